@@ -1,0 +1,1 @@
+"""State that leaves or enters the vault."""

@@ -1,0 +1,136 @@
+"""A record: one thing that the vault holds, with where it came from and where it stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+Layer = Literal["policy", "profile", "project", "episode", "working"]
+Kind = Literal[
+    "instruction", "constraint", "identity", "approval",
+    "preference", "personal", "relationship", "correction",
+    "fact", "goal", "decision", "task", "milestone", "handoff",
+    "event", "turn", "summary",
+    "scratch",
+]  # fmt: skip
+Status = Literal[
+    "proposed", "confirmed", "recorded", "completed", "superseded",
+    "expired", "revoked", "rejected", "deleted",
+]  # fmt: skip
+Origin = Literal["owner", "user_stated", "inferred", "tool", "imported"]
+Sensitivity = Literal["public", "personal", "sensitive"]
+Role = Literal["instruction", "constraint", "evidence", "reference", "history"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+STATUSES: tuple[Status, ...] = get_args(Status)
+KINDS_OF: dict[Layer, tuple[Kind, ...]] = {
+    "policy": ("instruction", "constraint", "identity", "approval"),
+    "profile": ("preference", "personal", "relationship", "correction"),
+    "project": ("fact", "goal", "decision", "task", "milestone", "handoff"),
+    "episode": ("event", "turn", "summary"),
+    "working": ("scratch",),
+}
+LAYER_OF: dict[Kind, Layer] = {kind: layer for layer, kinds in KINDS_OF.items() for kind in kinds}
+WORK_KINDS: tuple[Kind, ...] = ("goal", "task", "handoff")
+LIVE_STATUSES: tuple[Status, ...] = ("proposed", "confirmed", "recorded")
+
+OWNER = "owner"
+"""The `source` of what the owner wrote. No agent may take this name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    size: int
+    sha256: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record:
+    """Content and standing change separately, each under its own stamp of the logical clock.
+
+    That is what lets two devices merge: an edit on one and a confirmation on the other are both
+    kept. Times are instants (see `times`).
+    """
+
+    id: str
+    number: int = 0
+    """The row in this vault's database, by which the search index knows the record."""
+
+    # Content: replaced only by a new revision.
+    text: str
+    kind: Kind
+    origin: Origin
+    source: str
+    """Who wrote it: `owner`, an agent's name, or `import:<product>`."""
+    created_at: int
+    occurred_at: int
+    policy_version: int
+    project: str | None = None
+    key: str | None = None
+    confidence: float = 1.0
+    sensitivity: Sensitivity = "personal"
+    tags: tuple[str, ...] = ()
+    speaker: str | None = None
+    conversation: str | None = None
+    expires_at: int | None = None
+    quote: str | None = None
+    """The user's own words behind it. Only a verified quote is stored."""
+    supersedes: str | None = None
+    derived_from: tuple[str, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
+    for_agent: str | None = None
+    """The one agent that it applies to and is shown to, if not all."""
+    isolated: bool = False
+    batch: str | None = None
+    """The import that brought it, so that the import can be undone as a whole."""
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """JSON that only one feature reads: an approval's terms, an import's file and line."""
+    revision: str = ""
+    parent_revision: str | None = None
+    revised_by: str = ""
+
+    # Standing: changed by transitions.
+    status: Status
+    held: bool = False
+    hidden: bool = False
+    forget_requested: bool = False
+    confirmed: bool = False
+    superseded_by: str | None = None
+    ended_at: int | None = None
+    """When it stopped being current."""
+    lapses_at: int | None = None
+    """When the vault lets it go unattended: an unreviewed proposal, or a captured turn."""
+    standing_stamp: str = ""
+
+    disputed: bool = False
+    """Derived when read: a change to this record is waiting for the owner."""
+
+    @property
+    def layer(self) -> Layer:
+        return LAYER_OF[self.kind]
+
+    @property
+    def deadline(self) -> int | None:
+        if self.expires_at is None or self.lapses_at is None:
+            return self.lapses_at if self.expires_at is None else self.expires_at
+        return min(self.expires_at, self.lapses_at)
+
+    def status_at(self, now: int) -> Status:
+        """Expiry is judged here, when a record is read, and never waits for a sweep."""
+        deadline = self.deadline
+        if self.status in LIVE_STATUSES and deadline is not None and deadline <= now:
+            return "expired"
+        return self.status
+
+    def is_current(self, now: int) -> bool:
+        return self.status_at(now) in LIVE_STATUSES and not self.held and not self.hidden
+
+    def role(self, now: int) -> Role:
+        """How much weight a model may give it."""
+        if self.layer in ("episode", "working") or not self.is_current(now):
+            return "history"
+        if not self.confirmed:
+            return "reference"
+        if self.kind == "constraint":
+            return "constraint"
+        return "instruction" if self.kind in ("instruction", "identity") else "evidence"

@@ -1,0 +1,1 @@
+"""The daemon, its socket protocol and the Python client."""

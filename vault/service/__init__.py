@@ -1,0 +1,1 @@
+"""One module per use case. Every door into the vault calls these."""

@@ -1,0 +1,1 @@
+"""The SQLCipher database: schema, ledger, row security and erasure."""
