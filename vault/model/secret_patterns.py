@@ -189,7 +189,7 @@ PATTERNS: tuple[Pattern, ...] = (
         "an authorization header",
         "bearer authorization",
         rf"\b(?:bearer|authorization{_ASSIGN}[\"']?(?:basic|token)) +"
-        r"(?P<secret>[\w~+/.-]{{15,}}[\w]=*)",
+        r"(?P<secret>[\w~+/.-]{15,}\w=*)",
         _is_random,
     ),
     _phrase(
