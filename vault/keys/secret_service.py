@@ -1,0 +1,68 @@
+"""keyring's Secret Service backend, on a bus that we choose and without prompts (Linux).
+
+The stock backend reads the bus from the environment only, and waits for ever on the unlock prompt
+of a locked collection, which nobody may be there to answer.
+"""
+
+import os
+import socket
+import struct
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+import secretstorage
+from jeepney import DBusErrorResponse
+from jeepney.io.blocking import DBusConnection, open_dbus_connection
+from keyring.backends import SecretService
+from keyring.errors import KeyringLocked, NoKeyringError
+from secretstorage.util import add_match_rules
+
+from vault.keys.session_bus import bus_addresses, remember_bus
+
+_UNREACHABLE = (
+    OSError,
+    RuntimeError,
+    ValueError,
+    DBusErrorResponse,
+    secretstorage.SecretStorageException,
+)
+_PEER_CREDENTIALS = struct.Struct("iII")
+
+
+class SessionKeyring(SecretService.Keyring):
+    """`cleanup` hangs up every connection, which also frees a thread that waits on one."""
+
+    def __init__(self, folder: Path | None, cleanup: ExitStack) -> None:
+        self._folder = folder
+        self._cleanup = cleanup
+
+    def get_preferred_collection(self) -> secretstorage.Collection:
+        failure: Exception = NoKeyringError()
+        for address in bus_addresses(self._folder):
+            with suppress(*_UNREACHABLE):
+                collection = secretstorage.Collection(self._connect(address))
+                if collection.is_locked():
+                    failure = KeyringLocked()
+                    continue
+                if self._folder is not None:
+                    remember_bus(self._folder, address)
+                return collection
+        raise failure
+
+    def _connect(self, address: str) -> DBusConnection:
+        connection = open_dbus_connection(address)
+        self._cleanup.callback(_hang_up, connection)
+        # After a reboot, another user could be listening at a remembered address under /tmp.
+        peer = connection.sock.getsockopt(
+            socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size
+        )
+        if _PEER_CREDENTIALS.unpack(peer)[1] not in (os.getuid(), 0):
+            raise PermissionError("the bus belongs to another user")
+        add_match_rules(connection)
+        return connection
+
+
+def _hang_up(connection: DBusConnection) -> None:
+    with suppress(OSError):
+        connection.sock.shutdown(socket.SHUT_RDWR)
+        connection.close()
