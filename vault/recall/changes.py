@@ -1,0 +1,92 @@
+"""A change to a record, and the rows that it adds to and erases from the index's tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from vault.model.record import Record
+from vault.recall import keywords
+from vault.recall.catalog import Row
+from vault.recall.database import Connection
+from vault.recall.embedding.embedder import Embedding
+from vault.recall.keywords import Entry
+from vault.recall.selection import facets_of
+
+
+@dataclass(frozen=True, slots=True)
+class IndexChange:
+    before: Record | None
+    """None for a new record."""
+    after: Record | None
+    """None for an erasure."""
+    embedding: Embedding | None = None
+    """Of the new text. Without one, a new text is embedded in the background."""
+
+
+class Effect(NamedTuple):
+    """What a change means for the index."""
+
+    number: int
+    row: Row | None
+    old_words: Entry | None
+    new_words: Entry | None
+    """Both are None when the words stay the same."""
+    drops_vector: bool
+    embedding: Embedding | None
+
+
+def effect_of(change: IndexChange) -> Effect:
+    before, after = _indexed(change.before), _indexed(change.after)
+    old, new = (
+        keywords.entry_of(record.text, record.tags, record.key) if record else None
+        for record in (before, after)
+    )
+    row = None
+    if after and new:
+        row = Row(
+            after.number,
+            facets_of(after),
+            after.speaker,
+            after.conversation,
+            after.created_at,
+            after.occurred_at,
+            after.deadline,
+            after.ended_at,
+            new.length,
+            new.traits,
+        )
+    if old == new:
+        old = new = None
+    drops_vector = before is not None and (
+        after is None or (before.text, before.speaker) != (after.text, after.speaker)
+    )
+    record = change.after or change.before
+    embedding = change.embedding if after else None
+    return Effect(record.number if record else 0, row, old, new, drops_vector, embedding)
+
+
+def store(connection: Connection, effects: Sequence[Effect]) -> None:
+    added: list[tuple[int, Entry]] = []
+    for effect in effects:
+        if effect.old_words:
+            keywords.insert(connection, added)  # It may be one of these that is changing.
+            added.clear()
+            keywords.delete(connection, effect.number, effect.old_words)
+        if effect.new_words:
+            added.append((effect.number, effect.new_words))
+        if effect.drops_vector:
+            connection.execute("DELETE FROM recall_vectors WHERE number = ?", (effect.number,))
+        if effect.embedding:
+            store_vectors(connection, effect.number, effect.embedding)
+    keywords.insert(connection, added)
+
+
+def store_vectors(connection: Connection, number: int, embedding: Embedding) -> None:
+    connection.execute(
+        "INSERT OR REPLACE INTO recall_vectors VALUES (?, ?, ?, ?)",
+        (number, embedding.model, embedding.passages, embedding.vectors),
+    )
+
+
+def _indexed(record: Record | None) -> Record | None:
+    return None if record is None or record.status == "deleted" else record

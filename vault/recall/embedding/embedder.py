@@ -1,0 +1,66 @@
+"""What both back ends offer."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.recall.passages import split_passages
+
+Vectors = NDArray[np.float32]
+STORED = np.dtype("<f2")
+
+
+class EmbedderError(Exception):
+    """The model cannot be loaded, or has stopped. The message holds no memory text."""
+
+
+class Embedder(Protocol):
+    identity: str
+    batch_size: int
+    """How many passages to send at once when a query may be waiting behind them."""
+
+    def load(self) -> None: ...
+
+    def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+        """One unit vector for each text."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A record's vectors, as they are stored."""
+
+    model: str
+    passages: int
+    vectors: bytes
+
+    @classmethod
+    def of(cls, model: str, vectors: Vectors) -> "Embedding":
+        return cls(model, len(vectors), vectors.astype(STORED).tobytes())
+
+    def matrix(self) -> Vectors:
+        return np.frombuffer(self.vectors, STORED).reshape(self.passages, -1).astype(np.float32)
+
+
+def embed_records(
+    embedder: Embedder,
+    records: Sequence[tuple[str, str | None]],
+    before_each_batch: Callable[[], None] = lambda: None,
+) -> list[Embedding]:
+    """Embed texts, each with its speaker."""
+    passages = [
+        [f"{speaker}: " * bool(speaker) + text[start:end] for start, end in split_passages(text)]
+        for text, speaker in records
+    ]
+    texts = [passage for group in passages for passage in group]
+    batches = []
+    for start in range(0, len(texts), embedder.batch_size):
+        before_each_batch()
+        batches.append(embedder.encode(texts[start : start + embedder.batch_size]))
+    ends = np.cumsum([len(group) for group in passages])
+    groups = np.split(np.concatenate(batches), ends[:-1])
+    return [Embedding.of(embedder.identity, vectors) for vectors in groups]

@@ -1,0 +1,57 @@
+"""The default model, run inside the daemon."""
+
+import os
+from collections.abc import Sequence
+
+import numpy as np
+
+from vault.recall.embedding.embedder import EmbedderError, Vectors
+from vault.recall.models import DEFAULT_TOKENIZER, DEFAULT_WEIGHTS, LocalModel
+
+_MAX_TOKENS = 256
+
+
+class OnnxEmbedder:
+    batch_size = 8
+
+    def __init__(self, model: LocalModel) -> None:
+        self.identity = model.identity
+        self._folder = model.folder
+
+    def load(self) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        try:
+            import onnxruntime
+            from tokenizers import Tokenizer
+
+            self._tokenizer = Tokenizer.from_file(str(self._folder / DEFAULT_TOKENIZER))
+            options = onnxruntime.SessionOptions()
+            # Each caller computes on its own thread, so there is no pool to spin when idle.
+            options.intra_op_num_threads = options.inter_op_num_threads = 1
+            options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+            options.log_severity_level = 3
+            self._session = onnxruntime.InferenceSession(
+                str(self._folder / DEFAULT_WEIGHTS), options, providers=["CPUExecutionProvider"]
+            )
+        except Exception as error:  # Neither library has an exception type of its own to catch.
+            raise EmbedderError(str(error)[:200]) from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+
+    def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+        # One at a time: int8 activations are scaled over the whole batch, so a text's vector would
+        # depend on the texts beside it.
+        return np.stack([self._encode(text) for text in texts])
+
+    def _encode(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        pooled: Vectors = self._session.run(None, inputs)[0][0].sum(axis=0)
+        return pooled / np.float32(np.linalg.norm(pooled))
+
+    def close(self) -> None:
+        """The session is freed with the last reference to it; a search may still hold one."""

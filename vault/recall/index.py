@@ -1,0 +1,209 @@
+"""The search index of one unlocked vault. It deals in record numbers, and hands out no text."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+from typing import TypedDict
+
+import numpy as np
+
+from vault.recall import changes as tables
+from vault.recall import keywords, models
+from vault.recall.catalog import Numbers
+from vault.recall.changes import Effect, IndexChange
+from vault.recall.database import Connection, Database
+from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors, embed_records
+from vault.recall.indexer import Indexer
+from vault.recall.lookalikes import lookalikes
+from vault.recall.passages import PASSAGE_BYTES, Span, best_passage
+from vault.recall.periods import named_time
+from vault.recall.precedence import apply_precedence
+from vault.recall.query import Query
+from vault.recall.ranking import Ranked, rank
+from vault.recall.resident import Resident
+from vault.recall.selection import Selection
+from vault.recall.terms import Term, query_terms
+
+__all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]
+
+_SEARCH_PATIENCE = 60
+_WRITE_PATIENCE = 3
+"""Seconds that a search, and a write, wait for a model that is loading."""
+_LONGEST_INLINE = 12 * PASSAGE_BYTES
+_MOST_TERMS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    number: int
+    score: float
+    similarity: float | None
+    """The cosine of its closest passage, if there is a model and the record has a vector."""
+    overlap: float
+    """The share of the query's words that it holds, rare words counting for more."""
+    passage: Span | None = None
+    """The characters that matched, if the text is longer than one passage."""
+
+
+class IndexStatus(TypedDict):
+    pending: int
+    model: str | None
+    notice: str | None
+
+
+class RecallIndex:
+    def __init__(self, db: Database, model_name: str) -> None:
+        self._database = db
+        self._postings = keywords.PostingsCache(db)
+        self._resident = Resident(db)
+        self._indexer = Indexer(db, self._resident, model_name)
+        self._written: dict[int, tuple[IndexChange, Effect]] = {}
+
+    def start(self) -> None:
+        with self._database.read() as connection:
+            up_to_date = keywords.is_up_to_date(connection)
+        if not up_to_date:
+            with self._database.write() as connection:
+                keywords.rebuild(connection)
+        self._indexer.start()
+
+    def close(self) -> None:
+        """Call it before closing the database, and not under the writer's lock."""
+        self._indexer.close()
+        self._resident.clear()
+        self._postings.clear()
+
+    def use_model(self, name: str) -> None:
+        self._indexer.restart(name)
+
+    def rebuild(self) -> None:
+        """Derive everything from the records again. The vectors follow in the background."""
+        with self._database.write() as connection:
+            keywords.rebuild(connection)
+            connection.execute("DELETE FROM recall_vectors")
+        self._postings.clear()
+        self._indexer.restart(self._indexer.model_name)
+        self._indexer.wait_for_index()
+
+    def status(self) -> IndexStatus:
+        indexer = self._indexer
+        indexer.wait_for_index()
+        with self._resident.locked() as contents:
+            pending, outdated = contents.pending, contents.outdated
+        name, notice = indexer.model_name, None
+        keywords_only = "Recall uses keywords only"
+        if not models.can_run(name):
+            notice = f"{keywords_only}: {name} needs sentence-transformers. {models.EXTRA_ADVICE}"
+        elif indexer.model is None:
+            notice = f"{keywords_only}: the model {name} is missing. Run `memvault model fetch`."
+        elif indexer.failure:
+            notice = (
+                f"{keywords_only}: the model {name} failed ({indexer.failure}). "
+                "If that lasts, run `memvault model use default`."
+            )
+        elif pending and outdated:
+            notice = f"The model changed to {name}. Memories are being embedded again."
+        return {"pending": pending, "model": name if indexer.model else None, "notice": notice}
+
+    def embed(self, text: str, speaker: str | None = None) -> Embedding | None:
+        """None leaves the text to the background: there is no model, or it would take long."""
+        if len(text) > _LONGEST_INLINE or not (embedder := self._indexer.embedder(_WRITE_PATIENCE)):
+            return None
+        try:
+            return embed_records(embedder, [(text, speaker)])[0]
+        except EmbedderError as error:
+            self._indexer.give_up(embedder, error)
+            return None
+
+    def write(self, conn: Connection, changes: Sequence[IndexChange]) -> None:
+        """Change the index's tables, inside the transaction that changed the records."""
+        effects = [tables.effect_of(change) for change in changes]
+        tables.store(conn, effects)
+        self._written |= {id(c): (c, effect) for c, effect in zip(changes, effects, strict=True)}
+
+    def committed(self, changes: Sequence[IndexChange]) -> None:
+        """Follow that transaction's commit, before the writer's lock is released."""
+        written, self._written = self._written, {}
+        effects = [written[id(c)][1] if id(c) in written else tables.effect_of(c) for c in changes]
+        self._postings.update(
+            added=[(effect.number, effect.new_words) for effect in effects if effect.new_words],
+            removed=[effect.old_words for effect in effects if effect.old_words],
+        )
+        if self._resident.apply(effects):
+            self._indexer.wake()
+
+    def search(
+        self, query: str, selection: Selection, limit: int, *, now: int, zone: tzinfo
+    ) -> list[Hit]:
+        """The best records in `selection`, best first."""
+        self._indexer.wait_for_index()
+        model, vector = self._embed_query(query)
+        terms = query_terms(query)[:_MOST_TERMS]
+        postings = self._postings.lookup([term.token for term in terms])
+        analysed = Query(terms, postings, named_time(query, now, zone).periods, vector)
+        with self._resident.locked() as contents:
+            vectors = contents.vectors if model == contents.model else None
+            ranked = rank(analysed, contents.catalog, vectors, contents.catalog.select(selection))
+            hits = _hits(ranked, apply_precedence(ranked, contents.catalog, vectors, limit))
+            closest = {
+                hit.number: int(np.argmax(vectors.passages_of(hit.number) @ vector))
+                for hit in hits
+                if vectors and vector is not None and hit.similarity is not None
+            }
+        return self._with_passages(hits, list(zip(terms, ranked.weights, strict=True)), closest)
+
+    def neighbours(
+        self, text: str, embedding: Embedding | None, selection: Selection, limit: int
+    ) -> list[Hit]:
+        """The records in `selection` that resemble `text`, which may be none."""
+        self._indexer.wait_for_index()
+        terms = query_terms(text)[:_MOST_TERMS]
+        postings = self._postings.lookup([term.token for term in terms])
+        analysed = Query(terms, postings, [], embedding.matrix()[0] if embedding else None)
+        with self._resident.locked() as contents:
+            vectors = contents.vectors if embedding and embedding.model == contents.model else None
+            mask = contents.catalog.select(selection)
+            found = lookalikes(analysed, contents.catalog, vectors, mask, limit)
+        return _hits(found, np.arange(len(found.numbers)))
+
+    def _embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
+        if embedder := self._indexer.embedder(_SEARCH_PATIENCE):
+            try:
+                return embedder.identity, embedder.encode([text[:4000]], as_query=True)[0]
+            except EmbedderError as error:
+                self._indexer.give_up(embedder, error)
+        return None, None
+
+    def _with_passages(
+        self, hits: list[Hit], terms: list[tuple[Term, float]], closest: dict[int, int]
+    ) -> list[Hit]:
+        with self._database.read() as connection:
+            texts = dict(
+                connection.execute(
+                    "SELECT number, text FROM records WHERE number IN"
+                    " (SELECT value FROM json_each(?)) AND octet_length(text) > ?",
+                    (json.dumps([hit.number for hit in hits]), PASSAGE_BYTES),
+                ).fetchall()
+            )
+        return [
+            replace(hit, passage=best_passage(texts[hit.number], terms, closest.get(hit.number, 0)))
+            if hit.number in texts
+            else hit
+            for hit in hits
+        ]
+
+
+def _hits(ranked: Ranked, positions: Numbers) -> list[Hit]:
+    """Scores stay with the places, so they fall even where precedence has reordered records."""
+    return [
+        Hit(number, score, None if math.isnan(similarity) else similarity, min(1.0, overlap))
+        for number, score, similarity, overlap in zip(
+            ranked.numbers[positions].tolist(),
+            ranked.scores[: len(positions)].tolist(),
+            ranked.similarity[positions].tolist(),
+            ranked.overlap[positions].tolist(),
+            strict=True,
+        )
+    ]
