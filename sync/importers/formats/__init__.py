@@ -1,0 +1,1 @@
+"""One module for each format. `registry` picks among them by content."""

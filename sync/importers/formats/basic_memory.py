@@ -1,0 +1,54 @@
+"""basic-memory's notes: Markdown with observations and relations among the prose."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sync.importers.formats import markdown
+from sync.importers.formats.kinds import guess_kind
+from sync.importers.formats.source import Source
+from sync.importers.items import Finding, Item
+from sync.importers.reading.json_file import as_text
+from sync.importers.reading.layouts import NOTE_SUFFIXES
+from sync.importers.reading.markdown import Block
+from vault.model.record import LAYER_OF, Kind
+
+NAME = "basic-memory"
+
+_OBSERVATION = re.compile(r"\[([^\W\d][^\[\]()\n]{0,60})\]\s+(?![-–—] )(.+)", re.DOTALL)
+_RELATION = re.compile(r'(\w+|"[^"\n]+")\s+\[\[([^\]]+)\]\](\s*\(.*\))?')
+_LINK = re.compile(r"\[\[([^\[\]]+)\]\]")
+_TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
+
+
+def claims(source: Source) -> bool:
+    if "permalink" in source.note.front:
+        return True
+    if source.document.suffix not in NOTE_SUFFIXES and not source.note.front:
+        return False
+    bullets = [block.text for block in source.note.blocks if block.style == "bullet"]
+    return any(_OBSERVATION.match(text) or _RELATION.fullmatch(text) for text in bullets)
+
+
+def read(source: Source) -> Iterator[Finding]:
+    note = source.note
+    title = as_text(note.front.get("title")) or source.document.path.stem.strip("-")
+    occurred_at, tags = markdown.time_of(note), markdown.tags_of(note)
+    for block in markdown.statements(note.blocks):
+        item = item_of(block, title=title)
+        yield replace(item, occurred_at=occurred_at, tags=(*tags, *item.tags))
+
+
+def item_of(block: Block, default: Kind = "fact", title: str = "") -> Item:
+    item = markdown.item_of(block, default, title)
+    if block.style == "bullet" and block.done is None:
+        if observation := _OBSERVATION.match(block.text):
+            category, text = observation[1].replace("_", " "), observation[2]
+            kind = default if LAYER_OF[default] == "episode" else guess_kind(text, (category,))
+            tags = ("observation", *_TAG.findall(text))
+            item = replace(item, text=f"{category}: {text}", kind=kind, tags=tags)
+        elif relation := _RELATION.fullmatch(block.text):
+            verb = relation[1].strip('"').replace("_", " ")
+            text = f"{verb} {relation[2]}{relation[3] or ''}"
+            item = replace(item, text=text, tags=("relation",))
+    return item if "`" in item.text else replace(item, text=_LINK.sub(r"\1", item.text))

@@ -1,0 +1,68 @@
+"""Claude Code's transcripts: JSONL in which most records are not what anyone said."""
+
+from collections.abc import Iterator
+
+from sync.importers.formats.source import Source
+from sync.importers.formats.threads import project_at, without_reminders
+from sync.importers.items import Finding, Skip, turn
+from sync.importers.reading.dates import machine_time
+from sync.importers.reading.json_file import Object, as_id, as_text, objects
+
+NAME = "claude-code"
+
+_HIDDEN_FLAGS = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage")
+_INJECTED = (
+    "<command-", "<local-command-", "<bash-input>", "<bash-stdout>", "<bash-stderr>",
+    "<task-notification>", "<ide_opened_file>", "<ide_selection>", "<user-prompt-submit-hook>",
+    "Caveat: The messages below", "[Request interrupted",
+)  # fmt: skip
+
+
+def claims(source: Source) -> bool:
+    return any(
+        "type" in record and ("sessionId" in record or "leafUuid" in record)
+        for record in source.json.samples
+    )
+
+
+def read(source: Source) -> Iterator[Finding]:
+    seen: set[str] = set()
+    folders: dict[str, str] = {}
+    for entry in source.json.entries():
+        if isinstance(entry, Skip):
+            yield entry
+            continue
+        record = entry.value
+        speaker, record_id = record.get("type"), as_id(record.get("uuid"))
+        if speaker not in ("user", "assistant") or record_id in seen:
+            continue
+        if not isinstance(record.get("message"), dict):
+            yield Skip(entry.place, "has no `message` object", damaged=True)
+            continue
+        if record_id:
+            seen.add(record_id)
+        session = as_id(record.get("sessionId")) or source.document.path.stem
+        # A session belongs to the folder that it started in, wherever its shell went later.
+        folders[session] = folders.get(session) or as_text(record.get("cwd"))
+        if text := _visible_text(record):
+            yield turn(
+                NAME,
+                session,
+                record_id or entry.place,
+                speaker,
+                text,
+                place=entry.place,
+                occurred_at=machine_time(record.get("timestamp")),
+                project=project_at(folders[session]),
+            )
+
+
+def _visible_text(record: Object) -> str:
+    if any(record.get(flag) for flag in _HIDDEN_FLAGS):
+        return ""
+    content = record["message"].get("content")
+    blocks = [block.get("text") for block in objects(content) if block.get("type") == "text"]
+    texts = [as_text(text) for text in blocks or [content]]
+    if record["type"] == "user":
+        texts = [text for text in map(without_reminders, texts) if not text.startswith(_INJECTED)]
+    return "\n\n".join(filter(None, texts))

@@ -1,0 +1,106 @@
+"""Claude Code's instruction files, and the folder of notes that it keeps for each project."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path, PurePosixPath
+
+from sync.importers.formats import markdown
+from sync.importers.formats.kinds import guess_kind
+from sync.importers.formats.source import Source
+from sync.importers.formats.threads import project_at
+from sync.importers.items import Finding, Item, Skip, Unreadable
+from sync.importers.reading.documents import Document
+from sync.importers.reading.json_file import JsonFile, as_object, as_text
+from sync.importers.reading.walk import on_disk
+from vault.model.record import Kind
+
+NAME = "claude-code-memory"
+
+_KIND_OF_TYPE: dict[str, Kind] = {"feedback": "correction", "project": "fact", "reference": "fact"}
+_INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]+\.md\)")
+_INCLUDE = re.compile(r"@\S+")
+
+
+def claims(source: Source) -> bool:
+    document = source.document
+    if _is_instructions(document) or _is_topic(source):
+        return True
+    if document.name == "memory.md" and any(_INDEX_LINE.match(b.text) for b in source.note.blocks):
+        return True
+    return document.suffix == ".md" and _is_in_memory_folder(document)
+
+
+def read(source: Source) -> Iterator[Finding]:
+    document, note = source.document, source.note
+    if _is_instructions(document):
+        yield from instructions(source)
+        return
+    project = _project_of_memory_folder(document)
+    if _is_topic(source):
+        # One item, because the reasons in a topic's file belong to the statement above them.
+        sort = as_text(note.front.get("type") or as_object(note.front.get("metadata")).get("type"))
+        text = note.body.strip() or as_text(note.front.get("description"))
+        yield Item(
+            text=text,
+            kind=_KIND_OF_TYPE.get(sort.lower())
+            or guess_kind(text, default="personal" if sort.lower() == "user" else "fact"),
+            place=f"line {note.first_line}",
+            slot="topic",
+            project=None if sort.lower() == "user" else project,
+        )
+        return
+    for item in markdown.items_of(b for b in note.blocks if not _INDEX_LINE.match(b.text)):
+        yield replace(item, project=project)
+    if any(_INDEX_LINE.match(block.text) for block in note.blocks):
+        yield Skip("", "is an index. The memories are in the files beside it: import the folder.")
+
+
+def instructions(source: Source) -> Iterator[Finding]:
+    """CLAUDE.md or AGENTS.md. In a repository, it holds for that project alone."""
+    project = _repository_of(source.document)
+    for item in markdown.items_of(source.note.blocks, "instruction"):
+        if _INCLUDE.fullmatch(item.text):
+            yield Skip(item.place, "includes another file. Import that one by name.")
+        else:
+            yield replace(item, project=project)
+
+
+def _is_instructions(document: Document) -> bool:
+    is_rule = document.suffix == ".md" and "/.claude/rules/" in document.path.as_posix()
+    return is_rule or document.name in ("claude.md", "claude.local.md")
+
+
+def _is_topic(source: Source) -> bool:
+    return {"name", "description"} <= source.note.front.keys()
+
+
+def _is_in_memory_folder(document: Document) -> bool:
+    parts = document.path.parts
+    return len(parts) > 3 and (parts[-4], parts[-2]) == ("projects", "memory")
+
+
+def _repository_of(document: Document) -> str | None:
+    home = PurePosixPath(Path.home().resolve().as_posix())
+    for folder in document.path.parents if document.on_disk else ():
+        if folder == home or (folder.parent == home and folder.name.startswith(".")):
+            break
+        if ".git" in document.names_in(folder):
+            return str(folder)
+    return None
+
+
+def _project_of_memory_folder(document: Document) -> str | None:
+    """The folder's name is a path that cannot be turned back, but a transcript beside it knows."""
+    if not _is_in_memory_folder(document):
+        return None
+    folder = Path(document.path.parents[1])
+    for path in islice(sorted(folder.glob("*.jsonl")) if document.on_disk else (), 5):
+        try:
+            records = JsonFile(on_disk(path, path.name)).samples
+        except (Unreadable, OSError):
+            continue
+        if found := next(filter(None, (as_text(record.get("cwd")) for record in records)), None):
+            return project_at(found)
+    return folder.name.strip("-") or None

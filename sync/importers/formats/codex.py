@@ -1,0 +1,97 @@
+"""Codex's rollouts, which write most turns twice: as a response item and as an event."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from sync.importers.formats.source import Source
+from sync.importers.formats.threads import project_at
+from sync.importers.items import Finding, Item, Skip, turn
+from sync.importers.reading.dates import machine_time
+from sync.importers.reading.json_file import Object, as_id, as_object, as_text, objects
+
+NAME = "codex"
+
+_INJECTED = (
+    "<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>",
+    "<turn_aborted>", "<user_shell_command>", "<subagent_notification>",
+)  # fmt: skip
+_REQUEST = "## My request for Codex:"
+_EVENT_SPEAKERS = {
+    "user_message": "user",
+    "UserMessage": "user",
+    "agent_message": "assistant",
+    "AgentMessage": "assistant",
+}
+
+
+def claims(source: Source) -> bool:
+    kinds = ("session_meta", "response_item", "event_msg")
+    samples = source.json.samples
+    if any(record.get("type") in kinds and "payload" in record for record in samples):
+        return True
+    # Early rollouts have a bare header and no envelopes.
+    return source.json.layout == "lines" and source.json.has("id", "timestamp", "instructions")
+
+
+def read(source: Source) -> Iterator[Finding]:
+    session = _session(source)
+    if "subagent" in as_object(session.get("source")):
+        yield Skip("", "is a subagent's session, in which no person took part")
+        return
+    started = machine_time(session.get("timestamp"))
+    counts: Counter[str] = Counter()
+    events: list[Item] = []
+    for entry in source.json.entries():
+        if isinstance(entry, Skip):
+            yield entry
+            continue
+        speaker, text = _message(entry.value)
+        if speaker not in ("user", "assistant") or not text:
+            continue
+        item = turn(
+            NAME,
+            as_id(session.get("id")) or source.document.path.stem,
+            f"{speaker} {counts[speaker]}",
+            speaker,
+            text,
+            place=entry.place,
+            occurred_at=machine_time(entry.value.get("timestamp")) or started,
+            project=project_at(as_text(session.get("cwd"))),
+        )
+        if entry.value.get("type") != "event_msg":
+            counts[speaker] += 1
+            yield item
+        elif not counts[speaker]:
+            events.append(item)
+    # An event stands in only for a speaker who has no response items at all.
+    for item in events:
+        if not counts[item.speaker or ""]:
+            yield replace(item, slot=item.place)
+
+
+def _session(source: Source) -> Object:
+    for record in source.json.samples:
+        if record.get("type") == "session_meta":
+            return as_object(record.get("payload"))
+        if "instructions" in record:
+            return record
+    return {}
+
+
+def _message(record: Object) -> tuple[str, str]:
+    payload = as_object(record.get("payload", record))
+    if record.get("type") == "event_msg":
+        if payload.get("type") == "item_completed":
+            payload = as_object(payload.get("item"))
+        speaker = _EVENT_SPEAKERS.get(as_text(payload.get("type")), "")
+    elif record.get("type") in ("response_item", "message") and payload.get("type") == "message":
+        speaker = as_text(payload.get("role"))
+    else:
+        return "", ""
+    content = payload.get("content", payload.get("message"))
+    texts = [as_text(part.get("text")) for part in objects(content)] or [as_text(content)]
+    if speaker == "user":
+        # An editor puts its open files in front of what was typed.
+        texts = [t.split(_REQUEST, 1)[-1].strip() for t in texts if not t.startswith(_INJECTED)]
+    return speaker, "\n\n".join(filter(None, texts))

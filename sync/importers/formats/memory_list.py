@@ -1,0 +1,115 @@
+"""A list of memories as an assistant prints it: one on each line, perhaps dated."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sync.importers.formats.kinds import guess_kind, kind_of_label
+from sync.importers.formats.source import Source
+from sync.importers.items import DateOrder, Finding, Item, Skip
+from sync.importers.reading.dates import date_order, human_time
+from sync.importers.reading.layouts import NOTE_SUFFIXES
+from sync.importers.reading.markdown import BULLETS
+
+NAME = "memory-list"
+
+_PLAIN_SUFFIX = re.compile(r"|\.(txt|text|list|log|\d+)")
+_FENCE = re.compile(r"\s*(```|~~~)[\w ]*")
+_BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-*+>]\s+|\(?\d{{1,3}}[.)]\s+|[a-z]\)\s+)")
+_DATE = (
+    r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}(?:[T ]\d\d?:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d| ?[AP]M)?)?"
+    r"|(?:\d\d?(?:st|nd|rd|th)?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+    r"[ -](?:\d\d?(?:st|nd|rd|th)?,? )?\d{4}"
+)
+_NO_DATE = r"[^\]]{0,20}(?:unknown|date|n/a|yyyy|\d{4}|\?)[^\]]{0,20}"
+_DATED = re.compile(
+    rf"\**(?:\[({_DATE}|{_NO_DATE})\]\**\s*[-–—−:.]*|\(?({_DATE})\)?\**(?:\s+[-–—−]+|[–—:\t]))\s*",
+    re.IGNORECASE,
+)
+_HEADING = re.compile(r"#+(?!\d)\s*(.*)|\*\*([^*]{1,60}[^*.])\*\*:?|([^:]{1,60}):")
+_RULE = re.compile(r"[\W_]+")
+_PAGE_FURNITURE = re.compile(
+    r"(saved |manage |my )?memor(y|ies)|delete( all)?|copy( code)?|edit", re.IGNORECASE
+)
+
+
+@dataclass(slots=True)
+class _Entry:
+    line: int
+    text: str
+    date: str
+    heading: str
+    parent: str
+    indent: int
+    marked: bool
+
+
+def claims(source: Source) -> bool:
+    if source.note.front:
+        return False
+    if source.document.suffix not in NOTE_SUFFIXES:
+        return _PLAIN_SUFFIX.fullmatch(source.document.suffix) is not None
+    entries = list(_entries(source.note.body))
+    return sum(bool(entry.date) for entry in entries) * 2 > len(entries)
+
+
+def read(source: Source) -> Iterator[Finding]:
+    yield from items_of(source.note.body, source.context.date_order)
+    lines = list(enumerate(source.note.body.split("\n"), 1))
+    inside = {number for number, _ in _listed(lines)}
+    for number, line in lines:
+        if number not in inside and line.strip() and not _FENCE.fullmatch(line):
+            yield Skip(f"line {number}", "is outside the code block that holds the list")
+
+
+def items_of(text: str, order: DateOrder | None = None) -> Iterator[Item]:
+    entries = list(_entries(text))
+    order = date_order(((entry.line, entry.date) for entry in entries), order)
+    for entry in entries:
+        yield Item(
+            text=entry.text,
+            subject=entry.parent,
+            kind=guess_kind(entry.text, (entry.heading,)),
+            place=f"line {entry.line}",
+            occurred_at=human_time(entry.date, order),
+        )
+
+
+def _listed(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Around a code block is the assistant's chatter, not its memory."""
+    inside, fenced = [], False
+    for number, line in lines:
+        if _FENCE.fullmatch(line):
+            fenced = not fenced
+        elif fenced:
+            inside.append((number, line))
+    has_list = any(line.strip() for _, line in inside)
+    return inside if has_list else [pair for pair in lines if not _FENCE.fullmatch(pair[1])]
+
+
+def _entries(text: str) -> Iterator[_Entry]:
+    entries: list[_Entry] = []
+    above: list[_Entry] = []
+    heading = ""
+    for number, raw in _listed(list(enumerate(text.split("\n"), 1))):
+        line = raw.strip()
+        indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
+        if not line or _RULE.fullmatch(line) or _PAGE_FURNITURE.fullmatch(line):
+            continue
+        bullet = _BULLET.match(line)
+        line = line[bullet.end() :] if bullet else line
+        dated = _DATED.match(line)
+        line = line[dated.end() :] if dated else line
+        marked = bool(bullet or dated)
+        titled = None if marked else _HEADING.fullmatch(line)
+        if not dated and (titled or kind_of_label(line)):
+            heading, above = (titled[titled.lastindex or 0] if titled else line), []
+        elif not marked and above and above[-1].marked and indent > above[-1].indent:
+            above[-1].text += f" {line}"  # A wrapped line.
+        elif line:
+            above = [entry for entry in above if entry.marked and entry.indent + 1 < indent]
+            parent = above[-1].text[:200].rstrip(":.") if above else ""
+            date = (dated[1] or dated[2]) if dated else ""
+            entries.append(_Entry(number, line, date, heading, parent, indent, marked))
+            above.append(entries[-1])
+    yield from entries

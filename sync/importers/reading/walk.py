@@ -1,0 +1,159 @@
+"""Finding the documents in a file, a folder or a zip. Nothing is unpacked to disk."""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path, PurePosixPath
+
+from sync.importers.items import Skip, Unreadable
+from sync.importers.reading.documents import Document, Listing
+from sync.importers.reading.layouts import is_wanted_file, is_wanted_folder
+from vault.model.limits import NESTING_LEVELS
+
+ZIP_LEVELS = 3
+ZIP_MEMBERS = 200_000
+ZIP_EXPANSION = 500
+"""Real exports unpack to 5 to 30 times their size."""
+_SMALL_BYTES = 32 * 1024 * 1024
+
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+
+Found = Iterator[Document | Skip]
+
+
+def reason_for(error: Exception) -> str:
+    if isinstance(error, Unreadable):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"cannot be read: {error.strerror}. Check its path and permissions."
+    return "is a damaged or incomplete zip, or lies in one. Download it again."
+
+
+def pasted(data: bytes) -> Document:
+    return Document("standard input", PurePosixPath("-"), len(data), partial(io.BytesIO, data))
+
+
+def on_disk(path: Path, label: str, names_in: Listing | None = None) -> Document:
+    status = path.stat()
+    return Document(
+        label,
+        PurePosixPath(path.as_posix()),
+        status.st_size,
+        lambda: path.open("rb"),
+        names_in or cache(_names_on_disk),
+        modified_at=status.st_mtime_ns // 1000,
+        on_disk=True,
+    )
+
+
+def is_zip(document: Document) -> bool:
+    return document.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def _names_on_disk(folder: PurePosixPath) -> frozenset[str]:
+    try:
+        return frozenset(name.lower() for name in os.listdir(folder))
+    except OSError:
+        return frozenset()
+
+
+def _reading_order(name: str) -> tuple[bool, str]:
+    # A Claude.ai export names its projects in one file, which the others refer to.
+    return not PurePosixPath(name).as_posix().lower().startswith("projects"), name
+
+
+class Walker:
+    """Lists documents, and keeps the zips that they lie in open until `stack` closes."""
+
+    def __init__(self, stack: ExitStack) -> None:
+        self._stack = stack
+        self._names_on_disk = cache(_names_on_disk)
+        self._allowance = 0
+
+    def folder(self, root: Path, folder: Path | None = None) -> Found:
+        folder = folder or root
+        here = PurePosixPath(folder.as_posix())
+        for name in sorted(os.listdir(folder), key=_reading_order):
+            path = folder / name
+            label = path.relative_to(root).as_posix()
+            wanted = is_wanted_folder if path.is_dir() else is_wanted_file
+            try:
+                if not wanted(here / name, self._names_on_disk):
+                    continue
+                if path.is_symlink():
+                    yield Skip("", "is a link. Import what it points to by name.", file=label)
+                elif path.is_dir():
+                    if label.count("/") >= NESTING_LEVELS:
+                        raise Unreadable(f"lies more than {NESTING_LEVELS} folders deep.")
+                    yield from self.folder(root, path)
+                elif path.is_file():
+                    document = on_disk(path, label, self._names_on_disk)
+                    yield from self.zip(document) if document.suffix == ".zip" else [document]
+            except (Unreadable, *READ_ERRORS) as error:
+                yield Skip("", reason_for(error), damaged=True, file=label)
+
+    def zip(self, document: Document, level: int = 1) -> Found:
+        archive = self._open(document, level)
+        members = {_member_path(info): info for info in archive.infolist() if not info.is_dir()}
+        names: dict[PurePosixPath, set[str]] = defaultdict(set)
+        for member in members:
+            for part in (member, *member.parents[:-1]):
+                names[document.path / part.parent].add(part.name.lower())
+        names_in = cache(lambda folder: frozenset(names.get(folder, ())))
+        if "[content_types].xml" in names_in(document.path):
+            raise Unreadable("is an Office document. Save it as CSV or plain text first.")
+        wanted = [
+            member
+            for member in sorted(members, key=lambda m: [_reading_order(p) for p in m.parts])
+            if is_wanted_file(document.path / member, names_in)
+            and all(is_wanted_folder(document.path / up, names_in) for up in member.parents[:-1])
+        ]
+        # zipfile never gives more than a member's declared size, so this bounds what is read.
+        self._allowance -= sum(members[member].file_size for member in wanted)
+        if self._allowance < 0:
+            raise Unreadable(
+                f"unpacks to more than the limit of {ZIP_EXPANSION} times its size. "
+                "If you trust it, unpack it and import the folder."
+            )
+        for member in wanted:
+            info, label = members[member], f"{document.label}/{member}"
+            opener = partial(archive.open, info)
+            inner = Document(label, document.path / member, info.file_size, opener, names_in)
+            try:
+                _check_member(info)
+                yield from self.zip(inner, level + 1) if inner.suffix == ".zip" else [inner]
+            except (Unreadable, *READ_ERRORS) as error:
+                yield Skip("", reason_for(error), damaged=True, file=label)
+
+    def _open(self, document: Document, level: int) -> zipfile.ZipFile:
+        if level > ZIP_LEVELS:
+            raise Unreadable(f"lies in more than the limit of {ZIP_LEVELS} zips. Unpack it first.")
+        if level == 1:
+            self._allowance = max(_SMALL_BYTES, document.size * ZIP_EXPANSION)
+        stream = self._stack.enter_context(document.open_bytes())
+        if level > 1 and document.size <= _SMALL_BYTES:
+            stream = io.BytesIO(stream.read())  # Seeking back in a zip unpacks it all over again.
+        archive = self._stack.enter_context(zipfile.ZipFile(stream))
+        if len(archive.infolist()) > ZIP_MEMBERS:
+            raise Unreadable(f"holds more than the limit of {ZIP_MEMBERS:,} files. Unpack it.")
+        return archive
+
+
+def _member_path(info: zipfile.ZipInfo) -> PurePosixPath:
+    parts = info.filename.replace("\\", "/").split("/")
+    return PurePosixPath(*[part for part in parts if part not in ("", "..")][-NESTING_LEVELS:])
+
+
+def _check_member(info: zipfile.ZipInfo) -> None:
+    if stat.S_ISLNK(info.external_attr >> 16):
+        raise Unreadable("is a link, and links in a zip are not followed.")
+    if info.flag_bits & 1:
+        raise Unreadable("is protected by a password. Unpack the zip, then import the folder.")
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Unreadable("is packed in an unusual way. Unpack the zip, then import the folder.")
