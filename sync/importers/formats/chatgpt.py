@@ -15,6 +15,7 @@ from sync.importers.reading.json_file import (
     as_list,
     as_object,
     as_text,
+    as_word,
     objects,
 )
 
@@ -74,7 +75,7 @@ def _conversation(entry: Entry, memories: Memories) -> Iterator[Finding]:
                 NAME,
                 chat_id,
                 node_id,
-                message["author"]["role"],
+                as_word(message["author"]["role"]),
                 text,
                 place=f"message {node_id}",
                 occurred_at=machine_time(message.get("create_time")) or started,
@@ -105,7 +106,7 @@ def _is_whole(message: object) -> bool:
 def _visible_text(message: Object) -> str:
     content = as_object(message.get("content"))
     if (
-        message["author"].get("role") not in ("user", "assistant")
+        as_word(message["author"].get("role")) not in ("user", "assistant")
         or message.get("recipient") not in ("all", None)
         or as_object(message.get("metadata")).get("is_visually_hidden_from_conversation")
         or content.get("content_type") not in ("text", "multimodal_text")

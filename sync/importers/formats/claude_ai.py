@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from sync.importers.formats import markdown
 from sync.importers.formats.source import Source
@@ -16,6 +17,7 @@ from sync.importers.reading.json_file import (
     as_list,
     as_object,
     as_text,
+    as_word,
     joined_text,
     objects,
 )
@@ -24,6 +26,7 @@ from vault.model.record import Kind
 
 NAME = "claude-ai"
 
+_ROOT = "00000000-0000-4000-8000-000000000000"
 _MEMORY_KEYS = ("conversations_memory", "project_memories", "memory_files")
 _SPEAKERS = {"human": "user", "assistant": "assistant"}
 _TOOL_PLACEHOLDER = re.compile(
@@ -64,22 +67,25 @@ def _conversation(entry: Entry) -> Iterator[Finding]:
         yield Skip(place, "has no list of `chat_messages`", damaged=True)
         return
     messages: dict[str, Object] = {}
+    parents: dict[str, str] = {}
     for number, message in enumerate(listed, 1):
-        if as_text(as_object(message).get("sender")):
-            messages.setdefault(as_id(message.get("uuid")) or str(number), message)
+        key = as_id(as_object(message).get("uuid")) or str(number)
+        # A malformed message still joins those around it.
+        parents[key] = as_id(as_object(message).get("parent_message_uuid"))
+        if as_word(as_object(message).get("sender")) in _SPEAKERS:
+            messages.setdefault(key, message)
         else:
             yield Skip(f"{place}, message {number}", "is malformed", damaged=True)
     started = machine_time(chat.get("created_at"))
     found = len(messages) < len(listed)
-    for key in _active_branch(messages):
-        speaker, text = _SPEAKERS.get(messages[key]["sender"]), _visible_text(messages[key])
-        if speaker and text:
+    for key in _active_branch(messages, parents):
+        if text := _visible_text(messages[key]):
             found = True
             yield turn(
                 NAME,
                 given_id or conversation_id(title, started),
                 key,
-                speaker,
+                _SPEAKERS[as_word(messages[key]["sender"])],
                 text,
                 place=f"message {key}",
                 occurred_at=machine_time(messages[key].get("created_at")) or started,
@@ -89,15 +95,19 @@ def _conversation(entry: Entry) -> Iterator[Finding]:
         yield Skip(place, "has no visible message")
 
 
-def _active_branch(messages: dict[str, Object]) -> list[str]:
+def _active_branch(messages: dict[str, Object], parents: dict[str, str]) -> list[str]:
     """Older exports name no parents, and hold only the thread that was on screen."""
-    parents = {key: as_id(message.get("parent_message_uuid")) for key, message in messages.items()}
+    roots = (_ROOT, "", next(iter(parents.values()), ""))
+    # Where a parent is lost altogether, the message before stands in for it.
+    for before, key in pairwise(list(parents)):
+        if parents[key] not in parents and parents[key] not in roots:
+            parents[key] = before
     inner = set(parents.values())
-    leaves = [key for key in reversed(messages) if key not in inner]
+    leaves = [key for key in reversed(parents) if key not in inner]
     if not leaves or inner.isdisjoint(messages):
         return list(messages)
-    newest = max(leaves, key=lambda key: machine_time(messages[key].get("created_at")) or 0)
-    return branch_to(newest, parents)
+    newest = max(leaves, key=lambda key: machine_time(messages.get(key, {}).get("created_at")) or 0)
+    return [key for key in branch_to(newest, parents) if key in messages]
 
 
 def _visible_text(message: Object) -> str:

@@ -6,7 +6,7 @@ from sync.importers.formats.source import Source
 from sync.importers.formats.threads import project_at, without_reminders
 from sync.importers.items import Finding, Skip, turn
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Object, as_id, as_text, objects
+from sync.importers.reading.json_file import Object, as_id, as_text, as_word, objects
 
 NAME = "claude-code"
 
@@ -33,7 +33,7 @@ def read(source: Source) -> Iterator[Finding]:
             yield entry
             continue
         record = entry.value
-        speaker, record_id = record.get("type"), as_id(record.get("uuid"))
+        speaker, record_id = as_word(record.get("type")), as_id(record.get("uuid"))
         if speaker not in ("user", "assistant") or record_id in seen:
             continue
         if not isinstance(record.get("message"), dict):
@@ -63,6 +63,6 @@ def _visible_text(record: Object) -> str:
     content = record["message"].get("content")
     blocks = [block.get("text") for block in objects(content) if block.get("type") == "text"]
     texts = [as_text(text) for text in blocks or [content]]
-    if record["type"] == "user":
+    if as_word(record["type"]) == "user":
         texts = [text for text in map(without_reminders, texts) if not text.startswith(_INJECTED)]
     return "\n\n".join(filter(None, texts))

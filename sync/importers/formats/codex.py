@@ -8,7 +8,7 @@ from sync.importers.formats.source import Source
 from sync.importers.formats.threads import project_at
 from sync.importers.items import Finding, Item, Skip, turn
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Object, as_id, as_object, as_text, objects
+from sync.importers.reading.json_file import Object, as_id, as_object, as_text, as_word, objects
 
 NAME = "codex"
 
@@ -86,7 +86,7 @@ def _message(record: Object) -> tuple[str, str]:
             payload = as_object(payload.get("item"))
         speaker = _EVENT_SPEAKERS.get(as_text(payload.get("type")), "")
     elif record.get("type") in ("response_item", "message") and payload.get("type") == "message":
-        speaker = as_text(payload.get("role"))
+        speaker = as_word(payload.get("role"))
     else:
         return "", ""
     content = payload.get("content", payload.get("message"))

@@ -28,9 +28,11 @@ _BY_LABEL = _rules(
     ("fact", "facts?|projects?"),
 )
 _WHO = r"(?:(?:the )?user |i |we |they |she |he )?"
+# "Never eats meat" describes a person, and "Never push on Fridays" commands.
+_COMMANDS = r"(?! \w+([^e]ed|[^su]s)\b)"
 _BY_WORDING = _rules(
-    ("constraint", r"never(?! \w+ed\b)|do not|don['’]t|you (must not|must never|should never)"),
-    ("instruction", r"always(?! \w+(ed|[^s]s)\b)|you (must|should)|from now on|make sure"),
+    ("constraint", rf"never{_COMMANDS}|do not|don['’]t|you (must not|must never|should never)"),
+    ("instruction", rf"always{_COMMANDS}|you (must|should)|from now on|make sure"),
     ("preference", rf"{_WHO}(\w+ly |always )?(prefers?|(dis)?likes?|loves?|hates?|enjoys?|wants?)"),
     ("decision", rf"{_WHO}(has |have )?(decided|chose)|decision(?=:)"),
     ("goal", rf"goal(?=:)|{_WHO}(aims?|plans?|hopes?) to"),

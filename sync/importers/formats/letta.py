@@ -16,6 +16,7 @@ from sync.importers.reading.json_file import (
     as_list,
     as_object,
     as_text,
+    as_word,
     joined_text,
     objects,
 )
@@ -80,7 +81,7 @@ def _conversation(agent: Object) -> Iterator[Finding]:
         if not isinstance(message, dict):
             yield Skip(f"message {number}", "is malformed", damaged=True)
             continue
-        speaker, text = message.get("role"), joined_text(message.get("content"), "text")
+        speaker, text = as_word(message.get("role")), joined_text(message.get("content"), "text")
         if speaker == "user":
             text = _typed(text)
         elif speaker == "assistant":

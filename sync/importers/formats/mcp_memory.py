@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from sync.importers.formats.source import Source
 from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Entry, Object, as_list, as_object, as_text
+from sync.importers.reading.json_file import Entry, Object, as_list, as_object, as_text, as_word
 
 NAME = "mcp-memory"
 
 
 def claims(source: Source) -> bool:
     is_dump = source.json.has("entities", "relations")  # What its `read_graph` tool returns.
-    return is_dump or any(x.get("type") in ("entity", "relation") for x in source.json.samples)
+    return is_dump or any(
+        as_word(x.get("type")) in ("entity", "relation") for x in source.json.samples
+    )
 
 
 def read(source: Source) -> Iterator[Finding]:
@@ -22,9 +24,9 @@ def read(source: Source) -> Iterator[Finding]:
                 yield entry
                 continue
             fields = as_object(entry.value.get("data")) or entry.value
-            if key == "entities" or entry.value.get("type") == "entity":
+            if key == "entities" or as_word(entry.value.get("type")) == "entity":
                 yield from _entity(entry, fields)
-            elif key == "relations" or entry.value.get("type") == "relation":
+            elif key == "relations" or as_word(entry.value.get("type")) == "relation":
                 yield _relation(entry, fields)
 
 

@@ -6,7 +6,7 @@ from sync.importers.formats.kinds import guess_kind
 from sync.importers.formats.source import Source
 from sync.importers.items import Finding, Item, Notice, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Entry, as_id, as_list, as_text, objects
+from sync.importers.reading.json_file import Entry, as_id, as_list, as_text, as_word, objects
 from vault.model.times import DAY
 
 NAME = "mem0"
@@ -45,7 +45,7 @@ def _memory(entry: Entry) -> Item | Skip:
         return Skip(entry.place, "has no `memory` text", damaged=True)
     if record.get("replaced_by"):
         return Skip(entry.place, "was replaced by a later memory in mem0")
-    speaker = as_text(record.get("attributed_to")) or as_text(record.get("role"))
+    speaker = as_word(record.get("attributed_to")) or as_word(record.get("role"))
     last_day = machine_time(record.get("expiration_date"))
     owners = (f"{key}:{as_id(record[key])}" for key in _OWNER_KEYS if record.get(key))
     return Item(

@@ -14,6 +14,7 @@ from sync.importers.reading.json_file import (
     as_list,
     as_object,
     as_text,
+    as_word,
     joined_text,
 )
 from sync.pam_hashes import checksum, content_hash
@@ -67,7 +68,7 @@ def _memory(entry: Entry, owner: str) -> Item | Skip:
     memory = entry.value
     text, memory_id = as_text(memory.get("content")), as_id(memory.get("id"))
     place = f"{entry.place} (memory {memory_id[:60]})"
-    status = as_text(memory.get("status")) or "active"
+    status = as_word(memory.get("status")) or "active"
     if not text:
         return Skip(place, "has no `content`", damaged=True)
     if memory.get("content_hash") not in (None, content_hash(text)):
@@ -86,7 +87,7 @@ def _memory(entry: Entry, owner: str) -> Item | Skip:
         return Skip(place, "is an approval or a scratch note, which no import brings")
     return Item(
         text=text,
-        kind=kind or _KIND_OF_TYPE.get(as_text(memory.get("type")), "fact"),
+        kind=kind or _KIND_OF_TYPE.get(as_word(memory.get("type")), "fact"),
         place=f"memory {memory_id}",
         series=f"{NAME}:{owner}",
         slot=f"{created_at} {memory_id or text}",
@@ -123,12 +124,13 @@ def _conversation(file: JsonFile) -> Iterator[Finding]:
         message = messages[key]
         content = as_object(message.get("content"))
         text = as_text(content.get("text")) or joined_text(content.get("parts"), "text", "code")
-        if text and message.get("role") in ("user", "assistant") and not message.get("is_thought"):
+        speaker = as_word(message.get("role"))
+        if text and speaker in ("user", "assistant") and not message.get("is_thought"):
             yield turn(
                 NAME,
                 as_id(file.top.get("id")) or file.document.path.stem,
                 key,
-                message["role"],
+                speaker,
                 text,
                 place=f"message {key}",
                 occurred_at=machine_time(message.get("created_at")) or started,

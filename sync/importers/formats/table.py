@@ -13,6 +13,7 @@ from sync.importers.items import DateOrder, Finding, Item, Skip, Unreadable
 from sync.importers.reading.dates import date_order, human_time
 from sync.importers.reading.documents import NOTE_CHARS
 from sync.importers.reading.layouts import NOTE_SUFFIXES, TABLE_SUFFIXES
+from sync.importers.reading.text import HEAD_BYTES
 from vault.model.record import KINDS, Sensitivity
 
 NAME = "csv"
@@ -52,20 +53,22 @@ def claims(source: Source) -> bool:
     if source.document.suffix in TABLE_SUFFIXES | NOTE_SUFFIXES:
         return source.document.suffix in TABLE_SUFFIXES
     header = _header(source.document.head)
-    return header is not None and len(header.columns) > 1
+    return header is not None and "text" in header.columns and len(header.columns) > 1
 
 
 def read(source: Source) -> Iterator[Finding]:
     csv.field_size_limit(NOTE_CHARS)
-    header = _header(source.document.head)
-    if header is None:
+    header = _header(source.text[:HEAD_BYTES])
+    if header is None or "text" not in header.columns:
         raise Unreadable(
             "has no header row that names a text column. "
             "Call the column that holds the memories `text`, `memory` or `content`."
         )
     rows: list[tuple[int, dict[str, str]] | Skip] = []
     for line, cells in _rows(source.text, header.delimiter):
-        if line <= header.line or (cells is not None and _trimmed(cells) in ([], header.cells)):
+        if line <= header.line or (
+            cells is not None and _trimmed(cells) in ([], ["```"], header.cells)
+        ):
             continue
         if cells is None:
             rows.append(Skip(f"line {line}", "has a quote that is never closed", damaged=True))
@@ -121,7 +124,7 @@ def _header(head: str) -> _Header | None:
                 for field, known in _COLUMNS.items()
                 if (found := next((name for name in known.split() if name in names), None))
             }
-            if "text" in columns:
+            if columns and not any(name[:4].isdigit() for name in names):
                 headers.append(_Header(delimiter, line, _trimmed(cells or []), columns))
     # A title such as "Memories" looks like a header too, but names fewer columns.
     return max(headers, key=lambda h: (len(h.columns), len(h.cells) > 1, -h.line), default=None)

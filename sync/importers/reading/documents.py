@@ -1,6 +1,7 @@
 """One file to read, wherever it lies: on disk, in a zip, or pasted."""
 
 import io
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,8 @@ from sync.importers.reading.text import HEAD_BYTES, decoded, encoding_of
 
 NOTE_CHARS = 32 * 1024 * 1024
 """Notes and tables are read whole. JSON is streamed, and has no such limit."""
+
+_PASTE_DEBRIS = re.compile(r"[\ufeff\x00\x1a]|\x1b\[[\d;]*m")
 
 Listing = Callable[[PurePosixPath], frozenset[str]]
 """The names in a folder, in lower case."""
@@ -85,4 +88,4 @@ class Document:
                 f"is over the limit of {NOTE_CHARS >> 20} MiB for one note or table. "
                 "Split it into smaller files."
             )
-        return text.replace("\ufeff", "").rstrip("\x1a\x00")
+        return _PASTE_DEBRIS.sub("", text).replace("\u00a0", " ")

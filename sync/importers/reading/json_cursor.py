@@ -14,7 +14,8 @@ from vault.model.limits import NESTING_LEVELS
 ENTRY_CHARS = 64 * 1024 * 1024
 _CHUNK_CHARS = 1024 * 1024
 _LONGEST_TOKEN = 64
-_SPACE = re.compile(r"[\s\ufeff]*")
+# JSON that was pasted from a chat comes in a code fence, and sometimes with a comment above it.
+_SPACE = re.compile(r"(?:[\s\ufeff]++|```\w*+|(?://|#)[^\n]*+)*+")
 _OBJECT_START = re.compile(r'\{\s{0,40}"')
 _DECODER = json.JSONDecoder(strict=False)
 _ENTRY_KEYS = frozenset({"mapping", "chat_messages", "memory", "content_hash", "prompt_template"})

@@ -16,12 +16,20 @@ Object = dict[str, Any]
 
 _SAMPLE_ENTRIES = 5
 _SAMPLE_LINES = 200
-_JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[{"]|\[[\s\[\]\d,.]*$|"(\\n|\s)*\{(\\n|\s)*\\")')
+_NOT_A_RECORD = ("```", "//", "#")
+_JSON_START = re.compile(
+    r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*[{"]|\[[\s\[\]\d,.]*$|"(\\n|\s)*\{(\\n|\s)*\\")'
+)
 _OBJECT_LINE = re.compile(r'^\{".*\}[ \t]*$', re.MULTILINE)
 
 
 def as_text(value: Any) -> str:
     return value.strip() if isinstance(value, str) else ""
+
+
+def as_word(value: Any) -> str:
+    """A keyword such as a role or a type, in whatever case it was written."""
+    return as_text(value).lower()
 
 
 def as_id(value: Any) -> str:
@@ -190,7 +198,7 @@ def _lines(stream: IO[str]) -> Iterator[tuple[int, Any]]:
             while line and not line.endswith("\n"):
                 line = stream.readline(ENTRY_CHARS)
             yield number, Damage(TOO_LARGE)
-        elif line := line.strip("\ufeff\x00\x1a \t\n"):
+        elif (line := line.strip("\ufeff\x00\x1a \t\n,")) and not line.startswith(_NOT_A_RECORD):
             try:
                 yield number, parse(line)
             except Damage as damage:

@@ -11,13 +11,15 @@ from markdown_it.token import Token
 
 from sync.importers.items import Unreadable
 from vault.model.limits import NESTING_LEVELS
+from vault.model.secret_patterns import MASK
+from vault.model.secrets import find_secrets
 
 BULLETS = "•◦▪▫●○■□‣⁃∙·–—−→➤►▶✓✔\uf0b7\uf0a7"
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 _FRONT_FIELD = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*)$", re.MULTILINE)
 _FENCE = re.compile(r"\s*(```|~~~)")
-_OTHER_BULLET = re.compile(rf"^([ \t]*)(?:[{BULLETS}]\s*|[-*+]\u00a0+)(?=\S)")
+_OTHER_BULLET = re.compile(rf"^([ \t]*)[{BULLETS}]\s*(?=\S)")
 _BOX = re.compile(r"\[([ xX/-])\]\s+|([☐☑☒✅])\s*")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,60}[^*_\n.!?:]):?\1:?")
 _CODE_SPAN = re.compile(r"`[^`]*`")
@@ -52,6 +54,7 @@ class Note:
 
     @classmethod
     def parse(cls, text: str) -> "Note":
+        text = _mask_across_lines(text)
         match = _FRONT_MATTER.match(text)
         front = _front_matter(match[1] or "") if match else None
         note = cls("")
@@ -68,6 +71,14 @@ class Note:
     @cached_property
     def blocks(self) -> list[Block]:
         return _Outline(self.first_line).read(_PARSER.parse(self.body))
+
+
+def _mask_across_lines(text: str) -> str:
+    """A private key would pass for ordinary lines once the text is taken apart."""
+    for found in reversed(find_secrets(text)):
+        if breaks := text.count("\n", found.start, found.end):
+            text = text[: found.start] + MASK + "\n" * breaks + text[found.end :]
+    return text
 
 
 def _front_matter(text: str) -> dict[str, Any] | None:

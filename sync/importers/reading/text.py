@@ -31,7 +31,7 @@ _SIGNATURES = {
 _BINARY = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _STRAY_RUN = re.compile("[\udc80-\udcff]{4}")
-_UNSTORABLE = re.compile("[\ud800-\udfff\x00]")
+_UNSTORABLE = re.compile("[\ud800-\udfff]")
 _WESTERN = "memvault-windows-1252"
 
 
@@ -76,7 +76,7 @@ def decoded(stream: IO[bytes], encoding: str) -> IO[str]:
 
 def storable(text: str) -> str:
     """Exports cut emoji in half, and half a surrogate pair cannot be written as UTF-8."""
-    return _UNSTORABLE.sub("\ufffd", text).replace("\r\n", "\n").strip()
+    return _UNSTORABLE.sub("\ufffd", text).replace("\x00", "").replace("\r\n", "\n").strip()
 
 
 def split_text(text: str, limit: int) -> list[str]:

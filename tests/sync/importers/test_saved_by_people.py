@@ -1,0 +1,176 @@
+"""However a file was saved, it gives the same items or a message that names the cause."""
+
+import codecs
+import json
+
+import pytest
+
+from tests.sync.importers.support import FIXTURES, Found, chat, write
+from vault.model.errors import VaultError
+from vault.model.limits import TEXT_BYTES
+
+SAVED_AS = {
+    "utf-8 with a mark": lambda text: text.encode("utf-8-sig"),
+    "utf-16": lambda text: text.encode("utf-16"),
+    "utf-16 big-endian": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "utf-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "utf-32": lambda text: text.encode("utf-32"),
+    "windows-1252": lambda text: text.encode("cp1252"),
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "cr": lambda text: text.replace("\n", "\r").encode(),
+    "blank lines around": lambda text: f"\n\n{text}\n\n".encode(),
+}
+ROW = ("Prefers tea", "2025-04-19T00:00:00Z")
+
+
+@pytest.mark.parametrize("way", SAVED_AS)
+@pytest.mark.parametrize(
+    "name",
+    ["memories.csv", "memory-list.txt", "notes.md", "codex.jsonl", "claude-ai/memories.json"],
+)
+def test_encodings_and_line_ends(tmp_path, name, way):
+    text = (FIXTURES / name).read_text("utf-8")
+    found = Found(write(tmp_path / name, SAVED_AS[way](text)))
+    assert found.texts == Found(FIXTURES / name).texts
+
+
+@pytest.mark.parametrize("bullet", ["- ", "* ", "+ ", "• ", "•\t", "– ", "1. ", "1) ", "-\u00a0"])
+@pytest.mark.parametrize("name", ["list.txt", "list.md"])
+def test_bullets(tmp_path, name, bullet):
+    path = write(tmp_path / name, f"{bullet}likes tea\n{bullet}owns a van\n")
+    assert Found(path).texts == ["likes tea", "owns a van"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[2025-04-19] - Prefers tea",
+        "3. [2025-04-19]. Prefers tea",
+        "2025-04-19 — Prefers tea",
+        "[19 April 2025] – Prefers tea",
+        "April 19, 2025: Prefers tea",
+        "[19.04.2025] - Prefers tea",
+        "[4/19/2025] - Prefers tea",
+        "- **[2025/04/19]** - Prefers tea",
+        "\x1b[32m[2025-04-19] - Prefers\u00a0tea\x1b[0m",
+    ],
+)
+def test_dates_in_a_list(line):
+    found = Found(line.encode())
+    assert (*found.texts, *found.times) == ROW
+
+
+def test_a_date_that_cannot_be_read_is_no_date():
+    found = Found(b"[2025-13-45] - Prefers tea\n[unknown] - Owns a van\n2019 was a good year")
+    assert found.texts == ["Prefers tea", "Owns a van", "2019 was a good year"]
+    assert found.times == [None, None, None]
+
+
+def test_a_date_is_local(local_zone):
+    local_zone("Pacific/Auckland")
+    assert Found(b"[2025-03-02] - Booked the ferry").times == ["2025-03-01T11:00:00Z"]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "text;date\nPrefers tea;19.04.2025\n",
+        "Date\tMemory\n19-Apr-25\tPrefers tea\n",
+        "sep=;\nCONTENT;Created At\nPrefers tea;45766\n",
+        "Memories,\nSaved in spring,\n\n Text , Date \n,\nPrefers tea,2025-04-19\n\n",
+        'id,text,date,,\n7,"Prefers tea",4/19/25 12:00 AM,,\n',
+    ],
+)
+def test_tables(tmp_path, table):
+    found = Found(write(tmp_path / "table.csv", table))
+    assert (*found.texts, *found.times, *found.skips) == ROW
+
+
+def test_an_ambiguous_date_is_never_guessed():
+    table = b"text,date\nPrefers tea,01/02/2025\n"
+    with pytest.raises(VaultError, match=r"line 2: in 01/02/2025.*--dates dmy"):
+        Found(table)
+    assert Found(table, "mdy").times == ["2025-01-02T00:00:00Z"]
+    assert Found(table + b"Owns a van,13/02/2025\n").times[0] == "2025-02-01T00:00:00Z"
+
+
+def test_damaged_rows_are_skipped_with_their_lines():
+    found = Found(b'text,kind\n"Open quote,fact\nGood,fact\n,fact\nOne,two,three\n')
+    assert found.texts == ["Good"]
+    assert [skip.place for skip in found.skips] == ["line 2", "line 4", "line 5"]
+
+
+@pytest.mark.parametrize("damage", ['{"id": "b", "mapping": {"x": oops}}', '{"id": "b"', "7"])
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_reading_goes_on_after_a_damaged_entry(tmp_path, damage, position):
+    entries = [json.dumps(chat("a", "First")), json.dumps(chat("c", "Last"))]
+    entries.insert(position, damage)
+    found = Found(write(tmp_path / "export.json", "[" + ",\n".join(entries) + "]"))
+    assert found.texts == ["First", "Last"]
+    assert [skip.place.split(" at ")[0] for skip in found.skips] == [f"entry {position + 1}"]
+
+
+def test_an_export_that_is_cut_short_gives_what_it_has():
+    found = Found(json.dumps([chat("a", "First"), chat("b", "Lost")]).encode()[:-40])
+    assert found.texts == ["First"]
+    assert "cut short" in found.skips[0].reason
+
+
+def test_entries_are_whole_across_the_readers_buffer():
+    chats = [chat(str(n), f"{n} " + "é" * 20_000) for n in range(60)]
+    assert Found(json.dumps(chats).encode()).texts == [f"{n} " + "é" * 20_000 for n in range(60)]
+
+
+def test_bad_jsonl_lines_are_skipped_even_at_the_start(tmp_path):
+    good = '{"type": "entity", "name": "Van", "observations": ["grey\u2028and old"]}'
+    found = Found(write(tmp_path / "memory.json", f'{{"type": "ent\n[1]\n{good}\n{{"ty'))
+    assert found.texts == ["Van: grey\u2028and old"]
+    assert [skip.place for skip in found.skips] == ["line 1", "line 2", "line 4"]
+
+
+def test_json_pasted_in_a_code_fence_is_still_json():
+    assert Found(f"```json\n{json.dumps(chat('a', 'Hi'))}\n```\n".encode()).texts == ["Hi"]
+
+
+def test_half_an_emoji_can_be_stored():
+    assert Found(json.dumps(chat("a", "Cut \ud83d")).encode()).texts == ["Cut \ufffd"]
+
+
+@pytest.mark.parametrize("text", ["A sentence about clay. " * 9000, "陶" * 50_000])
+def test_long_text_is_split_and_never_cut(text):
+    found = Found(json.dumps(chat("a", text)).encode())
+    assert "".join(found.texts) == text.strip()
+    assert max(len(part.encode()) for part in found.texts) <= TEXT_BYTES
+    assert len({item.slot for item in found.items}) == len(found.items) > 1
+
+
+def test_a_key_of_many_lines_is_masked_before_the_lines_are_parted():
+    edge = "-----{} PRIVATE " + "KEY-----"
+    key = "\n".join([edge.format("BEGIN"), *["QUJD" * 16] * 3, edge.format("END")])
+    found = Found(f"Likes tea\n{key}\nOwns a van".encode())
+    assert found.texts == ["Likes tea", "[masked]", "Owns a van"]
+    assert found.items[-1].place == "line 7"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.json", '{"colour": "red"}', "unknown shape, with the keys colour"),
+        ("a.txt", "[1, 2, 3]", "unknown shape"),
+        ("a.json", '{"colour": ', "damaged: line 1"),
+        ("a.json", "[" * 100_000, "limit of 64 levels"),
+        ("a.md", ">" * 200 + " deep", "limit of 64 levels"),
+        ("a.txt", " \n", "is empty"),
+        ("a.txt", bytes(range(256)) * 4, "not a text file"),
+        ("a.txt", "Живёт в Лиссабоне".encode("cp1251"), "Save it as UTF-8"),
+        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd....", "zstd -d"),
+        ("chat.html", "<!DOCTYPE html><p>Hi", "HTML"),
+        ("a.py", "print(1)", r"a \.py file"),
+        ("a.csv", "date,kind\n2025-01-01,fact\n", "no header row that names a text column"),
+        ("a.zip", b"PK\x03\x04 cut short", "damaged or incomplete zip"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_an_unknown_file_is_refused_with_the_cause(tmp_path, name, content, cause):
+    with pytest.raises(VaultError, match=cause):
+        Found(write(tmp_path / name, content))
