@@ -12,13 +12,17 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from vault.recall.english import STOP_WORDS
 from vault.recall.selection import Facets, Selection
+from vault.recall.terms import fold
 
 Numbers = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 Key = TypeVar("Key", bound=Hashable)
 
 NEVER = 2**63 - 1
+_ROLES = {"user", "assistant", "system", "tool", "speaker"}
+"""These are not names: a query about the user table is not about what the user said."""
 _CACHED_SCOPES = 32
 _LONGEST_GAP = 16
 """How many unseen turns in a row may lie between two that count as neighbours."""
@@ -77,7 +81,7 @@ class Catalog:
         """A turn's conversation. Equal names in two projects or from two writers stay apart."""
         self.previous = np.zeros(1, np.int32)
         self.following = np.zeros(1, np.int32)
-        self.length = np.zeros(1, np.float32)
+        self.length = np.zeros(1, np.int32)
         self.traits = np.zeros(1, np.uint8)
         self.occurred_at = np.zeros(1, np.int64)
         self.began_at = np.zeros(1, np.int64)
@@ -85,11 +89,16 @@ class Catalog:
         self.ended_at = np.zeros(1, np.int64)
         self.known_facets: Interned[Facets] = Interned()
         self.speakers: Interned[str] = Interned()
+        self._called: defaultdict[str, list[int]] = defaultdict(list)
         self._threads: Interned[tuple[str | None, str, str | None]] = Interned()
         self._turns: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
         self._scopes: OrderedDict[Callable[[Facets], bool], _Scope] = OrderedDict()
         self._rewrites = 0
         self._first_deadline = NEVER
+
+    @property
+    def thread_count(self) -> int:
+        return len(self._threads.values)
 
     def holds(self, number: int) -> bool:
         return number < self.size and bool(self.facets[number])
@@ -108,9 +117,7 @@ class Catalog:
         self._grow(int(numbers.max()) + 1)
         self.count += len(rows)
         self.facets[numbers] = [self.known_facets.id_of(row.facets) for row in rows]
-        self.speaker[numbers] = [
-            (row.speaker and self.speakers.id_of(row.speaker)) or 0 for row in rows
-        ]
+        self.speaker[numbers] = [self._speaker_id(row.speaker) for row in rows]
         self.length[numbers] = [row.length for row in rows]
         self.traits[numbers] = [row.traits for row in rows]
         self.occurred_at[numbers] = [row.occurred_at for row in rows]
@@ -151,7 +158,26 @@ class Catalog:
             mask &= self.ended_at[:size] > selection.as_of
         return mask
 
-    def step(self, links: NDArray[np.int32], numbers: NDArray[Any], mask: Mask) -> Numbers:
+    def window(self, numbers: Numbers, reach: int, mask: Mask) -> Numbers:
+        """A column for each record: the admitted turns before it, itself, and those after it."""
+        rows = np.zeros((2 * reach + 1, len(numbers)), np.intp)
+        rows[reach] = numbers
+        if self.thread[numbers].any():
+            for distance in range(reach):
+                before, after = reach - distance, reach + distance
+                rows[before - 1] = self._step(self.previous, rows[before], mask)
+                rows[after + 1] = self._step(self.following, rows[after], mask)
+        return rows
+
+    def speakers_called(self, name: str, mask: Mask) -> list[int]:
+        """The speakers of admitted records who go by this folded word."""
+        return [
+            speaker
+            for speaker in self._called.get(name, ())
+            if (mask & (self.speaker[: len(mask)] == speaker)).any()
+        ]
+
+    def _step(self, links: NDArray[np.int32], numbers: NDArray[Any], mask: Mask) -> Numbers:
         """Each turn's nearest admitted neighbour along `previous` or `following`, or 0."""
         found: Numbers = links[numbers].astype(np.intp)
         for _ in range(_LONGEST_GAP):
@@ -175,6 +201,15 @@ class Catalog:
             added = scope.verdicts.take(self.facets[len(scope.mask) : self.size])
             scope.mask = np.concatenate([scope.mask, added])
         return scope.mask
+
+    def _speaker_id(self, name: str | None) -> int:
+        if not name:
+            return 0
+        if name not in self.speakers.ids:
+            for word in set(fold(name).split()) - STOP_WORDS - _ROLES:
+                if word[0].isalpha():
+                    self._called[word].append(self.speakers.id_of(name))
+        return self.speakers.id_of(name)
 
     def _grow(self, size: int) -> None:
         self.size = max(self.size, size)

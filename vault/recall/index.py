@@ -10,21 +10,21 @@ from typing import TypedDict
 import numpy as np
 
 from vault.recall import changes as tables
-from vault.recall import keywords, models
+from vault.recall import keywords, models, traits
 from vault.recall.catalog import Numbers
 from vault.recall.changes import Effect, IndexChange
 from vault.recall.database import Connection, Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors, embed_records
 from vault.recall.indexer import Indexer
 from vault.recall.lookalikes import lookalikes
+from vault.recall.matching import Probe
 from vault.recall.passages import PASSAGE_BYTES, Span, best_passage
-from vault.recall.periods import named_time
 from vault.recall.precedence import apply_precedence
-from vault.recall.query import Query
-from vault.recall.ranking import Ranked, rank
-from vault.recall.resident import Resident
+from vault.recall.query import abridged, analyse, limited_terms
+from vault.recall.ranking import Ranked, Ranking
+from vault.recall.resident import Contents, Resident
 from vault.recall.selection import Selection
-from vault.recall.terms import Term, query_terms
+from vault.recall.terms import Term
 
 __all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]
 
@@ -32,7 +32,6 @@ _SEARCH_PATIENCE = 60
 _WRITE_PATIENCE = 3
 """Seconds that a search, and a write, wait for a model that is loading."""
 _LONGEST_INLINE = 12 * PASSAGE_BYTES
-_MOST_TERMS = 64
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +39,8 @@ class Hit:
     number: int
     score: float
     similarity: float | None
-    """The cosine of its closest passage, if there is a model and the record has a vector."""
+    """Of its closest passage: about 0 for an unrelated text, and 1 for the same. None if there is
+    no vector to compare."""
     overlap: float
     """The share of the query's words that it holds, rare words counting for more."""
     passage: Span | None = None
@@ -139,42 +139,58 @@ class RecallIndex:
     ) -> list[Hit]:
         """The best records in `selection`, best first."""
         self._indexer.wait_for_index()
-        model, vector = self._embed_query(query)
-        terms = query_terms(query)[:_MOST_TERMS]
-        postings = self._postings.lookup([term.token for term in terms])
-        analysed = Query(terms, postings, named_time(query, now, zone).periods, vector)
         with self._resident.locked() as contents:
-            vectors = contents.vectors if model == contents.model else None
-            ranked = rank(analysed, contents.catalog, vectors, contents.catalog.select(selection))
-            hits = _hits(ranked, apply_precedence(ranked, contents.catalog, vectors, limit))
+            catalog, mask = contents.catalog, contents.catalog.select(selection)
+            asked = analyse(query, now, zone, lambda name: catalog.speakers_called(name, mask))
+        if not mask.any():
+            return []
+        model, vector = self._embed_query(asked.subject)
+        postings = self._look_up([*asked.terms, *asked.names])
+        with self._resident.locked() as contents:
+            catalog, probe = contents.catalog, self._probe(contents, model, vector)
+            ranking = Ranking(asked, postings, probe, catalog, catalog.select(selection))
+            ranked = ranking.best(limit)
+            hits = _hits(ranked, apply_precedence(ranked, catalog, probe, limit))
             closest = {
-                hit.number: int(np.argmax(vectors.passages_of(hit.number) @ vector))
+                hit.number: probe.index.closest_passage(probe.vector, hit.number) if probe else 0
                 for hit in hits
-                if vectors and vector is not None and hit.similarity is not None
+                if catalog.traits[hit.number] & traits.LONG
             }
-        return self._with_passages(hits, list(zip(terms, ranked.weights, strict=True)), closest)
+        terms = [(match.term, match.weight) for match in ranking.matches]
+        return self._with_passages(hits, terms, closest) if closest else hits
 
     def neighbours(
         self, text: str, embedding: Embedding | None, selection: Selection, limit: int
     ) -> list[Hit]:
         """The records in `selection` that resemble `text`, which may be none."""
         self._indexer.wait_for_index()
-        terms = query_terms(text)[:_MOST_TERMS]
-        postings = self._postings.lookup([term.token for term in terms])
-        analysed = Query(terms, postings, [], embedding.matrix()[0] if embedding else None)
         with self._resident.locked() as contents:
-            vectors = contents.vectors if embedding and embedding.model == contents.model else None
+            if not contents.catalog.select(selection).any():
+                return []
+        model, vector = (embedding.model, embedding.matrix()[0]) if embedding else (None, None)
+        postings = list(self._look_up(limited_terms(abridged(text))).values())
+        with self._resident.locked() as contents:
+            probe = self._probe(contents, model, vector)
             mask = contents.catalog.select(selection)
-            found = lookalikes(analysed, contents.catalog, vectors, mask, limit)
+            found = lookalikes(postings, probe, contents.catalog, mask, limit)
         return _hits(found, np.arange(len(found.numbers)))
+
+    def _look_up(self, terms: list[Term]) -> dict[Term, keywords.Postings]:
+        return dict(zip(terms, self._postings.lookup([term.token for term in terms]), strict=True))
 
     def _embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
         if embedder := self._indexer.embedder(_SEARCH_PATIENCE):
             try:
-                return embedder.identity, embedder.encode([text[:4000]], as_query=True)[0]
+                return embedder.identity, embedder.encode([text], as_query=True)[0]
             except EmbedderError as error:
                 self._indexer.give_up(embedder, error)
         return None, None
+
+    def _probe(self, contents: Contents, model: str | None, vector: Vectors | None) -> Probe | None:
+        """Vectors of different models are never compared."""
+        if vector is None or contents.vectors is None or contents.vectors.model != model:
+            return None
+        return Probe(vector, contents.vectors, self._indexer.baseline)
 
     def _with_passages(
         self, hits: list[Hit], terms: list[tuple[Term, float]], closest: dict[int, int]
@@ -183,12 +199,12 @@ class RecallIndex:
             texts = dict(
                 connection.execute(
                     "SELECT number, text FROM records WHERE number IN"
-                    " (SELECT value FROM json_each(?)) AND octet_length(text) > ?",
-                    (json.dumps([hit.number for hit in hits]), PASSAGE_BYTES),
+                    " (SELECT value FROM json_each(?))",
+                    (json.dumps(list(closest)),),
                 ).fetchall()
             )
         return [
-            replace(hit, passage=best_passage(texts[hit.number], terms, closest.get(hit.number, 0)))
+            replace(hit, passage=best_passage(texts[hit.number], terms, closest[hit.number]))
             if hit.number in texts
             else hit
             for hit in hits

@@ -13,7 +13,13 @@ from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.changes import store_vectors
 from vault.recall.database import Database
-from vault.recall.embedding.embedder import Embedder, EmbedderError, Embedding, embed_records
+from vault.recall.embedding.embedder import (
+    Embedder,
+    EmbedderError,
+    Embedding,
+    embed_records,
+    measure_baseline,
+)
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.embedding.transformers import TransformersEmbedder
 from vault.recall.models import LocalModel
@@ -44,6 +50,7 @@ class Indexer:
         self.failure: str | None = None
         """Why the model on disk is not in use."""
         self._embedder: Embedder | None = None
+        self.baseline = 0.0
         self._failed_at = 0.0
         self._unreadable = False
         self._closed = self._has_work = False
@@ -164,6 +171,7 @@ class Indexer:
             self._embedder = embedder  # From here `close` can cut a slow load short.
         try:
             embedder.load()
+            self.baseline = measure_baseline(embedder)
             self.failure = None
         except EmbedderError as error:
             self.give_up(embedder, error)

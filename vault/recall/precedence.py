@@ -8,17 +8,15 @@ import numpy as np
 
 from vault.model.record import LAYER_OF, LIVE_STATUSES
 from vault.recall.catalog import Catalog, Numbers
+from vault.recall.matching import Probe
 from vault.recall.ranking import Ranked
-from vault.recall.vectors import VectorIndex
 
-_SCORE_RATIO = 0.6
+_SCORE_MARGIN = 2.5
 _ALIKE = 0.6
-"""The least cosine between two rivals."""
+"""The least similarity between two rivals."""
 
 
-def apply_precedence(
-    ranked: Ranked, catalog: Catalog, vectors: VectorIndex | None, limit: int
-) -> Numbers:
+def apply_precedence(ranked: Ranked, catalog: Catalog, probe: Probe | None, limit: int) -> Numbers:
     """The positions in `ranked` of the first `limit` results.
 
     Rivals hold the same words of the query and score nearly alike. They trade places among
@@ -45,17 +43,18 @@ def apply_precedence(
             number,
         )
 
-    meanings = vectors.leading(numbers) if vectors else None
+    meanings = probe.index.leading(numbers) if probe else None
     unplaced = np.ones(len(numbers), bool)
     for leader in range(min(limit, len(numbers))):
         if not unplaced[leader]:
             continue
-        rivals = unplaced & (ranked.scores >= _SCORE_RATIO * ranked.scores[leader])
+        rivals = unplaced & (ranked.scores >= ranked.scores[leader] - _SCORE_MARGIN)
+        rivals &= ranked.circumstances == ranked.circumstances[leader]
         rivals &= np.abs(ranked.overlap - ranked.overlap[leader]) < 0.01
         unjudged = np.isnan(ranked.similarity + ranked.similarity[leader])
         alike = unjudged & (ranked.overlap > 0)
-        if meanings is not None:
-            alike |= meanings @ meanings[leader] >= _ALIKE
+        if probe and meanings is not None:
+            alike |= meanings @ meanings[leader] >= probe.baseline + _ALIKE * (1 - probe.baseline)
         rivals &= alike
         rivals[leader] = True
         if (rivals & is_state).any():

@@ -1,61 +1,88 @@
-"""A query, analysed, and its match with the records of one selection."""
+"""A query, taken apart: what it is about, and whom and when it names."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
+from datetime import tzinfo
 
-import numpy as np
-from numpy.typing import NDArray
+from vault.recall.periods import Period, named_time
+from vault.recall.terms import Term, fold, query_terms, terms_of
 
-from vault.recall.catalog import Catalog, Mask, Numbers
-from vault.recall.embedding.embedder import Vectors
-from vault.recall.keywords import Postings
-from vault.recall.periods import Period
-from vault.recall.terms import Term
-
-Scores = NDArray[np.float32]
-
-_SATURATION = 1.2
-_LENGTH_EFFECT = 0.75
+_MOST_TERMS = 64
+_NAME = re.compile(r"(\w+(?:[-.]\w+)*)(?:['’]s\b)?")
+_ASKS_WHEN = re.compile(r"\b(?:^when|how long|(?:what|which) (?:year|month|day|date|time))\b")
+_ABOUT_ASSISTANT = re.compile(
+    r"\b(?:you|assistant) (?:\w+ )?(?:sa(?:y|id)|t[eo]l[ld]|g[ai]ve|wr[io]te|suggest|recommend"
+    r"|mention|provide|explain|list|propose|advise|describe)"
+)
+_ABOUT_USER = re.compile(r"\b(?:i|my|the user)\b")
+_RELATIVE_TO_NOW = frozenset(
+    term.stem
+    for term in terms_of(
+        "yesterday today tonight last past ago night morning afternoon evening day week weekend "
+        "month year couple one two three four five six seven eight nine ten eleven twelve"
+    )
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Query:
-    terms: list[Term]
-    postings: list[Postings]
+    subject: str
+    """What is embedded. Names and dates would pull the vector towards greetings and calendars."""
+    terms: dict[Term, float]
+    """Each with how much it counts."""
+    names: list[Term]
+    """The words that name a speaker."""
+    speakers: list[int]
+    role: str | None
+    """`user` or `assistant`, if it asks what one of them said."""
     periods: list[Period]
-    vector: Vectors | None
+    asks_when: bool
 
 
-class KeywordMatch(NamedTuple):
-    """Both arrays are indexed by record number."""
+def analyse(
+    text: str, now: int, zone: tzinfo, speakers_called: Callable[[str], list[int]]
+) -> Query:
+    text = abridged(text)
+    periods, undated = named_time(text, now, zone)
+    named: dict[str, list[int]] = {}
 
-    scores: Scores
-    overlap: Scores
-    weights: list[float]
+    def without_speaker(match: re.Match[str]) -> str:
+        if speakers := speakers_called(fold(match[1])):
+            named[match[1]] = speakers
+        return "" if speakers else match[0]
+
+    subject = _NAME.sub(without_speaker, undated)
+    if any(term.is_content for term in terms_of(subject)):
+        terms = dict.fromkeys(limited_terms(subject), 1.0)
+    else:
+        subject = text
+        terms = dict.fromkeys(limited_terms(undated), 0.0 if periods else 1.0)
+    if periods:
+        # A text that says "yesterday" meant another day. One that says "March" may mean this one.
+        share_of_dates = 1.0 if subject == text else 0.6
+        of_time = set(terms_of(text)) - set(terms_of(undated))
+        for term in filter(of_time.__contains__, query_terms(text)):
+            terms[term] = 0.1 if term.stem in _RELATIVE_TO_NOW else share_of_dates
+    lowered = text.lower()
+    role = "user" if _ABOUT_USER.search(lowered) else None
+    return Query(
+        subject=subject,
+        terms={term: share for term, share in terms.items() if share},
+        names=[term for name in named for term in terms_of(name)[:1]],
+        speakers=[speaker for speakers in named.values() for speaker in speakers],
+        role="assistant" if _ABOUT_ASSISTANT.search(lowered) else role,
+        periods=periods,
+        asks_when=bool(_ASKS_WHEN.search(lowered)),
+    )
 
 
-def match_keywords(query: Query, catalog: Catalog, mask: Mask) -> KeywordMatch:
-    """BM25, with statistics from the admitted records alone."""
-    count = int(np.count_nonzero(mask))
-    mean_length = max(1.0, float(catalog.length[: len(mask)].sum(where=mask)) / max(1, count))
-    scores, overlap = np.zeros(len(mask), np.float32), np.zeros(len(mask), np.float32)
-    weights = []
-    for postings in query.postings:
-        numbers = postings.numbers[: np.searchsorted(postings.numbers, len(mask))]
-        admitted = np.flatnonzero(mask[numbers])
-        numbers, counts = numbers[admitted], postings.counts[admitted]
-        weight = float(np.log1p((count - len(numbers) + 0.5) / (max(1, len(numbers)) + 0.5)))
-        relative = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * catalog.length[numbers] / mean_length
-        scores[numbers] += weight * counts * (_SATURATION + 1) / (counts + _SATURATION * relative)
-        overlap[numbers] += weight
-        weights.append(weight)
-    return KeywordMatch(scores, overlap / np.float32(sum(weights) or 1), weights)
+def abridged(text: str, half: int = 1000) -> str:
+    """A long prompt tends to state its request at one end."""
+    return text if len(text) <= 2 * half else f"{text[:half]} {text[-half:]}"
 
 
-def best(scores: Scores, k: int) -> Numbers:
-    """Up to `k` positions with the highest positive scores. Later positions win ties."""
-    found = np.flatnonzero(scores > 0)
-    if len(found) > k:
-        values = scores[found]
-        found = found[values >= np.partition(values, -k)[-k]]
-    return found[np.argsort(scores[found], kind="stable")[::-1][:k]]
+def limited_terms(text: str) -> list[Term]:
+    terms = query_terms(text)
+    half = _MOST_TERMS // 2
+    return terms if len(terms) <= _MOST_TERMS else terms[:half] + terms[-half:]

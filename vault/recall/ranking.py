@@ -1,15 +1,58 @@
-"""From a query to scored records."""
+"""From a query to scored records: gather candidates, measure signals, and add them up.
 
+A turn is often clear only beside the turns around it ("Yes, in Lisbon!"), so it borrows from their
+matches. That is worked out for each search, among the admitted records. Nothing is ever indexed
+together with its neighbours, so hiding or erasing one leaves no trace in the others.
+"""
+
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from vault.model.times import DAY
+from vault.recall import traits
 from vault.recall.catalog import Catalog, Mask, Numbers
-from vault.recall.query import Query, Scores, best, match_keywords
-from vault.recall.vectors import VectorIndex
+from vault.recall.keywords import Postings
+from vault.recall.matching import Probe, Scores, TermMatch, best, match_terms
+from vault.recall.query import Query
+from vault.recall.terms import Term
 
-_POOL = 100
+WEIGHTS = {
+    # The query's words...
+    "words": 2.3,  # in the record, or less so in the two turns on either side
+    "words_nearby": 0.9,  # anywhere within a few turns
+    "words_in_conversation": 0.3,  # in its conversation's best turn
+    "all_words": 0.6,  # every one of them in the record itself
+    "all_words_alone": 1.5,  # the same, in a record that has no context to lean on
+    # The query's meaning...
+    "meaning": 6.5,  # in the record
+    "meaning_of_question": 4.5,  # in the question that it answers
+    "meaning_nearby": 2.0,  # in the two turns on either side
+    "meaning_in_conversation": 5.5,  # in its conversation's best turn
+    # Whom and when the query names.
+    "speaker": 2.7,
+    "role": 1.3,
+    "period": 4.6,
+    "answers_when": 1.7,
+    # What tends to be worth remembering, whatever the query.
+    "asks": -0.45,
+    "tells_time": 0.5,
+    "first_person": 0.2,
+    "opens_conversation": 0.6,
+    "not_a_turn": 1.2,
+}
+
+_POOL = 64
+_REACH = 4
+_SELF = _REACH
+"""A window's rows run from the fourth turn before a candidate to the fourth after."""
+_EXCHANGE = np.array([0, 0, 0.7, 0.6, 1, 0.4, 0.3, 0, 0], np.float32)[:, None]
+_QUESTION_SHARE = 0.9
+_SHORT, _LONG = 40, 120
+"""In content words. Between these a turn goes from leaning on its neighbours to standing alone."""
+_TOLD_WITHIN = 7 * DAY
 
 
 class Ranked(NamedTuple):
@@ -19,36 +62,185 @@ class Ranked(NamedTuple):
     scores: Scores
     similarity: Scores
     overlap: Scores
-    weights: list[float]
+    circumstances: Scores
+    """The part of the score that comes from whom and when the query names."""
 
 
-def rank(query: Query, catalog: Catalog, vectors: VectorIndex | None, mask: Mask) -> Ranked:
-    words = match_keywords(query, catalog, mask)
-    own = np.zeros(len(mask), np.float32)
-    pool = best(words.scores, _POOL)
-    own[pool] = 0.6 * _standardised(words.scores[pool])
-    if vectors and query.vector is not None:
-        close = vectors.nearest(query.vector, mask, _POOL)
-        own[close] += 0.4 * _standardised(vectors.similarities(query.vector, close))
-        pool = np.union1d(pool, close)
-    total = own.copy()
-    for links, shares in ((catalog.following, (0.4, 0.2)), (catalog.previous, (0.3, 0.2))):
-        reached = pool
-        for share in shares:
-            reached = catalog.step(links, reached, mask)
-            total[reached] += share * own[pool]
-    total[0] = 0
-    for period in query.periods:
-        at = catalog.occurred_at[: len(mask)]
-        total[mask & (at >= period.start) & (at < period.end + DAY)] += 5 * period.weight
-    numbers = best(total, 2 * _POOL)
-    similarity = np.full(len(numbers), np.nan, np.float32)
-    if vectors and query.vector is not None:
-        similarity = vectors.similarities(query.vector, numbers)
-    return Ranked(numbers, total[numbers], similarity, words.overlap[numbers], words.weights)
+class Ranking:
+    """One search. The caller holds the catalog still meanwhile."""
+
+    def __init__(
+        self,
+        query: Query,
+        postings: Mapping[Term, Postings],
+        probe: Probe | None,
+        catalog: Catalog,
+        mask: Mask,
+    ) -> None:
+        self._query, self._probe, self._catalog, self._mask = query, probe, catalog, mask
+        self.matches = match_terms(query.terms, postings, catalog, mask)
+        self._named = match_terms(dict.fromkeys(query.names, 1.0), postings, catalog, mask)
+        self._words = np.zeros(len(mask), np.float32)
+        for match in self.matches:
+            self._words[match.numbers] += match.weight * match.strengths
+        self._closeness = np.zeros(len(mask), np.float32)
+
+    def best(self, limit: int) -> Ranked:
+        numbers, signals, similarity = self.signals(max(_POOL, limit))
+        weights = np.array([WEIGHTS[name] for name in signals], np.float32)
+        scores = weights @ np.array(list(signals.values()), np.float32)
+        order = np.argsort(scores, kind="stable")[::-1][: limit + _POOL]
+        circumstances = signals["speaker"] + signals["period"]
+        numbers = numbers[order]
+        overlap = self._overlap(numbers)
+        return Ranked(numbers, scores[order], similarity[order], overlap, circumstances[order])
+
+    def signals(self, pool_size: int) -> tuple[Numbers, dict[str, Scores], Scores]:
+        """The candidates, each signal's value for them, and their similarities."""
+        pool = self._pool(pool_size)
+        numbers = np.unique(self._catalog.window(pool, 2, self._mask))
+        numbers = numbers[numbers > 0]
+        window = self._catalog.window(numbers, _REACH, self._mask)
+        is_turn = self._catalog.thread[numbers] > 0
+        shortness = np.clip((_LONG - self._catalog.length[numbers]) / (_LONG - _SHORT), 0, 1)
+        leaning = (shortness * is_turn).astype(np.float32)
+        answers = self._catalog.traits[window[_SELF - 1]] & traits.ASKS > 0
+        similarity = np.full(len(numbers), np.nan, np.float32)
+        signals = self._word_signals(window, leaning, answers, pool)
+        if self._probe:
+            similarity = self._probe.similarities(numbers)
+            signals |= self._meaning_signals(window, leaning, answers, pool, similarity)
+        return numbers, signals | self._other_signals(window, is_turn), similarity
+
+    def _pool(self, size: int) -> Numbers:
+        """The best by words and by meaning, in the whole selection and in the period named."""
+        found = [best(self._words, size)]
+        if self._probe:
+            close = self._probe.index.nearest(self._probe.vector, self._mask, size)
+            cosines = self._probe.similarities(close)
+            floor = max(cosines.min(initial=1), cosines.max(initial=0) / 2)
+            self._closeness[close] = np.maximum(cosines - floor, 0)
+            found.append(close)
+        if self._query.speakers:
+            speakers = self._catalog.speaker[: len(self._mask)]
+            found.append(best(self._words * _among(speakers, self._query.speakers), size // 2))
+            found += [match.numbers[-size // 4 :] for match in self._named]
+        if self._query.periods:
+            times = self._catalog.occurred_at[: len(self._mask)]
+            for period in self._query.periods:
+                inside = self._mask & (times >= period.start) & (times < period.end)
+                if inside.any():
+                    found.append(best((self._words + 1e-3) * inside, size))
+                    if self._probe:
+                        found.append(self._probe.index.nearest(self._probe.vector, inside, size))
+        return np.unique(np.concatenate(found))
+
+    def _word_signals(
+        self, window: Numbers, leaning: Scores, answers: Mask, pool: Numbers
+    ) -> dict[str, Scores]:
+        """Each word counts once, where it is strongest, so a window gains by covering the query."""
+        shares = _EXCHANGE * leaning
+        shares[_SELF - 1, answers] = _QUESTION_SHARE * leaning[answers]
+        shares[_SELF] = 1
+        own = self._words[window[_SELF]]
+        exchange, nearby = np.zeros_like(own), np.zeros_like(own)
+        spread = np.zeros(len(self._mask), np.float32)
+        for match in self.matches:
+            if len(match.numbers):
+                spread[match.numbers] = match.weight * match.strengths
+                around = spread[window]
+                exchange += (around * shares).max(axis=0)
+                nearby += around.max(axis=0)
+                spread[match.numbers] = 0
+        # Without this, a long query's words would drown every other signal.
+        scale = np.float32(1 / np.sqrt(own.max(initial=1)))
+        complete = self._overlap(window[_SELF]) ** 4
+        in_conversation = self._best_of_conversation(self._words, window[_SELF], pool)
+        return {
+            "words": exchange * scale,
+            "all_words": complete,
+            "all_words_alone": complete * (1 - leaning),
+            "words_nearby": (own + (nearby - own) * leaning) * scale,
+            "words_in_conversation": in_conversation * scale,
+        }
+
+    def _meaning_signals(
+        self, window: Numbers, leaning: Scores, answers: Mask, pool: Numbers, similarity: Scores
+    ) -> dict[str, Scores]:
+        around = self._closeness[window[_SELF - 2 : _SELF + 3]]
+        own = around[2]
+        meaning = similarity
+        if (waiting := np.isnan(similarity)).any():
+            # A record that is not embedded yet is taken to be as close as its words suggest.
+            words = self._words[window[_SELF]]
+            closest = similarity.max(initial=0.5, where=~waiting)
+            meaning = np.where(waiting, closest * words / (words.max() or 1), similarity)
+        return {
+            "meaning": meaning,
+            "meaning_of_question": around[1] * answers * leaning,
+            # What stands alone is its own context, or any chatter would outrank it.
+            "meaning_nearby": (around.sum(axis=0) - own) * leaning + own * (1 - leaning),
+            "meaning_in_conversation": self._best_of_conversation(
+                self._closeness, window[_SELF], pool
+            ),
+        }
+
+    def _other_signals(self, window: Numbers, is_turn: Mask) -> dict[str, Scores]:
+        numbers = window[_SELF]
+        marks = self._catalog.traits[numbers]
+        tells_time = marks & traits.TELLS_TIME > 0
+        role = self._catalog.speakers.ids.get(self._query.role or "", -1)
+        signals = {
+            "speaker": self._concerns_speaker(window),
+            "role": ((self._catalog.speaker[numbers] == role) | ~is_turn) & bool(self._query.role),
+            "period": self._in_period(numbers, tells_time),
+            "answers_when": tells_time & self._query.asks_when,
+            "asks": is_turn & (marks & traits.ASKS > 0),
+            "tells_time": is_turn & tells_time,
+            "first_person": is_turn & (marks & traits.FIRST_PERSON > 0),
+            "opens_conversation": is_turn & (window[_SELF - 1] == 0),
+            "not_a_turn": ~is_turn,
+        }
+        return {name: values.astype(np.float32) for name, values in signals.items()}
+
+    def _concerns_speaker(self, window: Numbers) -> Mask:
+        """Said by them, or about them. A name spoken to its bearer is only a form of address."""
+        theirs = _among(self._catalog.speaker[window], self._query.speakers)
+        mentioned = np.zeros(len(self._mask), bool)
+        for match in self._named:
+            mentioned[match.numbers] = True
+        concerns: Mask = theirs[_SELF] | (mentioned[window[_SELF]] & ~theirs.any(axis=0))
+        return concerns
+
+    def _in_period(self, numbers: Numbers, tells_time: Mask) -> Scores:
+        """Things are often told some days after they happened, and then with a word of when."""
+        times = self._catalog.occurred_at[numbers]
+        told_later = np.where(tells_time, 0.7, 0.35)
+        fit = np.zeros(len(numbers), np.float32)
+        for start, end, weight in self._query.periods:
+            inside = (times >= start) & (times < end)
+            near = (times >= start - DAY) & (times < end + _TOLD_WITHIN)
+            fit = np.maximum(fit, weight * np.where(inside, 1, near * told_later))
+        return fit
+
+    def _best_of_conversation(self, values: Scores, numbers: Numbers, pool: Numbers) -> Scores:
+        thread = self._catalog.thread
+        highest = np.zeros(self._catalog.thread_count + 1, np.float32)
+        np.maximum.at(highest, thread[pool], values[pool])
+        highest[0] = 0
+        return np.maximum(highest[thread[numbers]], values[numbers])
+
+    def _overlap(self, numbers: Numbers) -> Scores:
+        matches: list[TermMatch] = self.matches + self._named
+        held = np.zeros(len(self._mask), np.float32)
+        for match in matches:
+            held[match.numbers] += match.weight
+        return held[numbers] / np.float32(sum(match.weight for match in matches) or 1)
 
 
-def _standardised(scores: Scores) -> Scores:
-    padded = np.concatenate([scores, np.zeros(max(0, _POOL - len(scores)), np.float32)])
-    result: Scores = (scores - padded.min()) / (padded.std() or 1)
-    return result
+def _among(values: NDArray[np.int32], wanted: list[int]) -> Mask:
+    """`np.isin`, but faster for a few."""
+    found = np.zeros(values.shape, bool)
+    for value in wanted:
+        found |= values == value
+    return found

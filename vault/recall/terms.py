@@ -19,7 +19,7 @@ from vault.recall.english import BASE_FORMS, STOP_WORDS
 
 VERSION = f"1, Unicode {unicodedata.unidata_version}, Snowball {Stemmer.version()}"
 """Erasing from a contentless index takes the very terms that went in. Change the number whenever
-this module would yield other terms, and the index is rebuilt."""
+this module or `traits` would yield something else, and the index is rebuilt."""
 
 _HAN = "\u3005\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 _UNSPACED = f"{_HAN}\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"

@@ -95,9 +95,10 @@ class VectorIndex:
         best[passages == 0] = np.nan
         return best
 
-    def passages_of(self, number: int) -> Vectors:
+    def closest_passage(self, query: Vectors, number: int) -> int:
         self._make_room(number + 1)
-        return self._decode(self._first_row[number] + np.arange(self._passages[number]))
+        rows = self._first_row[number] + np.arange(max(1, self._passages[number]))
+        return int(np.argmax(self._decode(rows) @ query))
 
     def leading(self, numbers: Numbers) -> Vectors:
         """Each record's first vector, and zeros where it has none."""

@@ -12,6 +12,15 @@ from vault.recall.passages import split_passages
 Vectors = NDArray[np.float32]
 STORED = np.dtype("<f2")
 
+_UNRELATED = (
+    "The compiler rejects this header file.",
+    "Knead the dough until it is smooth.",
+    "My sister plays the cello on Sundays.",
+    "Interest rates rose again last quarter.",
+    "Glaciers carve deep valleys.",
+    "Our goalkeeper was sent off!",
+)
+
 
 class EmbedderError(Exception):
     """The model cannot be loaded, or has stopped. The message holds no memory text."""
@@ -25,7 +34,7 @@ class Embedder(Protocol):
     def load(self) -> None: ...
 
     def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
-        """One unit vector for each text."""
+        """One vector for each text, of length 1 at most."""
 
     def close(self) -> None: ...
 
@@ -44,6 +53,13 @@ class Embedding:
 
     def matrix(self) -> Vectors:
         return np.frombuffer(self.vectors, STORED).reshape(self.passages, -1).astype(np.float32)
+
+
+def measure_baseline(embedder: Embedder) -> float:
+    """The cosine that the model gives to unrelated texts: 0 for some, and 0.7 for others."""
+    vectors = embedder.encode(_UNRELATED)
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    return float(np.clip(np.median(cosines), 0, 0.95))
 
 
 def embed_records(

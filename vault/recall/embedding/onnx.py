@@ -9,6 +9,7 @@ from vault.recall.embedding.embedder import EmbedderError, Vectors
 from vault.recall.models import DEFAULT_TOKENIZER, DEFAULT_WEIGHTS, LocalModel
 
 _MAX_TOKENS = 256
+_ENOUGH_KNOWN = 0.8
 
 
 class OnnxEmbedder:
@@ -35,6 +36,7 @@ class OnnxEmbedder:
             )
         except Exception as error:  # Neither library has an exception type of its own to catch.
             raise EmbedderError(str(error)[:200]) from error
+        self._unknown = self._tokenizer.token_to_id("[UNK]")
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
@@ -51,7 +53,10 @@ class OnnxEmbedder:
             "token_type_ids": np.zeros_like(ids),
         }
         pooled: Vectors = self._session.run(None, inputs)[0][0].sum(axis=0)
-        return pooled / np.float32(np.linalg.norm(pooled))
+        # All the texts that the model cannot read look alike to it. A shorter vector makes them
+        # resemble nothing, and leaves them to the keywords.
+        known = np.count_nonzero(ids[0, 1:-1] != self._unknown) / max(1, ids.size - 2)
+        return pooled * np.float32(min(1, known / _ENOUGH_KNOWN) / np.linalg.norm(pooled))
 
     def close(self) -> None:
         """The session is freed with the last reference to it; a search may still hold one."""

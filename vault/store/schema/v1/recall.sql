@@ -12,7 +12,7 @@ CREATE TABLE recall_entries (
     traits INTEGER NOT NULL
 );
 
--- A unit vector of little-endian 16-bit floats for each passage of the record, end to end.
+-- A vector of little-endian 16-bit floats for each passage of the record, end to end.
 CREATE TABLE recall_vectors (
     number INTEGER PRIMARY KEY,
     model TEXT NOT NULL,
