@@ -1,7 +1,7 @@
 """A record: one thing that the vault holds, with where it came from and where it stands."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
 
 Layer = Literal["policy", "profile", "project", "episode", "working"]
@@ -88,11 +88,14 @@ class Record:
     revision: str = ""
     parent_revision: str | None = None
     revised_by: str = ""
+    revised_at: int = 0
 
     # Standing: changed by transitions.
     status: Status
     held: bool = False
     hidden: bool = False
+    hidden_with: str | None = None
+    """The record whose hiding hid this one too. They are erased or restored together."""
     forget_requested: bool = False
     confirmed: bool = False
     superseded_by: str | None = None
@@ -134,3 +137,8 @@ class Record:
         if self.kind == "constraint":
             return "constraint"
         return "instruction" if self.kind in ("instruction", "identity") else "evidence"
+
+
+_FIELDS = tuple(each.name for each in fields(Record))
+CONTENT_FIELDS = _FIELDS[_FIELDS.index("text") : _FIELDS.index("status")]
+STANDING_FIELDS = _FIELDS[_FIELDS.index("status") : _FIELDS.index("disputed")]

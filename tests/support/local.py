@@ -1,0 +1,30 @@
+"""An open vault inside the test's own process, with a clock that the test moves."""
+
+from tests.support.vaults import PASSPHRASE
+from tui.serve import whole_api
+from vault.home import Home
+from vault.keys.slots import KeyFile
+from vault.service.creation import create_vault
+from vault.service.vault import Vault, wall_clock
+
+
+class Clock:
+    def __init__(self):
+        self.offset = 0
+
+    def __call__(self):
+        return wall_clock() + self.offset
+
+    def advance(self, microseconds):
+        self.offset += microseconds
+
+
+def open_local_vault(folder, features=None):
+    """Close it when done. `vault.now.advance(DAY)` moves its clock."""
+    home = Home(folder)
+    if not home.has_vault:
+        create_vault(home, PASSPHRASE, use_keyring=False)
+    key_file = KeyFile(home.keys)
+    keys = key_file.unlock_with_passphrase(PASSPHRASE)
+    features = whole_api().features if features is None else features
+    return Vault(home, key_file, keys, features, Clock())

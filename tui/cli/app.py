@@ -1,0 +1,112 @@
+"""The command tree, and the one place where a failure becomes a message and an exit status."""
+
+import importlib
+import io
+import os
+import pkgutil
+import sys
+import traceback
+from typing import Annotated
+
+import typer
+
+from tui.cli import commands
+from tui.cli.framework import has_terminal
+from tui.failure import from_os_error, report_failure
+from vault import __version__
+from vault.model.errors import VaultError
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        name="memvault",
+        help="One encrypted memory on your own machine, for any AI agent. "
+        "With no command, opens the terminal UI.",
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(invoke_without_command=True)(_home_screen)
+    for each in pkgutil.iter_modules(commands.__path__):
+        try:
+            importlib.import_module(f"{commands.__name__}.{each.name}").register(app)
+        except Exception:
+            traceback.print_exc()
+    return app
+
+
+def run(argv: list[str]) -> int:
+    _speak_utf8()
+    as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
+    try:
+        status = build_app()(
+            [_as_utf8(each) for each in argv], prog_name="memvault", standalone_mode=False
+        )
+        sys.stdout.flush()
+        return status if isinstance(status, int) else 0
+    except VaultError as error:
+        return report_failure(error, as_json)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return report_failure(from_os_error(error), as_json)
+    except (KeyboardInterrupt, EOFError, typer.Abort):
+        print("\nmemvault: Cancelled.", file=sys.stderr)
+        return 130
+    except Exception as error:
+        if os.environ.get("MEMVAULT_DEBUG"):
+            raise
+        return report_failure(_explain(error), as_json)
+
+
+def _home_screen(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    home: Annotated[
+        str | None, typer.Option("--home", metavar="DIR", help="The vault's folder.")
+    ] = None,
+) -> None:
+    if home is not None:
+        os.environ["MEMVAULT_HOME"] = home
+    if version:
+        print(f"memvault {__version__}")
+        raise typer.Exit
+    if context.invoked_subcommand is not None:
+        return
+    if not (has_terminal() and sys.stdout.isatty()):
+        raise VaultError(
+            "invalid", "The terminal UI needs a terminal. `memvault --help` lists the commands."
+        )
+    from tui.app import run_tui
+    from vault.home import Home
+
+    run_tui(Home())
+
+
+def _explain(error: Exception) -> VaultError:
+    if (format_message := getattr(error, "format_message", None)) is not None:
+        context = getattr(error, "ctx", None)
+        path = context.command_path if context else "memvault"
+        return VaultError("invalid", f"{format_message()} See `{path} --help`.".strip(), "usage")
+    return VaultError(
+        "unavailable",
+        f"This is a bug ({type(error).__name__}). Run it again with MEMVAULT_DEBUG=1, and please "
+        "report what that prints.",
+        "internal",
+    )
+
+
+def _speak_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
+def _as_utf8(argument: str) -> str:
+    """Under a legacy locale, Python has decoded the terminal's UTF-8 as something else."""
+    try:
+        text = os.fsencode(argument).decode()
+    except UnicodeError:
+        return argument
+    return argument if text == argument or os.path.exists(argument) else text

@@ -1,0 +1,175 @@
+"""`agent` and `project`: who may see what."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from tui.cli.framework import Json, command, emit, group, owner, project_argument, tell
+from tui.cli.render import print_table
+from vault.model.text import count_of
+
+Name = Annotated[str, typer.Argument(help="The agent's name.")]
+Projects = Annotated[
+    list[str] | None, typer.Option("--project", "-p", help="Grant this project. Repeat for more.")
+]
+Project = Annotated[str, typer.Argument(help="A project's name, or its folder.")]
+
+
+def register(app: typer.Typer) -> None:
+    agent = group(app, "agent", "Agents", "Add agents, and decide what each may see and do.")
+    command(agent, "add")(add_agent)
+    command(agent, "edit")(edit_agent)
+    command(agent, "list")(list_agents)
+    for action, done, summary in (
+        ("mute", "Muted", "Stop an agent from reading and writing, at once."),
+        ("unmute", "Unmuted", "Let a muted agent read and write again."),
+        ("revoke", "Revoked", "Cancel an agent's token, at once. What it wrote stays."),
+    ):
+        command(agent, action, help=summary)(_agent_action(action, done))
+
+    project = group(app, "project", "Agents", "List, rename, merge and exclude projects.")
+    command(project, "list")(list_projects)
+    for function in (rename, merge, exclude, include):
+        command(project, function.__name__)(function)
+
+
+def add_agent(
+    name: Name,
+    project: Projects = None,
+    no_profile: Annotated[
+        bool, typer.Option("--no-profile", help="Hide your preferences and personal facts.")
+    ] = False,
+    read_only: Annotated[bool, typer.Option("--read-only", help="It may not write.")] = False,
+    isolated: Annotated[
+        bool, typer.Option("--isolated", help="It sees only its own records, and only it does.")
+    ] = False,
+    sensitive: Annotated[
+        bool, typer.Option("--sensitive", help="It may see sensitive records.")
+    ] = False,
+) -> None:
+    """Add an agent and print its token. With no --project it may work in any project.
+
+    Adding a name again replaces that agent's grant and token.
+    """
+    with owner() as client:
+        result = client.call(
+            "agent.add",
+            name=name,
+            projects=_folders_resolved(project),
+            profile=not no_profile,
+            write=not read_only,
+            isolated=isolated,
+            sensitive=sensitive,
+        )
+    emit(result, result["token"])
+    tell(f"Give it this token as MEMVAULT_TOKEN, or have it run `memvault mcp --agent {name}`.")
+
+
+def edit_agent(
+    name: Name,
+    project: Projects = None,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Grant every project, future ones too.")
+    ] = False,
+    profile: Annotated[bool | None, typer.Option(help="See your profile.")] = None,
+    write: Annotated[bool | None, typer.Option("--write/--read-only", help="Write.")] = None,
+    isolated: Annotated[bool | None, typer.Option(help="See only its own records.")] = None,
+    sensitive: Annotated[bool | None, typer.Option(help="See sensitive records.")] = None,
+    capture: Annotated[bool | None, typer.Option(help="Have its hooks store turns.")] = None,
+) -> None:
+    """Change an agent's grant and keep its token. --project replaces its list of projects."""
+    with owner() as client:
+        result = client.call(
+            "agent.edit",
+            name=name,
+            projects=_folders_resolved(project),
+            all_projects=all_projects,
+            profile=profile,
+            write=write,
+            isolated=isolated,
+            sensitive=sensitive,
+            capture=capture,
+        )
+    emit(result, lambda: _print_agents([result]))
+
+
+def list_agents() -> None:
+    """List the agents and their grants."""
+    with owner() as client:
+        result = client.call("agent.list")
+    emit(result, lambda: _print_agents(result["items"]))
+
+
+def list_projects() -> None:
+    """List the projects, and how their folders are recognised."""
+    with owner() as client:
+        result = client.call("project.list")
+    rows = [
+        (p["name"], p["records"], "excluded" if p["excluded"] else "on", ", ".join(p["identities"]))
+        for p in result["items"]
+    ]
+    empty = "No projects yet. Naming one with --project creates it."
+    emit(result, lambda: print_table(("Project", "Records", "Memory", "Known by"), rows, empty))
+
+
+def rename(project: Project, new_name: Annotated[str, typer.Argument()]) -> None:
+    """Rename a project. Its records, folders and grants follow."""
+    with owner() as client:
+        result = client.call("project.rename", project=project_argument(project), to=new_name)
+    emit(result, f"Renamed to {new_name}, with {count_of(result['records'], 'record')}.")
+
+
+def merge(project: Project, into: Project) -> None:
+    """Move one project into another. This also relinks a folder that was moved."""
+    with owner() as client:
+        result = client.call(
+            "project.merge", project=project_argument(project), to=project_argument(into)
+        )
+    emit(result, f"Moved {count_of(result['records'], 'record')} into {result['project']}.")
+
+
+def exclude(project: Project) -> None:
+    """Turn memory off in one project: agents there read and store nothing."""
+    with owner() as client:
+        result = client.call("project.exclude", project=project_argument(project))
+    emit(result, f"Memory is off in {result['project']}. `project include` turns it back on.")
+
+
+def include(project: Project) -> None:
+    """Turn memory back on in an excluded project."""
+    with owner() as client:
+        result = client.call("project.include", project=project_argument(project))
+    emit(result, f"Memory is on in {result['project']}.")
+
+
+def _agent_action(action: str, done: str) -> Callable[[str], None]:
+    def act(name: Name) -> None:
+        with owner() as client:
+            emit(client.call(f"agent.{action}", name=name), f"{done} {name}.")
+
+    return act
+
+
+def _folders_resolved(projects: list[str] | None) -> list[str | None] | None:
+    return [project_argument(each) for each in projects] if projects else None
+
+
+def _print_agents(agents: list[Json]) -> None:
+    def row(agent: Json) -> tuple[str, ...]:
+        terms = {
+            "read-only": not agent["write"],
+            "no profile": not agent["profile"],
+            "isolated": agent["isolated"],
+            "sees sensitive": agent["sensitive"],
+            "no capture": not agent["capture"],
+        }
+        return (
+            agent["name"],
+            "revoked" if agent["revoked"] else "muted" if agent["muted"] else "active",
+            ", ".join(term for term, applies in terms.items() if applies) or "standard",
+            "all" if agent["projects"] is None else ", ".join(agent["projects"]) or "none",
+        )
+
+    empty = "No agents yet. Run `memvault connect CLIENT`, or `memvault agent add NAME`."
+    print_table(("Agent", "State", "Grant", "Projects"), map(row, agents), empty)

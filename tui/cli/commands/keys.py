@@ -1,0 +1,200 @@
+"""`init`, `lock`, `unlock`, `recover`, `passphrase` and `key`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from tui.cli.framework import (
+    Yes,
+    ask_secret,
+    ask_yes_no,
+    command,
+    emit,
+    group,
+    has_terminal,
+    owner,
+    read_stdin,
+    require_consent,
+    tell,
+)
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.server.launch import PASSPHRASE_VARIABLE
+
+NEW_PASSPHRASE_VARIABLE = "MEMVAULT_NEW_PASSPHRASE"
+
+_NO_GATE = (
+    "With no passphrase, any program that can run commands as you, an agent with a shell "
+    "included, can confirm rules, approve spending and export the vault."
+)
+
+
+def register(app: typer.Typer) -> None:
+    command(app, "init", "Start here")(init)
+    for function in (lock, unlock, recover, passphrase):
+        command(app, function.__name__, "The vault")(function)
+    key = group(app, "key", "The vault", "The key that encrypts the vault.")
+    command(key, "export")(export_key)
+    command(key, "keyring")(set_keyring)
+
+
+def init(
+    no_keyring: Annotated[
+        bool, typer.Option("--no-keyring", help="Keep the key out of the OS keyring.")
+    ] = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Skip the 24 MB download; search by keywords.")
+    ] = False,
+    no_passphrase: Annotated[
+        bool, typer.Option("--no-passphrase", help="Rely on the keyring alone, with no gate.")
+    ] = False,
+) -> None:
+    """Create the vault, and show its recovery code once."""
+    from tui.cli.model_download import try_fetch_model
+    from vault.keys.os_keyring import is_usable
+    from vault.keys.slots import KeyFile
+    from vault.service.creation import create_vault, refuse_existing
+
+    home = Home()
+    refuse_existing(home)
+    use_keyring = not no_keyring and is_usable()
+    if not no_keyring and not use_keyring:
+        tell("There is no usable OS keyring, so you will unlock the vault with its passphrase.")
+    secret = None if no_passphrase else _first_passphrase(use_keyring)
+    if secret is None and use_keyring:
+        tell(_NO_GATE)
+    code = create_vault(home, secret, use_keyring)
+    has_keyring = KeyFile(home.keys).has_keyring
+    emit(
+        {"recovery_code": code, "home": str(home.folder), "has_keyring": has_keyring},
+        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\n"
+        "Write it down and keep it away from this machine. It is shown only now, and is the only "
+        "way in if you lose the passphrase.\nNext: `memvault connect CLIENT`, or `memvault`.",
+    )
+    if not no_model:
+        try_fetch_model()
+    if not has_keyring and not os.environ.get(PASSPHRASE_VARIABLE):
+        with owner() as client:  # They have just typed it; do not ask again.
+            client.call("unlock", passphrase=secret)
+
+
+def lock() -> None:
+    """Close the vault and drop its key. It stays locked until `unlock`."""
+    with owner() as client:
+        emit(client.call("lock"), "Locked. `memvault unlock` opens it again.")
+
+
+def unlock() -> None:
+    """Open the vault, from the OS keyring or with the passphrase."""
+    from vault.keys.session_bus import remember_bus
+
+    home = Home()
+    home.require_vault()
+    remember_bus(home.folder)
+    secret = os.environ.get(PASSPHRASE_VARIABLE) or None
+    with owner() as client:
+        try:
+            result = client.call("unlock", passphrase=secret)
+        except VaultError as error:
+            if secret is not None or not (error.reason or "").startswith(("keyring", "no_keyring")):
+                raise
+            if (secret := ask_secret("Passphrase")) is None:
+                raise VaultError(
+                    "locked",
+                    f"{error.message} With no terminal, set {PASSPHRASE_VARIABLE}.",
+                    error.reason,
+                ) from None
+            result = client.call("unlock", passphrase=secret)
+    emit(result, "Unlocked.")
+
+
+def recover() -> None:
+    """Open the vault with its recovery code, and set a new passphrase.
+
+    With no terminal, the code is read from standard input, and the new passphrase from
+    MEMVAULT_NEW_PASSPHRASE, the next line of input, or MEMVAULT_PASSPHRASE.
+    """
+    Home().require_vault()
+    lines = [ask_secret("Recovery code") or ""] if has_terminal() else read_stdin().splitlines()
+    if not lines or not lines[0].strip():
+        raise VaultError("invalid", "Give the recovery code, at the prompt or on standard input.")
+    new = _new_passphrase(lines[1:], os.environ.get(PASSPHRASE_VARIABLE))
+    with owner() as client:
+        result = client.call("recover", code=lines[0], new_passphrase=new)
+    emit(result, "Unlocked, with the new passphrase.")
+
+
+def passphrase(
+    remove: Annotated[
+        bool, typer.Option("--remove", help="Rely on the keyring alone, with no gate.")
+    ] = False,
+) -> None:
+    """Change the passphrase.
+
+    With no terminal, the present one is read from MEMVAULT_PASSPHRASE, and the new one from
+    MEMVAULT_NEW_PASSPHRASE or standard input.
+    """
+    with owner() as client:
+        if client.call("status")["has_passphrase"]:
+            client.passphrase = ask_secret("Present passphrase", PASSPHRASE_VARIABLE)
+        if remove:
+            tell(_NO_GATE)
+        piped = not (remove or has_terminal() or os.environ.get(NEW_PASSPHRASE_VARIABLE))
+        new = None if remove else _new_passphrase(read_stdin().splitlines() if piped else [])
+        result = client.call("passphrase.set", new_passphrase=new)
+    emit(result, "The passphrase is removed." if remove else "The passphrase is changed.")
+
+
+def export_key(yes: Yes = False) -> None:
+    """Print the raw SQLCipher key of vault.db, so that any SQLCipher tool can read it."""
+    require_consent("Whoever has this key and vault.db can read everything. Print it?", yes)
+    with owner() as client:
+        result = client.call("key.export")
+    emit(result, result["key"])
+
+
+def set_keyring(
+    enabled: Annotated[bool, typer.Option("--on/--off", help="Add or remove the entry.")] = True,
+) -> None:
+    """Let the OS keyring unlock the vault, or stop it from doing so."""
+    from vault.keys.session_bus import remember_bus
+
+    with owner() as client:
+        remember_bus(client.home.folder)
+        result = client.call("key.keyring", enabled=enabled)
+    emit(result, f"The keyring {'now unlocks' if enabled else 'no longer unlocks'} this vault.")
+
+
+def _first_passphrase(has_keyring: bool) -> str | None:
+    while True:
+        secret = ask_secret("Choose a passphrase", PASSPHRASE_VARIABLE, twice=True)
+        if secret:
+            return secret
+        if secret is None:
+            decline = ", or decline one with --no-passphrase" if has_keyring else ""
+            raise VaultError(
+                "invalid",
+                "No vault was made: it needs a passphrase, and there is no terminal to ask on. "
+                f"Set {PASSPHRASE_VARIABLE}{decline}.",
+            )
+        if not has_keyring:
+            tell("With no keyring, the vault needs a passphrase.")
+        elif ask_yes_no(f"{_NO_GATE} Go on without one?"):
+            return None
+
+
+def _new_passphrase(piped_lines: list[str], fallback: str | None = None) -> str:
+    new = (
+        os.environ.get(NEW_PASSPHRASE_VARIABLE)
+        or next(filter(None, piped_lines), None)
+        or fallback
+        or ask_secret("New passphrase", twice=True)
+    )
+    if not new:
+        raise VaultError(
+            "invalid",
+            f"Nothing was changed. Give the new passphrase at the prompt, on standard input or in "
+            f"{NEW_PASSPHRASE_VARIABLE}.",
+        )
+    return new

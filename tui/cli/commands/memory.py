@@ -1,0 +1,174 @@
+"""`remember`, `recall` and `context`."""
+
+import base64
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tui.cli.framework import (
+    Json,
+    ProjectOption,
+    command,
+    emit,
+    owner,
+    project_argument,
+    read_stdin,
+    tell,
+)
+from vault.model import limits
+from vault.model.errors import VaultError
+from vault.model.record import KINDS
+
+KIND_HELP = f"One of {', '.join(KINDS)}."
+
+Since = Annotated[str | None, typer.Option(metavar="WHEN", help="A time, a date, or `7d` ago.")]
+Until = Annotated[str | None, typer.Option(metavar="WHEN", help="A date counts whole.")]
+AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="What was held true then.")]
+Expires = Annotated[
+    str | None, typer.Option(metavar="WHEN", help="A time, a date, or a span such as `2h`.")
+]
+SensitivityOption = Annotated[str | None, typer.Option(help="public, personal or sensitive.")]
+
+
+def register(app: typer.Typer) -> None:
+    for function in (remember, recall, context):
+        command(app, function.__name__, "Memories")(function)
+
+
+def remember(
+    text: Annotated[str, typer.Argument(help="What to remember, or `-` for standard input.")],
+    kind: Annotated[str | None, typer.Option("--kind", "-k", help=KIND_HELP)] = None,
+    project: ProjectOption = None,
+    key: Annotated[
+        str | None, typer.Option(help="A later value with this key supersedes it.")
+    ] = None,
+    replaces: Annotated[str | None, typer.Option(metavar="ID", help="Supersede this.")] = None,
+    expires: Expires = None,
+    occurred: Annotated[str | None, typer.Option(metavar="WHEN", help="When it happened.")] = None,
+    sensitivity: SensitivityOption = None,
+    agent: Annotated[str | None, typer.Option(help="Show it to this one agent only.")] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="Repeat for several.")] = None,
+    attach: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Keep this file with it, encrypted.")
+    ] = None,
+) -> None:
+    """Store something as confirmed by you. With no project, it is global."""
+    files = [_attachment(path) for path in attach or []]
+    with owner(project) as client:
+        result = client.call(
+            "remember",
+            text=read_stdin(limits.TEXT_BYTES * 4) if text == "-" else text,
+            kind=kind,
+            key=key,
+            replaces=replaces,
+            scope="project" if project else None,
+            expires_at=local_when(expires, end_of_day=True),
+            occurred_at=local_when(occurred),
+            sensitivity=sensitivity,
+            for_agent=agent,
+            tags=tag,
+            attachments=files,
+        )
+    emit(result, lambda: _print_written(result))
+
+
+def recall(
+    query: Annotated[str, typer.Argument(help="Words or a question.")],
+    project: ProjectOption = None,
+    limit: Annotated[int, typer.Option("--limit", "-n", help="At most 100.")] = 10,
+    kind: Annotated[list[str] | None, typer.Option("--kind", "-k", help=KIND_HELP)] = None,
+    since: Since = None,
+    until: Until = None,
+    as_of: AsOf = None,
+    history: Annotated[
+        bool, typer.Option("--history", help="Include what is no longer current.")
+    ] = False,
+) -> None:
+    """Search by meaning and by words, best first."""
+    with owner(project) as client:
+        result = client.call(
+            "recall",
+            query=query,
+            limit=limit,
+            kinds=kind,
+            since=since,
+            until=until,
+            as_of=as_of,
+            history=history,
+            timezone=shell_zone(),
+        )
+
+    def show() -> None:
+        from tui.cli.render import print_records
+
+        print_records(result["items"], "Nothing found.")
+
+    emit(result, show)
+    if "notice" in result:
+        tell(result["notice"])
+
+
+def context(
+    query: Annotated[str | None, typer.Argument(help="Bring related memories forward.")] = None,
+    project: ProjectOption = None,
+    action: Annotated[str | None, typer.Option(help="The strict view before this action.")] = None,
+    budget: Annotated[int | None, typer.Option(help="Tokens; 1,500 by default.")] = None,
+    agent: Annotated[str | None, typer.Option(help="Exactly as this agent would get it.")] = None,
+) -> None:
+    """Print the briefing: what is true now, what is unfinished, what is allowed."""
+    asked = {"query": query, "action": action, "budget": budget}
+    with owner(project) as client:
+        if agent is None:
+            result = client.call("context", **asked)
+        else:
+            where = project_argument(project)
+            result = client.call("agent.context", name=agent, project=where, **asked)
+    emit(result, result["text"])
+
+
+def shell_zone() -> str | None:
+    """The zone in TZ, if it is set: the daemon may have been started under another."""
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
+    name = os.environ.get("TZ", "").lstrip(":")
+    if not name:
+        return None
+    try:
+        return ZoneInfo(name).key
+    except (KeyError, ValueError, OSError):
+        return datetime.now().astimezone().strftime("%z")
+
+
+def local_when(text: str | None, *, end_of_day: bool = False) -> str | None:
+    """Pin a date or a bare time to this shell's zone. Spans and the rest pass through."""
+    from datetime import datetime
+    from zoneinfo import ZoneInfo
+
+    from vault.model.times import format_time, parse_time
+
+    name = shell_zone()
+    if text is None or name is None or "-" not in text:
+        return text
+    zone = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
+    assert zone is not None
+    return format_time(parse_time(text, zone, end_of_day=end_of_day))
+
+
+def _attachment(path: Path) -> Json:
+    with path.open("rb") as file:
+        content = file.read(limits.ATTACHMENT_BYTES + 1)
+    if len(content) > limits.ATTACHMENT_BYTES:
+        raise VaultError("too_large", f"{path} is over the limit of 10 MiB. Nothing was stored.")
+    return {"name": path.name, "content": base64.b64encode(content).decode()}
+
+
+def _print_written(result: Json) -> None:
+    from tui.cli.render import print_records
+
+    print(f"{result['id']}  {result['message'].partition(' If it replaces')[0]}")
+    if result["similar"]:
+        print("\nThese look alike. If one is now wrong, revoke it, or use --replaces next time:")
+        print_records(result["similar"], "")

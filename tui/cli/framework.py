@@ -1,0 +1,167 @@
+"""What every command shares: `--json` and `--home`, the owner's connection, and prompts."""
+
+import functools
+import getpass
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from vault import __version__
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.model.text import printable
+from vault.server.owner_client import OwnerClient
+
+Json = dict[str, Any]
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
+ProjectOption = Annotated[
+    str | None, typer.Option("--project", "-p", help="A project's name, or its folder.")
+]
+
+
+@dataclass
+class Invocation:
+    as_json: bool = False
+
+
+invocation = Invocation()
+
+_SHARED_OPTIONS = {
+    "as_json": (
+        Annotated[bool, typer.Option("--json", help="Print one JSON object.")],
+        False,
+    ),
+    "home": (
+        Annotated[str | None, typer.Option("--home", metavar="DIR", help="The vault's folder.")],
+        None,
+    ),
+}
+
+
+def command(
+    app: typer.Typer, name: str, panel: str | None = None, **settings: Any
+) -> Callable[[Function], Function]:
+    """Add a command that also takes `--json` and `--home`."""
+
+    def register(function: Function) -> Function:
+        @functools.wraps(function)
+        def run(*, as_json: bool, home: str | None, **arguments: Any) -> None:
+            invocation.as_json = as_json
+            if home is not None:
+                os.environ["MEMVAULT_HOME"] = home
+            function(**arguments)
+
+        own = inspect.signature(function)
+        shared = [
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind
+            )
+            for name, (kind, default) in _SHARED_OPTIONS.items()
+        ]
+        run.__signature__ = own.replace(parameters=[*own.parameters.values(), *shared])  # type: ignore[attr-defined]
+        run.__annotations__ = function.__annotations__ | {p.name: p.annotation for p in shared}
+        app.command(name, rich_help_panel=panel, **settings)(run)
+        return function
+
+    return register
+
+
+def group(app: typer.Typer, name: str, panel: str, help: str) -> typer.Typer:
+    commands = typer.Typer(help=help, no_args_is_help=True)
+    app.add_typer(commands, name=name, rich_help_panel=panel)
+    return commands
+
+
+def emit(result: Json, for_people: str | Callable[[], None]) -> None:
+    """The command's one result: JSON with `--json`, else a sentence or a function that prints."""
+    if invocation.as_json:
+        print(json.dumps(result))
+    elif isinstance(for_people, str):
+        print(printable(for_people))
+    else:
+        for_people()
+
+
+def tell(message: str) -> None:
+    """Progress and warnings. They go to standard error, so they never mix with a result."""
+    print(printable(message), file=sys.stderr)
+
+
+def owner(project: str | None = None, *, start: bool = True) -> OwnerClient:
+    """A connection as the owner, which asks for the passphrase when the daemon wants it."""
+    client = OwnerClient(
+        Home(), project=project_argument(project), ask=_ask_passphrase, start=start
+    )
+    greeting = client.hello()
+    if greeting["version"] != __version__:
+        tell(
+            f"The running daemon is memvault {greeting['version']}, and this command is "
+            f"{__version__}. Run `memvault stop`; the next command starts the new one."
+        )
+    if greeting.get("notice"):
+        tell(greeting["notice"])
+    return client
+
+
+def project_argument(project: str | None) -> str | None:
+    """`.` and paths that start like `./x` mean a folder. Anything else relative is a name."""
+    if project is not None and (project in (".", "..") or project.startswith(("./", "../", "~/"))):
+        return os.path.abspath(os.path.expanduser(project))
+    return project
+
+
+def has_terminal() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def ask_yes_no(question: str, default: bool = False) -> bool:
+    print(
+        f"{printable(question)} [{'Y/n' if default else 'y/N'}] ",
+        end="",
+        file=sys.stderr,
+        flush=True,
+    )
+    answer = sys.stdin.readline().strip().lower()
+    return answer in ("y", "yes") if answer else default
+
+
+def require_consent(question: str, yes: bool) -> None:
+    """With no terminal nothing waits for an answer."""
+    if yes:
+        return
+    if not has_terminal():
+        raise VaultError("invalid", "Nothing was done: there is no terminal to ask on. Add --yes.")
+    if not ask_yes_no(question):
+        raise VaultError("invalid", "Nothing was done.", "declined")
+
+
+def ask_secret(prompt: str, variable: str | None = None, *, twice: bool = False) -> str | None:
+    """From the environment variable, else a hidden prompt. None if there is neither."""
+    if variable and (value := os.environ.get(variable)):
+        return value
+    if not has_terminal():
+        return None
+    while True:
+        value = getpass.getpass(f"{prompt}: ")
+        if not twice or not value or getpass.getpass("Again: ") == value:
+            return value
+        tell("Those differ. Try again.")
+
+
+def read_stdin(most: int = 1 << 20) -> str:
+    try:
+        return sys.stdin.buffer.read(most).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise VaultError("invalid", "Standard input is not UTF-8. Convert it first.") from None
+
+
+def _ask_passphrase(refusal: VaultError) -> str | None:
+    return ask_secret("Passphrase to unlock" if refusal.code == "locked" else "Vault passphrase")

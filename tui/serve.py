@@ -1,0 +1,69 @@
+"""`memvault serve`: assemble the daemon from the vault's methods and those of `sync`.
+
+It parses its own arguments, so that the daemon never holds the CLI's libraries in memory.
+"""
+
+import argparse
+import importlib
+import os
+import pkgutil
+import sys
+import traceback
+
+from tui.failure import from_os_error, report_failure
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.server import daemon
+from vault.server.launch import PASSPHRASE_VARIABLE
+from vault.server.registry import Api
+
+
+def whole_api() -> Api:
+    import sync
+    import vault.server.methods as methods
+
+    names = [f"{methods.__name__}.{each.name}" for each in pkgutil.iter_modules(methods.__path__)]
+    names += [
+        f"sync.{each.name}.methods"
+        for each in pkgutil.iter_modules(sync.__path__)
+        if os.path.exists(f"{sync.__path__[0]}/{each.name}/methods.py")
+    ]
+    parts = []
+    for name in names:
+        try:
+            parts.append(importlib.import_module(name).API)
+        except Exception:
+            traceback.print_exc()
+    return Api.joined(parts)
+
+
+def main(argv: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="memvault serve",
+        description="Run the daemon in the foreground. Any command starts it when it is missing.",
+    )
+    parser.add_argument("--home", help="the vault's folder")
+    parser.add_argument("--json", action="store_true", help="print one JSON object on stopping")
+    parser.add_argument(
+        "--tcp", type=int, metavar="PORT", help="also listen on 127.0.0.1; 0 picks a free port"
+    )
+    parser.add_argument("--spawned", action="store_true", help=argparse.SUPPRESS)
+    options = parser.parse_args(argv)
+    if options.tcp is not None and not 0 <= options.tcp <= 65535:
+        parser.error("--tcp takes a port from 0 to 65535")
+    passphrase = os.environ.pop(PASSPHRASE_VARIABLE, None)
+    if options.spawned:
+        passphrase = os.fsdecode(sys.stdin.buffer.read())
+    try:
+        daemon.serve(Home(options.home), whole_api(), passphrase or None, options.tcp)
+    except VaultError as error:
+        return report_failure(error, options.json)
+    except OSError as error:
+        return report_failure(from_os_error(error), options.json)
+    if options.json:
+        print('{"stopped": true}')
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""The socket's methods, a module for each area. Each module has an `API`."""

@@ -1,0 +1,182 @@
+"""The owner's methods for who sees what: agents, projects, pausing and settings."""
+
+from dataclasses import replace
+from typing import Any, Literal
+
+from pydantic import Field
+
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.scope import Grant
+from vault.server.methods.memory import Context
+from vault.server.params import Label, Params, Text
+from vault.server.registry import Api, Call
+from vault.service import agents, context, projects
+from vault.service.admission import agent_caller, require_not_paused
+from vault.service.configure import change_settings
+from vault.service.settings import EDITABLE, Settings
+
+API = Api()
+
+
+class Named(Params):
+    name: Label
+
+
+class AgentGrant(Named):
+    """What is left out keeps its value, or for a new agent its default."""
+
+    projects: list[Text] | None = Field(None, max_length=1000)
+    all_projects: bool = False
+    profile: bool | None = None
+    write: bool | None = None
+    sensitive: bool | None = None
+    isolated: bool | None = None
+    capture: bool | None = None
+
+
+class SeeAs(Context):
+    name: Label
+    project: Text | None = None
+    audience: Literal["private", "shared"] = "private"
+
+
+class Project(Params):
+    project: Text
+
+
+class MoveProject(Project):
+    to: Text
+
+
+class Setting(Named):
+    value: Any
+
+
+@API.for_owner("agent.add", gate="Adding an agent")
+def add_agent(call: Call, params: AgentGrant) -> Json:
+    token = agents.add_agent(call.vault, call.caller, params.name, _grant(call, params, Grant()))
+    return {**_agent(call, params.name), "token": token}
+
+
+@API.for_owner("agent.edit")
+def edit_agent(call: Call, params: AgentGrant) -> Json:
+    grant = _grant(call, params, agents.require_agent(call.vault, params.name).grant)
+    agents.change_grant(call.vault, call.caller, params.name, grant)
+    return _agent(call, params.name)
+
+
+@API.for_owner("agent.list")
+def list_agents(call: Call, params: Params) -> Json:
+    return {"items": [agents.present_agent(each) for each in call.vault.directory.agents.values()]}
+
+
+@API.for_owner("agent.mute")
+def mute_agent(call: Call, params: Named) -> Json:
+    agents.set_muted(call.vault, call.caller, params.name, True)
+    return _agent(call, params.name)
+
+
+@API.for_owner("agent.unmute")
+def unmute_agent(call: Call, params: Named) -> Json:
+    agents.set_muted(call.vault, call.caller, params.name, False)
+    return _agent(call, params.name)
+
+
+@API.for_owner("agent.revoke")
+def revoke_agent(call: Call, params: Named) -> Json:
+    agents.revoke_agent(call.vault, call.caller, params.name)
+    return _agent(call, params.name)
+
+
+@API.for_owner("agent.context")
+def see_as_agent(call: Call, params: SeeAs) -> Json:
+    """The briefing that the agent would get."""
+    agent = agents.require_agent(call.vault, params.name)
+    project = projects.match_project(call.vault.directory, params.project).name
+    caller = agent_caller(agent, project, shared=params.audience == "shared")
+    if agent.token_hash is None:
+        raise VaultError("unauthenticated", f"{agent.name} is revoked, so it sees nothing.")
+    require_not_paused(call.vault, caller)
+    request = context.Request(query=params.query, action=params.action, budget=params.budget)
+    return context.context(call.vault, caller, request, log=False)
+
+
+@API.for_owner("project.list")
+def list_projects(call: Call, params: Params) -> Json:
+    return {"items": projects.list_projects(call.vault)}
+
+
+@API.for_owner("project.rename")
+def rename_project(call: Call, params: MoveProject) -> Json:
+    moved = projects.rename_project(call.vault, call.caller, params.project, params.to)
+    return {"project": params.to, "records": moved}
+
+
+@API.for_owner("project.merge")
+def merge_projects(call: Call, params: MoveProject) -> Json:
+    target = projects.require_project(call.vault, params.to)
+    moved = projects.merge_projects(call.vault, call.caller, params.project, target)
+    return {"project": target, "records": moved}
+
+
+@API.for_owner("project.exclude")
+def exclude_project(call: Call, params: Project) -> Json:
+    name = projects.set_excluded(call.vault, call.caller, params.project, True)
+    return {"project": name, "excluded": True}
+
+
+@API.for_owner("project.include")
+def include_project(call: Call, params: Project) -> Json:
+    name = projects.require_project(call.vault, params.project)
+    return {
+        "project": projects.set_excluded(call.vault, call.caller, name, False),
+        "excluded": False,
+    }
+
+
+@API.for_owner("pause")
+def pause(call: Call, params: Params) -> Json:
+    return {"paused": change_settings(call.vault, call.caller, paused=True).paused}
+
+
+@API.for_owner("resume")
+def resume(call: Call, params: Params) -> Json:
+    return {"paused": change_settings(call.vault, call.caller, paused=False).paused}
+
+
+@API.for_owner("config.list")
+def list_settings(call: Call, params: Params) -> Json:
+    return {
+        "items": [
+            {
+                "name": name,
+                "value": getattr(call.vault.settings, name),
+                "help": Settings.model_fields[name].description,
+            }
+            for name in EDITABLE
+        ]
+    }
+
+
+@API.for_owner("config.set")
+def set_setting(call: Call, params: Setting) -> Json:
+    if params.name not in EDITABLE:
+        raise VaultError("invalid", f"There is no such setting. Use: {', '.join(EDITABLE)}.")
+    settings = change_settings(call.vault, call.caller, **{params.name: params.value})
+    return {"name": params.name, "value": getattr(settings, params.name)}
+
+
+def _agent(call: Call, name: str) -> Json:
+    return agents.present_agent(call.vault.directory.agents[name])
+
+
+def _grant(call: Call, params: AgentGrant, base: Grant) -> Grant:
+    flags = params.model_dump(exclude={"name", "projects", "all_projects"}, exclude_none=True)
+    grant = replace(base, **flags)
+    if params.all_projects:
+        return replace(grant, projects=None)
+    if params.projects is None:
+        return grant
+    names = (projects.enter_project(call.vault, each).name for each in params.projects)
+    return replace(grant, projects=tuple(dict.fromkeys(filter(None, names))))

@@ -1,0 +1,220 @@
+"""What every agent uses: remember, recall, get, context, update and forget."""
+
+import base64
+from datetime import tzinfo
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from vault.model import limits
+from vault.model.draft import Draft
+from vault.model.errors import VaultError
+from vault.model.presentation import Json, present
+from vault.model.record import Kind, Origin, Sensitivity, Status
+from vault.model.scope import Scope
+from vault.model.times import parse_when
+from vault.server.params import Label, Params, Text, decode_base64, without_nulls
+from vault.server.registry import Api, Call
+from vault.service import context, forget, remember, search, update
+from vault.service.forget_request import request_forget
+from vault.service.projects import relink_notice
+from vault.service.settings import zone_named
+
+API = Api()
+
+
+class File(Params):
+    name: Label
+    content: str
+    """Base64."""
+
+
+class Remember(Params):
+    text: str
+    kind: Kind | None = None
+    origin: Origin = "inferred"
+    key: str | None = None
+    replaces: Label | None = None
+    quote: str | None = None
+    scope: Scope | None = None
+    confidence: float | None = None
+    sensitivity: Sensitivity | None = None
+    expires_at: Label | None = None
+    occurred_at: Label | None = None
+    speaker: str | None = None
+    conversation: str | None = None
+    derived_from: list[Label] = Field(default_factory=list)
+    tags: list[str] = Field(default_factory=list)
+    for_agent: str | None = None
+    attachments: list[File] = Field(default_factory=list, max_length=16)
+    request_id: Label | None = None
+
+
+class RememberMany(Params):
+    items: list[Annotated[Remember, BeforeValidator(without_nulls)]] = Field(
+        max_length=limits.BATCH_ITEMS
+    )
+    request_id: Label | None = None
+
+
+class Recall(Params):
+    query: Text
+    limit: int = Field(10, ge=1)
+    kinds: list[Kind] = Field(default_factory=list)
+    since: Label | None = None
+    until: Label | None = None
+    as_of: Label | None = None
+    history: bool = False
+    timezone: Label | None = None
+
+
+class Get(Params):
+    id: Label
+
+
+class GetAttachment(Get):
+    name: Label
+
+
+class Context(Params):
+    query: Text | None = None
+    action: Label | None = None
+    budget: int = Field(context.DEFAULT_BUDGET, ge=1, le=1_000_000)
+
+
+class Update(Get):
+    text: str | None = None
+    status: Status | None = None
+    expires_at: Label | None = None
+    quote: str | None = None
+
+
+class Forget(Get):
+    quote: str | None = None
+
+
+@API.for_anyone("remember")
+def remember_one(call: Call, params: Remember) -> Json:
+    return remember.remember(call.vault, call.caller, _item(call, params))
+
+
+@API.for_anyone("remember_many")
+def remember_many(call: Call, params: RememberMany) -> Json:
+    items = [_item(call, each) for each in params.items]
+    return remember.remember_many(call.vault, call.caller, items, params.request_id)
+
+
+@API.for_anyone("recall")
+def recall(call: Call, params: Recall) -> Json:
+    if params.limit > limits.RECALL_RESULTS:
+        raise VaultError("invalid", f"`limit` is at most {limits.RECALL_RESULTS}. Lower it.")
+    zone = zone_of(call, params.timezone)
+    query = search.Query(
+        text=checked_query(params.query),
+        limit=params.limit,
+        kinds=frozenset(params.kinds) or None,
+        since=instant(call, params.since, zone, past=True),
+        until=instant(call, params.until, zone, past=True, end_of_day=True),
+        as_of=instant(call, params.as_of, zone, past=True, end_of_day=True),
+        history=params.history,
+        zone=zone,
+    )
+    if not query.text.strip():
+        raise VaultError("invalid", "`query` is empty. Give words to look for, or call context.")
+    return search.recall(call.vault, call.caller, query)
+
+
+@API.for_anyone("get")
+def get(call: Call, params: Get) -> Json:
+    return present(search.get(call.vault, call.caller, params.id), call.vault.now())
+
+
+@API.for_anyone("attachment.get")
+def get_attachment(call: Call, params: GetAttachment) -> Json:
+    record = search.get(call.vault, call.caller, params.id)
+    for each in record.attachments:
+        if each.name == params.name:
+            with call.vault.reading(call.caller.reach) as visible:
+                content = visible.attachment(record, each.sha256)
+            return {"name": each.name, "content": base64.b64encode(content).decode()}
+    raise VaultError("not_found", f"{record.id} has no such attachment. `get` lists their names.")
+
+
+@API.for_anyone("context")
+def get_context(call: Call, params: Context) -> Json:
+    notice = call.visit.match and relink_notice(call.visit.match)
+    request = context.Request(
+        query=params.query and checked_query(params.query),
+        action=params.action,
+        budget=params.budget,
+        notes=[notice] if notice else [],
+    )
+    return context.context(call.vault, call.caller, request)
+
+
+@API.for_anyone("update")
+def update_one(call: Call, params: Update) -> Json:
+    asked = update.Update(
+        id=params.id,
+        text=params.text,
+        status=params.status,
+        expires_at=instant(call, params.expires_at, end_of_day=True),
+        quote=params.quote,
+    )
+    return update.update(call.vault, call.caller, asked)
+
+
+@API.for_anyone("forget")
+def forget_one(call: Call, params: Forget) -> Json:
+    if not call.caller.is_owner:
+        return request_forget(call.vault, call.caller, params.id, params.quote)
+    receipt = forget.forget(call.vault, call.caller, forget.Selector(ids=(params.id,)))
+    return {"outcome": "erased", "message": "Erased.", **receipt}
+
+
+def zone_of(call: Call, name: str | None) -> tzinfo:
+    return call.vault.settings.zone if name is None else zone_named(name)
+
+
+def instant(
+    call: Call,
+    text: str | None,
+    zone: tzinfo | None = None,
+    *,
+    past: bool = False,
+    end_of_day: bool = False,
+) -> int | None:
+    """A time, a date in the owner's zone, or a span from now."""
+    if text is None:
+        return None
+    zone = zone or call.vault.settings.zone
+    return parse_when(text, call.vault.now(), zone, past=past, end_of_day=end_of_day)
+
+
+def checked_query(query: str) -> str:
+    if len(query.encode()) > limits.TEXT_BYTES:
+        raise VaultError("too_large", "`query` is over the limit of 64 KiB. Shorten it.")
+    return query
+
+
+def _item(call: Call, params: Remember) -> remember.Item:
+    draft = Draft(
+        text=params.text,
+        kind=params.kind,
+        origin=params.origin,
+        key=params.key,
+        replaces=params.replaces,
+        quote=params.quote or None,
+        scope=params.scope,
+        confidence=params.confidence,
+        sensitivity=params.sensitivity,
+        expires_at=instant(call, params.expires_at, end_of_day=True),
+        occurred_at=instant(call, params.occurred_at, past=True),
+        speaker=params.speaker,
+        conversation=params.conversation,
+        derived_from=tuple(params.derived_from),
+        tags=tuple(params.tags),
+        for_agent=params.for_agent,
+        files=tuple((f.name, decode_base64(f.content, "attachments")) for f in params.attachments),
+    )
+    return remember.Item(draft, params.request_id, params)

@@ -1,0 +1,166 @@
+"""The owner's methods for records: browsing, deciding, editing and erasing."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from vault.model import limits
+from vault.model.presentation import Json
+from vault.model.record import Kind, Layer, Sensitivity, Status
+from vault.model.transitions import Action
+from vault.server.methods.memory import Get, checked_query, instant, zone_of
+from vault.server.params import Ids, Label, Params, Text
+from vault.server.registry import Api, Call
+from vault.service import audit, browse, decisions, forget, inbox
+from vault.service.edit import Edit, apply_edit
+from vault.service.housekeeping import Housekeeping
+from vault.service.projects import enter_project, match_project
+
+API = Api(features=[inbox.UndoLog, Housekeeping])
+
+
+class List(Params):
+    query: Text | None = None
+    status: Status | None = None
+    kind: Kind | None = None
+    layer: Layer | None = None
+    project: Text | None = None
+    global_only: bool = False
+    agent: Label | None = None
+    conversation: Label | None = None
+    batch: Label | None = None
+    held: bool | None = None
+    inbox: bool = False
+    since: Label | None = None
+    until: Label | None = None
+    as_of: Label | None = None
+    changed_since: Label | None = None
+    timezone: Label | None = None
+    limit: int | None = Field(None, ge=1, le=2**31)
+    cursor: int | None = Field(None, ge=0, le=2**62)
+
+
+class Decide(Params):
+    ids: Ids
+
+
+class Undo(Params):
+    undo: Label
+
+
+class EditRecord(Get):
+    text: str | None = None
+    kind: Kind | None = None
+    project: Text | None = None
+    key: str | None = None
+    sensitivity: Sensitivity | None = None
+    tags: list[str] | None = None
+    expires_at: Label | None = None
+    for_agent: str | None = None
+    clear: list[Literal["project", "key", "expires_at", "for_agent"]] = Field(default_factory=list)
+
+
+class Erase(Params):
+    ids: list[Label] = Field(default_factory=list, max_length=100 * limits.BATCH_ITEMS)
+    conversation: Text | None = None
+    project: Text | None = None
+    agent: Text | None = None
+    batch: Text | None = None
+    keep_sources: bool = False
+    dry_run: bool = False
+
+
+class Audit(Params):
+    agent: Label | None = None
+    since: Label | None = None
+    limit: int = Field(1000, ge=1, le=2**31)
+
+
+class Activity(Params):
+    days: int = Field(30, ge=1, le=366)
+
+
+@API.for_owner("list")
+def list_records(call: Call, params: List) -> Json:
+    zone = zone_of(call, params.timezone)
+    plain = ("status", "kind", "layer", "global_only", "agent", "conversation", "batch", "held")
+    wanted = browse.Filter(
+        **params.model_dump(include={*plain, "inbox"}),
+        project=match_project(call.vault.directory, params.project).name or call.caller.project,
+        since=instant(call, params.since, zone, past=True),
+        until=instant(call, params.until, zone, past=True, end_of_day=True),
+        as_of=instant(call, params.as_of, zone, past=True, end_of_day=True),
+        changed_since=instant(call, params.changed_since, zone, past=True),
+    )
+    query = params.query and checked_query(params.query)
+    return browse.list_records(call.vault, wanted, query, params.limit, params.cursor)
+
+
+@API.for_owner("show")
+def show(call: Call, params: Get) -> Json:
+    return browse.describe(call.vault, params.id)
+
+
+@API.for_owner("history")
+def history(call: Call, params: Get) -> Json:
+    return browse.history(call.vault, params.id)
+
+
+@API.for_owner("audit")
+def audit_trail(call: Call, params: Audit) -> Json:
+    since = instant(call, params.since, past=True)
+    return audit.audit(call.vault, params.agent, params.limit, since)
+
+
+@API.for_owner("activity")
+def activity(call: Call, params: Activity) -> Json:
+    return audit.activity(call.vault, params.days)
+
+
+def _add_decision(action: Action) -> None:
+    @API.for_owner(action)
+    def decide(call: Call, params: Decide) -> Json:
+        return inbox.decide(
+            call.vault,
+            call.caller,
+            params.ids,
+            lambda change, record: decisions.apply(change, record, action),
+        )
+
+
+_DECISIONS: tuple[Action, ...] = ("confirm", "reject", "revoke", "complete", "expire", "restore")
+for _action in _DECISIONS:
+    _add_decision(_action)
+
+
+@API.for_owner("undo")
+def undo(call: Call, params: Undo) -> Json:
+    return inbox.undo(call.vault, call.caller, params.undo)
+
+
+@API.for_owner("edit")
+def edit(call: Call, params: EditRecord) -> Json:
+    wanted = Edit(
+        **params.model_dump(include={"text", "kind", "key", "sensitivity", "for_agent"}),
+        project=enter_project(call.vault, params.project).name,
+        tags=None if params.tags is None else tuple(dict.fromkeys(params.tags)),
+        expires_at=instant(call, params.expires_at, end_of_day=True),
+        clear=tuple(params.clear),
+    )
+    done = inbox.decide(
+        call.vault,
+        call.caller,
+        [params.id],
+        lambda change, record: apply_edit(change, record, wanted),
+    )
+    return {**done["items"][0], "undo": done["undo"]}
+
+
+@API.for_owner("erase")
+def erase(call: Call, params: Erase) -> Json:
+    selector = forget.Selector(
+        **params.model_dump(exclude={"ids", "dry_run"}), ids=tuple(params.ids)
+    )
+    if params.dry_run:
+        return forget.preview(call.vault, selector)
+    return forget.forget(call.vault, call.caller, selector)

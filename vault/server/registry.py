@@ -1,0 +1,83 @@
+"""How a module declares socket methods, and what a method is given."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_type_hints
+
+from vault.model.presentation import Json
+from vault.server.params import Params
+from vault.service.admission import Visit
+from vault.service.caller import Caller
+from vault.service.feature import Feature
+from vault.service.keeper import Keeper
+from vault.service.vault import Vault
+
+
+@dataclass(frozen=True)
+class Call:
+    vault: Vault
+    caller: Caller
+    visit: Visit
+
+
+@dataclass(frozen=True)
+class Control:
+    """What the owner's methods get that work while the vault is locked."""
+
+    keeper: Keeper
+    passphrase: str | None
+    shut_down: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Method:
+    handler: Callable[[Any, Any], Json]
+    params: type[Params]
+    owner_only: bool
+    gate: str | None
+    works_locked: bool
+
+
+Handler = TypeVar("Handler", bound=Callable[..., Json])
+
+
+@dataclass
+class Api:
+    """Methods, and the features that they need in an open vault.
+
+    A handler takes `(call, params)`. The annotation of `params` says how to validate them.
+    """
+
+    features: list[type[Feature]] = field(default_factory=list)
+    methods: dict[str, Method] = field(default_factory=dict)
+
+    def for_anyone(self, name: str) -> Callable[[Handler], Handler]:
+        return self._register(name, owner_only=False, gate=None, works_locked=False)
+
+    def for_owner(self, name: str, gate: str | None = None) -> Callable[[Handler], Handler]:
+        """`gate` names the deed, as in "Exporting", if it always needs the passphrase."""
+        return self._register(name, owner_only=True, gate=gate, works_locked=False)
+
+    def for_control(self, name: str) -> Callable[[Handler], Handler]:
+        """For the owner, locked or not. The handler gets a `Control` in place of a `Call`."""
+        return self._register(name, owner_only=True, gate=None, works_locked=True)
+
+    @classmethod
+    def joined(cls, parts: Iterable["Api"]) -> "Api":
+        whole = cls()
+        for part in parts:
+            if twice := whole.methods.keys() & part.methods.keys():
+                raise ValueError(f"methods defined twice: {sorted(twice)}")
+            whole.methods |= part.methods
+            whole.features += part.features
+        return whole
+
+    def _register(
+        self, name: str, *, owner_only: bool, gate: str | None, works_locked: bool
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            params = get_type_hints(handler)["params"]
+            self.methods[name] = Method(handler, params, owner_only, gate, works_locked)
+            return handler
+
+        return register

@@ -1,0 +1,186 @@
+"""One connection: `hello`, then a request and a reply at a time."""
+
+import logging
+import socket
+import traceback
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal
+
+from vault import __version__
+from vault.model import limits
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import OWNER
+from vault.model.text import one_line
+from vault.server import wire
+from vault.server.params import Label, Params, Text, validate
+from vault.server.registry import Api, Call, Control, Method
+from vault.service.admission import Visit, identify_caller, require_not_paused, token_hash_of
+from vault.service.change import new_id
+from vault.service.keeper import Keeper
+from vault.service.projects import relink_notice
+
+_HELLO_SECONDS = 60
+_HELLO_BYTES = 64 * 1024
+
+log = logging.getLogger(__name__)
+
+
+class Hello(Params):
+    token: Text
+    protocol: int = wire.PROTOCOL
+    project: Text | None = None
+    conversation: Label | None = None
+    audience: Literal["private", "shared"] = "private"
+    temporary: bool = False
+
+
+class Session:
+    def __init__(
+        self, keeper: Keeper, api: Api, owner_token: str, shut_down: Callable[[], None]
+    ) -> None:
+        self._keeper = keeper
+        self._api = api
+        self._owner_token = owner_token
+        self._shut_down = shut_down
+        self._visit: Visit | None = None
+        self._closing = False
+
+    def serve(self, connection: socket.socket, *, over_tcp: bool = False) -> None:
+        connection.settimeout(_HELLO_SECONDS)
+        with connection.makefile("rb") as lines:
+            while not self._closing:
+                stranger = over_tcp and self._visit is None
+                most = _HELLO_BYTES if stranger else limits.REQUEST_BYTES
+                line = lines.readline(most + 1)
+                if len(line) > most and not line.endswith(b"\n"):
+                    connection.sendall(wire.error_line(None, wire.too_long()))
+                    _drain(connection)
+                    return
+                if not line:
+                    return
+                if line.strip():
+                    connection.sendall(self.answer(line))
+                # A web page can make a browser send an HTTP request whose body is a line of JSON.
+                # Its first line never is, so on TCP that line is the only chance to say hello.
+                if stranger and self._visit is None:
+                    return
+                if self._visit is not None:
+                    connection.settimeout(None)
+
+    def answer(self, line: bytes) -> bytes:
+        try:
+            request = wire.parse_request(line)
+        except wire.BadRequest as error:
+            return wire.error_line(error.request_id, error)
+        try:
+            reply = wire.result_line(request.id, self._dispatch(request.method, request.params))
+        except VaultError as error:
+            reply = wire.error_line(request.id, error)
+        except Exception as error:
+            reply = wire.error_line(request.id, _unexpected(request.method, error))
+        return b"" if request.is_notification else reply
+
+    def _dispatch(self, name: str, given: dict[str, Any]) -> Json:
+        if name == "hello":
+            return self._hello(given)
+        visit = self._visit
+        if visit is None:
+            raise VaultError("unauthenticated", "Call `hello` with a token first.")
+        method = self._api.methods.get(name)
+        is_owner = visit.token_hash is None
+        if method is None:
+            names = sorted(n for n, each in self._api.methods.items() if not each.owner_only)
+            raise VaultError(
+                "invalid",
+                f"There is no method {one_line(name, 60)!r} in memvault {__version__}. "
+                f"Use one of: {', '.join(names)}.",
+                "unknown_method",
+            )
+        if method.owner_only and not is_owner:
+            raise VaultError("forbidden", f"Only the owner can call {name}. Ask them to do it.")
+        passphrase = given.pop("passphrase", None) if is_owner else None
+        if not isinstance(passphrase, str | None):
+            raise VaultError("invalid", "`passphrase` must be a string.")
+        if method.works_locked:
+            control = Control(self._keeper, passphrase, self._shut_down)
+            return method.handler(control, validate(method.params, given))
+        return self._call(method, visit, given, passphrase)
+
+    def _call(
+        self, method: Method, visit: Visit, given: dict[str, Any], passphrase: str | None
+    ) -> Json:
+        with self._keeper.borrow() as vault:
+            caller = identify_caller(vault, visit)
+            require_not_paused(vault, caller)
+            params = validate(method.params, given)
+            if caller.is_owner:
+                caller = replace(caller, passed_gate=self._keeper.passes_gate(passphrase))
+            if method.gate is not None:
+                caller.require_gate(method.gate)
+            return method.handler(Call(vault, caller, visit), params)
+
+    def _hello(self, given: dict[str, Any]) -> Json:
+        if self._visit is not None:
+            raise VaultError(
+                "invalid", "This connection has said hello. Open another for a new project."
+            )
+        self._closing = True
+        if given.get("token") in (None, ""):
+            raise VaultError(
+                "unauthenticated", "`hello` needs a `token`. `memvault agent add` prints one."
+            )
+        hello = validate(Hello, given)
+        if hello.protocol != wire.PROTOCOL:
+            raise VaultError(
+                "invalid", f"This daemon speaks protocol {wire.PROTOCOL}. Ask for that, or upgrade."
+            )
+        visit = Visit(
+            token_hash=token_hash_of(hello.token, self._owner_token),
+            asked_project=hello.project,
+            conversation=hello.conversation or new_id(),
+            shared=hello.audience == "shared",
+            temporary=hello.temporary,
+        )
+        agent, project = OWNER, None
+        if visit.token_hash is not None or not self._keeper.is_locked:
+            with self._keeper.borrow() as vault:
+                caller = identify_caller(vault, visit)
+            agent, project = caller.name, caller.project
+        self._visit, self._closing = visit, False
+        return {
+            "protocol": wire.PROTOCOL,
+            "version": __version__,
+            "agent": agent,
+            "project": project,
+            "conversation": visit.conversation,
+            "notice": visit.match and relink_notice(visit.match),
+        }
+
+
+def _drain(connection: socket.socket) -> None:
+    """Let the sender finish its line, or it would see a reset in place of our answer."""
+    connection.shutdown(socket.SHUT_WR)
+    connection.settimeout(1)
+    for _ in range(1024):
+        if not connection.recv(1 << 20):
+            return
+
+
+def _unexpected(method: str, error: Exception) -> VaultError:
+    if isinstance(error, OSError):
+        return VaultError(
+            "unavailable",
+            f"The system refused: {error.strerror}. Run `memvault doctor`, then try again.",
+            "os_error",
+        )
+    # An exception's message can hold a memory's text, so only its type and place are logged.
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    log.error("%s failed with %s\n%s", method, type(error).__name__, frames)
+    return VaultError(
+        "unavailable",
+        f"memvault hit a bug ({type(error).__name__}). Please report it, with daemon.log from the "
+        "vault's folder.",
+        "internal",
+    )

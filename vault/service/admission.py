@@ -1,0 +1,121 @@
+"""From a connection's `hello` to the caller of each request.
+
+This runs for every request, so revoking, muting and pausing reach connections that are open.
+"""
+
+import hmac
+from dataclasses import dataclass
+
+from vault.model.errors import VaultError
+from vault.model.record import OWNER
+from vault.model.scope import Viewer
+from vault.service.agents import hash_token
+from vault.service.caller import Caller
+from vault.service.directory import Agent, Directory
+from vault.service.projects import Match, enter_project, match_project
+from vault.service.vault import Vault
+
+
+@dataclass(kw_only=True)
+class Visit:
+    """What a connection said about itself."""
+
+    token_hash: bytes | None
+    """None for the owner."""
+    asked_project: str | None
+    conversation: str
+    shared: bool
+    temporary: bool
+    match: Match | None = None
+
+
+def authenticate(directory: Directory, token_hash: bytes) -> Agent:
+    for agent in directory.agents.values():
+        if agent.token_hash and hmac.compare_digest(agent.token_hash, token_hash):
+            return agent
+    raise VaultError(
+        "unauthenticated",
+        "The token is unknown or was revoked. The owner can issue one with `memvault agent add`.",
+    )
+
+
+def token_hash_of(token: str, owner_token: str) -> bytes | None:
+    token_hash = hash_token(token)
+    return None if hmac.compare_digest(token_hash, hash_token(owner_token)) else token_hash
+
+
+def identify_caller(vault: Vault, visit: Visit) -> Caller:
+    agent = None if visit.token_hash is None else authenticate(vault.directory, visit.token_hash)
+    project = _project(vault, visit, agent)
+    if agent is not None:
+        return agent_caller(
+            agent, project, visit.conversation, shared=visit.shared, temporary=visit.temporary
+        )
+    viewer = Viewer(
+        project=project,
+        conversation=visit.conversation,
+        shared=visit.shared,
+        temporary=visit.temporary,
+    )
+    return Caller(name=OWNER, party="owner", viewer=viewer)
+
+
+def agent_caller(
+    agent: Agent,
+    project: str | None,
+    conversation: str | None = None,
+    *,
+    shared: bool = False,
+    temporary: bool = False,
+) -> Caller:
+    _require_granted(agent, project)
+    grant = agent.grant
+    viewer = Viewer(
+        agent=agent.name,
+        project=project,
+        conversation=conversation,
+        profile=grant.profile,
+        sensitive=grant.sensitive,
+        isolated=grant.isolated,
+        shared=shared,
+        temporary=temporary,
+    )
+    return Caller(name=agent.name, party="agent", viewer=viewer, grant=grant)
+
+
+def require_not_paused(vault: Vault, caller: Caller) -> None:
+    if caller.party != "agent":
+        return
+    directory = vault.directory
+    if directory.settings.paused:
+        why, undo = "The owner has paused all memory", "resume"
+    elif directory.agents[caller.name].muted:
+        why, undo = "The owner has muted this agent", f"agent unmute {caller.name}"
+    elif directory.excluded.get(caller.project or ""):
+        why, undo = "The owner has excluded this project from memory", "project include"
+    else:
+        return
+    raise VaultError("paused", f"{why}. Carry on without it; `memvault {undo}` turns it back on.")
+
+
+def _project(vault: Vault, visit: Visit, agent: Agent | None) -> str | None:
+    match = visit.match
+    # Found again if the project was renamed or merged under an open connection.
+    if match is None or not (match.name is None or match.name in vault.directory.excluded):
+        match = match_project(vault.directory, visit.asked_project)
+        if agent is not None:
+            _require_granted(agent, match.name)
+        if not visit.temporary:
+            match = enter_project(vault, visit.asked_project)
+        visit.match = match
+    return match.name
+
+
+def _require_granted(agent: Agent, project: str | None) -> None:
+    if not agent.grant.covers(project):
+        raise VaultError(
+            "forbidden",
+            f"The agent {agent.name} has no grant for that project. The owner can give one with "
+            f"`memvault agent edit {agent.name} --project NAME`.",
+            "project_not_granted",
+        )

@@ -1,0 +1,92 @@
+"""Agents: a name, a revocable token and a grant."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import asdict
+
+from vault.files import make_private_folder, write_atomically
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.scope import Grant
+from vault.model.text import one_line, require_agent_name
+from vault.model.times import format_time
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.directory import Agent
+from vault.service.vault import Vault
+
+
+def hash_token(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="replace")).digest()
+
+
+def add_agent(vault: Vault, caller: Caller, name: str, grant: Grant) -> str:
+    """Returns its token. Adding a name again replaces that agent's grant and token."""
+    require_agent_name(name)
+    for other in vault.directory.agents:
+        # Token files must stay apart where file names ignore case.
+        if other != name and other.lower() == name.lower():
+            raise VaultError("invalid", f"There is an agent {other}. Use that name, or another.")
+    token = f"mva_{secrets.token_urlsafe(32)}"
+    with vault.change(caller) as change:
+        change.connection.execute(
+            "INSERT INTO agents VALUES (?, ?, '', FALSE, ?) "
+            "ON CONFLICT DO UPDATE SET token_hash = excluded.token_hash",
+            (name, hash_token(token), change.now),
+        )
+        save_grant(change, name, grant)
+        change.note("add_agent", name)
+        make_private_folder(vault.home.tokens)
+        write_atomically(vault.home.agent_token_file(name), token.encode())
+    return token
+
+
+def change_grant(vault: Vault, caller: Caller, name: str, grant: Grant) -> None:
+    if not grant.is_within(require_agent(vault, name).grant):
+        caller.require_gate("Widening what an agent may do")
+    with vault.change(caller) as change:
+        save_grant(change, name, grant)
+        change.note("change_grant", name)
+
+
+def set_muted(vault: Vault, caller: Caller, name: str, muted: bool) -> None:
+    require_agent(vault, name)
+    with vault.change(caller) as change:
+        change.connection.execute("UPDATE agents SET muted = ? WHERE name = ?", (muted, name))
+        change.note("mute_agent" if muted else "unmute_agent", name)
+        change.directory_changed = True
+
+
+def revoke_agent(vault: Vault, caller: Caller, name: str) -> None:
+    require_agent(vault, name)
+    with vault.change(caller) as change:
+        change.connection.execute("UPDATE agents SET token_hash = NULL WHERE name = ?", (name,))
+        change.note("revoke_agent", name)
+        change.directory_changed = True
+    vault.home.agent_token_file(name).unlink(missing_ok=True)
+
+
+def save_grant(change: Change, name: str, grant: Grant) -> None:
+    change.connection.execute(
+        "UPDATE agents SET grant_terms = ? WHERE name = ?", (json.dumps(asdict(grant)), name)
+    )
+    change.directory_changed = True
+
+
+def require_agent(vault: Vault, name: str) -> Agent:
+    if name not in vault.directory.agents:
+        raise VaultError(
+            "not_found", f"There is no agent {one_line(name, 64)!r}. See `memvault agent list`."
+        )
+    return vault.directory.agents[name]
+
+
+def present_agent(agent: Agent) -> Json:
+    return {
+        "name": agent.name,
+        **asdict(agent.grant),
+        "muted": agent.muted,
+        "revoked": agent.token_hash is None,
+        "created_at": format_time(agent.created_at),
+    }

@@ -1,0 +1,200 @@
+"""The owner's views: lists, one record's whole story, and totals."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+from vault.model.presentation import Json, present
+from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, Record, Status
+from vault.model.scope import EVERYTHING
+from vault.model.times import format_time
+from vault.recall.selection import Facets, Selection
+from vault.service.audit import ledger_entries, readers_of
+from vault.service.context import count_waiting
+from vault.service.search import as_it_read, present_hit, with_records
+from vault.service.vault import Vault
+from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, Reader, as_list
+
+_SEARCHED = 200
+_WAITING = f"((status = 'proposed' AND {UNEXPIRED} AND NOT hidden) OR forget_requested)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    status: Status | None = None
+    kind: Kind | None = None
+    layer: Layer | None = None
+    project: str | None = None
+    global_only: bool = False
+    agent: str | None = None
+    conversation: str | None = None
+    batch: str | None = None
+    held: bool | None = None
+    inbox: bool = False
+    since: int | None = None
+    until: int | None = None
+    as_of: int | None = None
+    changed_since: int | None = None
+
+    def __call__(self, facets: Facets) -> bool:
+        """The part of the filter that the search index can apply before it ranks."""
+        return (
+            self.kind in (None, facets.kind)
+            and self.layer in (None, LAYER_OF[facets.kind])
+            and self.project in (None, facets.project)
+            and not (self.global_only and facets.project)
+            and self.agent in (None, facets.source)
+            and self.held in (None, facets.held)
+            and self.status in (None, facets.status, "expired")
+        )
+
+    def condition(self) -> tuple[str, list[Any]]:
+        status = "status = ?"
+        if self.status == "expired":
+            status = f"(status = ? OR (status IN {LIVE_STATUSES} AND NOT ({UNEXPIRED})))"
+        elif self.status in LIVE_STATUSES:
+            status = f"status = ? AND {LIVE}"
+        parts: dict[str, Any] = {
+            status: self.status,
+            "kind = ?": self.kind,
+            f"kind {IN_LIST}": self.layer and as_list(KINDS_OF[self.layer]),
+            "project = ?": self.project,
+            "source = ?": self.agent,
+            "conversation = ?": self.conversation,
+            "batch = ?": self.batch,
+            "held = ?": self.held,
+            "occurred_at >= ?": self.since,
+            "occurred_at <= ?": self.until,
+            "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)": self.changed_since,
+            "min(occurred_at, created_at) <= ? AND NOT held AND status != 'rejected'": self.as_of,
+            "coalesce(ended_at > ?, TRUE)": self.as_of,
+            "coalesce(expires_at > ?, TRUE)": self.as_of,
+        }
+        given = {part: value for part, value in parts.items() if value is not None}
+        flags = ["project IS NULL"] if self.global_only else []
+        if self.inbox:
+            flags += ["(status = 'proposed' OR forget_requested)", _WAITING]
+        return " AND ".join([*given, *flags]) or "TRUE", list(given.values())
+
+
+def list_records(
+    vault: Vault, wanted: Filter, query: str | None, limit: int | None, cursor: int | None
+) -> Json:
+    """Newest first, or best first with a query. `cursor` is null on the last page."""
+    now = vault.now()
+    condition, values = wanted.condition()
+    if query and query.strip():
+        return _search(vault, wanted, query, limit or _SEARCHED, cursor or 0)
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        records = everything.where(
+            f"{condition} AND number < ? ORDER BY number DESC LIMIT ?",
+            *values,
+            cursor or 2**62,
+            limit + 1 if limit else -1,
+        )
+        more = limit is not None and len(records) > limit
+        records = records[:limit]
+        total = None if cursor else _total(everything, wanted) if more else len(records)
+        if wanted.as_of is not None:
+            records = [as_it_read(everything, each, wanted.as_of) for each in records]
+    return {
+        "items": [present(each, now) for each in records],
+        "total": total,
+        "cursor": records[-1].number if more else None,
+    }
+
+
+def describe(vault: Vault, record_id: str) -> Json:
+    """Why the vault believes a record, what came of it, and who has been shown it."""
+    now = vault.now()
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        record = everything.get(record_id)
+        sources = everything.by_ids(record.derived_from)
+        derived = everything.where(
+            "id IN (SELECT record FROM derivations WHERE source = ?)", record.id
+        )
+        changes = everything.where("supersedes = ? AND held AND status = 'proposed'", record.id)
+        replaces = everything.by_ids([record.supersedes] if record.supersedes else [])
+        intact = Reader(connection, vault.sealer).find(record.id) is not None
+    readers = readers_of(vault, {record.id})
+    return {
+        **present(record, now),
+        "intact": intact,
+        "sources": [present(each, now) for each in sources],
+        "derived": [present(each, now) for each in derived],
+        "proposed_changes": [present(each, now) for each in changes],
+        "replaces": present(replaces[0], now) if replaces else None,
+        "read_by": [{"agent": name, "at": format_time(at)} for name, at in readers.items()],
+    }
+
+
+def history(vault: Vault, record_id: str) -> Json:
+    """Every version, oldest first: revisions, predecessors and successors. Then its events."""
+    now = vault.now()
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        family: dict[str, Record] = {}
+        frontier = [everything.get(record_id)]
+        while frontier:
+            family.update((each.id, each) for each in frontier)
+            ids = as_list(each.id for each in frontier)
+            named = [i for each in frontier for i in (each.supersedes, each.superseded_by) if i]
+            related = everything.by_ids(named) + everything.where(f"superseded_by {IN_LIST}", ids)
+            frontier = [each for each in related if each.id not in family]
+        versions = [
+            replace(each, status="superseded", disputed=False)
+            for record in family.values()
+            for each in everything.revisions(record)
+        ]
+        events = ledger_entries(connection, f"record {IN_LIST}", [as_list(family)], -1)
+    versions = sorted([*versions, *family.values()], key=lambda each: each.revision)
+    return {"items": [present(each, now) for each in versions], "events": events[::-1]}
+
+
+def counts(vault: Vault) -> Json:
+    with vault.database.read() as connection:
+        rows = connection.execute("SELECT kind, status, total FROM tallies").fetchall()
+    totals: Counter[str] = Counter(dict.fromkeys(("records", *KINDS_OF), 0))
+    for kind, _, total in rows:
+        totals.update({"records": total, LAYER_OF[kind]: total})
+    directory = vault.directory
+    return {
+        **totals,
+        "waiting": count_waiting(vault, EVERYTHING),
+        "projects": len(directory.excluded),
+        "agents": sum(each.token_hash is not None for each in directory.agents.values()),
+    }
+
+
+def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -> Json:
+    now = vault.now()
+    facets_only = replace(wanted, since=None, until=None, as_of=None, changed_since=None)
+    selection = Selection(facets_only, since=wanted.since, until=wanted.until, as_of=wanted.as_of)
+    hits = vault.index.search(query, selection, _SEARCHED, now=now, zone=vault.settings.zone)
+    condition, values = wanted.condition()
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        matching = connection.execute(
+            f"SELECT number FROM visible WHERE number {IN_LIST} AND {condition}",
+            (as_list(hit.number for hit in hits), *values),
+        )
+        numbers = {number for (number,) in matching}
+        hits = [hit for hit in hits if hit.number in numbers]
+        page = with_records(everything, hits[offset : offset + limit])
+        if wanted.as_of is not None:
+            page = [(as_it_read(everything, record, wanted.as_of), hit) for record, hit in page]
+    return {
+        "items": [present_hit(record, hit, now) for record, hit in page],
+        "total": len(hits),
+        "cursor": offset + limit if offset + limit < len(hits) else None,
+    }
+
+
+def _total(everything: Reader, wanted: Filter) -> int:
+    condition, values = wanted.condition()
+    if replace(wanted, kind=None, layer=None, project=None) == Filter():
+        query = f"SELECT coalesce(sum(total), 0) FROM tallies WHERE {condition}"
+        return int(everything.connection.execute(query, values).fetchone()[0])
+    return everything.count(condition, *values)

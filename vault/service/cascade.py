@@ -1,0 +1,114 @@
+"""Everything that has to go with a record for its words to be gone."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from vault.model.quotes import repeats
+from vault.model.record import Record
+from vault.model.text import loose_form
+from vault.store.reader import IN_LIST, Reader, as_list
+
+Why = Literal[
+    "asked", "predecessor", "proposed_change", "source", "repeats_it", "derived", "hidden_with_it"
+]
+
+
+@dataclass
+class Cascade:
+    records: dict[str, tuple[Record, Why]] = field(default_factory=dict)
+    supported: list[Record] = field(default_factory=list)
+    """Other records that a source turn supports. They stay."""
+
+    def take(self, records: Iterable[Record], why: Why) -> list[Record]:
+        new = [each for each in records if each.id not in self.records]
+        self.records.update((each.id, (each, why)) for each in new)
+        return new
+
+
+def trace(everything: Reader, targets: list[Record], *, keep_sources: bool = False) -> Cascade:
+    """`everything` must be on a connection that sees every record and the `derivations` table."""
+    cascade = Cascade()
+    lineage = cascade.take(targets, "asked")
+    frontier = lineage
+    while frontier:
+        ids = as_list(each.id for each in frontier)
+        older = everything.where(f"superseded_by {IN_LIST}", ids)
+        changes = everything.where(f"supersedes {IN_LIST} AND (held OR status = 'rejected')", ids)
+        frontier = cascade.take(older, "predecessor") + cascade.take(changes, "proposed_change")
+        lineage = lineage + frontier
+    _take_derived(everything, cascade, lineage)
+
+    said = [each for each in lineage if each.layer not in ("episode", "working")]
+    if not keep_sources:
+        turns = cascade.take(_source_turns(everything, said), "source")
+        wordings = _wordings(everything, said)
+        turns += cascade.take(_echoes(everything, said + turns, wordings), "repeats_it")
+        hidden = everything.where(f"hidden_with {IN_LIST}", as_list(e.id for e in lineage))
+        turns += cascade.take(hidden, "hidden_with_it")
+        _sort_dependents(everything, cascade, turns, wordings)
+    return cascade
+
+
+def _take_derived(everything: Reader, cascade: Cascade, sources: list[Record]) -> None:
+    while sources:
+        sources = cascade.take(_dependents(everything, sources), "derived")
+
+
+def _dependents(everything: Reader, sources: list[Record]) -> list[Record]:
+    return everything.where(
+        f"id IN (SELECT record FROM derivations WHERE source {IN_LIST})",
+        as_list(each.id for each in sources),
+    )
+
+
+def _source_turns(everything: Reader, records: list[Record]) -> list[Record]:
+    return everything.where(
+        f"kind = 'turn' AND id IN (SELECT source FROM derivations WHERE record {IN_LIST})",
+        as_list(each.id for each in records),
+    )
+
+
+def _wordings(everything: Reader, records: list[Record]) -> set[str]:
+    versions = [
+        version
+        for record in records
+        for version in (record, *(everything.revisions(record) if record.parent_revision else ()))
+    ]
+    return {text for each in versions for text in (each.text, each.quote) if text}
+
+
+def _echoes(everything: Reader, records: list[Record], wordings: set[str]) -> list[Record]:
+    """Episodes of the same conversations, in the same projects, that say it again."""
+    conversations = {each.conversation for each in records if each.conversation}
+    projects = {each.project for each in records}
+    episodes = everything.where(
+        f"conversation {IN_LIST} AND kind IN ('turn', 'summary', 'scratch')", as_list(conversations)
+    )
+    return [
+        each
+        for each in episodes
+        if (None in projects or each.project in projects) and restates(each.text, wordings)
+    ]
+
+
+def restates(text: str, wordings: Iterable[str]) -> bool:
+    return any(repeats(text, wording) for wording in wordings)
+
+
+def _sort_dependents(
+    everything: Reader, cascade: Cascade, turns: list[Record], wordings: set[str]
+) -> None:
+    """A summary of an erased turn goes. Another fact from that turn stays, unless it has the words."""
+    forgotten = [f" {loose_form(each)}" for each in wordings]
+    going = []
+    for record in _dependents(everything, turns):
+        if record.id in cascade.records:
+            continue
+        words = f" {loose_form(record.text)} {loose_form(record.quote or '')}"
+        if record.layer == "episode" or any(each in words for each in forgotten):
+            going.append(record)
+        else:
+            cascade.supported.append(record)
+    _take_derived(everything, cascade, cascade.take(going, "derived"))
+    cascade.supported = [each for each in cascade.supported if each.id not in cascade.records]

@@ -1,0 +1,180 @@
+"""One transaction. Records change only through it, so none changes without its ledger event."""
+
+import base64
+import secrets
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from vault.model.record import LIVE_STATUSES, Record
+from vault.model.scope import Viewer
+from vault.model.transitions import Action, require_transition
+from vault.recall.index import Embedding, IndexChange
+from vault.service.caller import Caller
+from vault.store import tombstones, writer
+from vault.store.cipher import Connection
+from vault.store.ledger import Chain
+from vault.store.reader import Reader
+
+if TYPE_CHECKING:
+    from vault.service.vault import Vault
+
+
+def new_id() -> str:
+    """Sixteen characters that start with a letter, so no client mistakes an id for a number."""
+    while (candidate := base64.b32encode(secrets.token_bytes(10)).decode().lower())[0].isdigit():
+        pass
+    return candidate
+
+
+class Change:
+    def __init__(self, vault: "Vault", connection: Connection, caller: Caller) -> None:
+        self.vault = vault
+        self.connection = connection
+        self.caller = caller
+        self.now = vault.now()
+        self.chain = Chain(vault.ledger, connection, self.now)
+        self.records = Reader(connection, vault.sealer)
+        """Sees every record, this transaction's included, except inside `seen_by`."""
+        self.touched: dict[str, IndexChange] = {}
+        self.erased: list[str] = []
+        self.directory_changed = False
+        """Set this after writing to agents, projects or settings."""
+        self.on_commit: list[Callable[[], None]] = []
+
+    @contextmanager
+    def seen_by(self, viewer: Viewer) -> Iterator[Reader]:
+        window = self.vault.database.writer
+        outer, window.viewer = window.viewer, viewer
+        try:
+            yield self.records
+        finally:
+            window.viewer = outer
+
+    @contextmanager
+    def acting_as(self, caller: Caller) -> Iterator[None]:
+        outer, self.caller = self.caller, caller
+        try:
+            yield
+        finally:
+            self.caller = outer
+
+    def add(
+        self, record: Record, embedding: Embedding | None = None, files: Iterable[bytes] = ()
+    ) -> Record:
+        stamp = self.chain.stamp()
+        record = replace(
+            record,
+            revision=stamp,
+            standing_stamp=stamp,
+            revised_by=self.caller.name,
+            revised_at=self.now,
+        )
+        writer.save_attachments(self.connection, record.id, files)
+        return self._save(None, record, "create", stamp, embedding)
+
+    def revise(self, before: Record, embedding: Embedding | None = None, **content: Any) -> Record:
+        """Give the record a new revision, and keep the old one."""
+        stamp = self.chain.stamp()
+        writer.save_revision(self.connection, self.vault.sealer, before)
+        record = replace(
+            before,
+            **content,
+            revision=stamp,
+            parent_revision=before.revision,
+            revised_by=self.caller.name,
+            revised_at=self.now,
+        )
+        return self._save(before, record, "edit", stamp, embedding)
+
+    def move(self, before: Record, action: Action, **standing: Any) -> Record:
+        """Change the record's standing, if the transition table allows this caller to."""
+        target = require_transition(before, action, self.caller.party, self.now).target
+        implied: dict[str, Any] = {} if target is None else {"status": target}
+        if target in LIVE_STATUSES:
+            implied |= {"ended_at": None, "superseded_by": None}
+        elif target is not None:
+            implied |= {"ended_at": self.now}
+        if target == "confirmed":
+            implied |= {"confirmed": True, "held": False, "lapses_at": None}
+        stamp = self.chain.stamp()
+        record = replace(before, **(implied | standing), standing_stamp=stamp)
+        return self._save(before, record, action, stamp)
+
+    def adopt(
+        self,
+        before: Record | None,
+        record: Record,
+        revisions: Iterable[Record] = (),
+        files: Iterable[bytes] = (),
+    ) -> Record:
+        """Store a record that another vault stamped, with its stamps as they are."""
+        for revision in revisions:
+            self.chain.observe(revision.revision)
+            writer.save_revision(self.connection, self.vault.sealer, revision)
+        writer.save_attachments(self.connection, record.id, files)
+        self.chain.observe(max(record.revision, record.standing_stamp))
+        return self._save(before, record, "merge", self.chain.stamp())
+
+    def erase(self, record: Record, *, fingerprint: bool = True) -> None:
+        """Erase one record with its revisions. `forget` decides what must go with it."""
+        require_transition(record, "erase", self.caller.party, self.now)
+        if fingerprint:
+            texts = {each.text for each in (record, *self.records.revisions(record))}
+            self.vault.fingerprints.add(self.connection, texts, by_owner=self.caller.is_owner)
+        writer.delete_record(self.connection, record)
+        self.bury(record.id)
+        self._touch(record, None)
+
+    def bury(self, record_id: str) -> None:
+        """Keep an id from ever coming back. For a record that is here, use `erase`."""
+        stamp = self.chain.stamp()
+        tombstones.bury(self.connection, record_id, stamp)
+        self.chain.append(stamp, self.caller.name, "erase", record=record_id, status="deleted")
+        self.erased.append(record_id)
+
+    def note(self, action: str, note: str | None = None, record: str | None = None) -> None:
+        """Put something other than a record's change in the ledger. It can never be erased."""
+        self.chain.append(self.chain.stamp(), self.caller.name, action, record=record, note=note)
+
+    def ensure_project(self, name: str | None) -> None:
+        if name is not None and name not in self.vault.directory.excluded:
+            self.connection.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))
+            self.directory_changed = True
+
+    def _save(
+        self,
+        before: Record | None,
+        record: Record,
+        action: str,
+        stamp: str,
+        embedding: Embedding | None = None,
+    ) -> Record:
+        self.ensure_project(record.project)
+        record, digest = writer.save_record(self.connection, self.vault.sealer, before, record)
+        self.chain.append(
+            stamp,
+            self.caller.name,
+            action,
+            record=record.id,
+            status=record.status,
+            revision=record.revision,
+            digest=digest,
+        )
+        self._touch(before, record, embedding)
+        return record
+
+    def _touch(
+        self, before: Record | None, after: Record | None, embedding: Embedding | None = None
+    ) -> None:
+        record = after or before
+        assert record is not None
+        if earlier := self.touched.get(record.id):
+            before = earlier.before
+            if embedding is None and after and earlier.after and after.text == earlier.after.text:
+                embedding = earlier.embedding
+        if before is None and after is None:
+            del self.touched[record.id]
+        else:
+            self.touched[record.id] = IndexChange(before, after, embedding)

@@ -1,0 +1,32 @@
+"""Changing the owner's settings."""
+
+from typing import Any
+
+from pydantic import ValidationError
+
+from vault.model.errors import VaultError
+from vault.service.caller import Caller
+from vault.service.settings import Settings
+from vault.service.vault import Vault
+from vault.store.meta import set_value
+
+
+def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
+    with vault.change(caller) as change:
+        before = vault.settings
+        try:
+            after = Settings.model_validate(before.model_dump(exclude_unset=True) | values)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise VaultError("invalid", f"`{first['loc'][0]}`: {first['msg']}.") from None
+        if after.daily_proposals > before.daily_proposals or (
+            before.review == "strict" and after.review != "strict"
+        ):
+            caller.require_gate("Letting agents do more")
+        set_value(change.connection, "settings", after.model_dump(exclude_unset=True))
+        if "paused" in values:
+            change.note("pause" if after.paused else "resume")
+        else:
+            change.note("configure", ", ".join(values))
+        change.directory_changed = True
+    return after

@@ -1,0 +1,118 @@
+"""How a new record relates to those already there: duplicates, and what it replaces."""
+
+from vault.model.errors import VaultError
+from vault.model.record import Record
+from vault.model.text import exact_form, loose_form
+from vault.model.transitions import require_transition
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.store.reader import CURRENT, LIVE, Reader
+from vault.store.rows import text_hash
+
+_SAME_TEXT = "kind != 'turn' AND text_hash = ?"
+
+
+def is_state(record: Record) -> bool:
+    return record.layer not in ("episode", "working")
+
+
+def find_duplicate(change: Change, caller: Caller, new: Record, *, timed: bool) -> Record | None:
+    """A live record that says exactly this. With `timed`, an episode must share its time too."""
+    if new.kind == "turn":
+        return None
+    condition = f"{_SAME_TEXT} AND kind = ? AND project IS ? AND for_agent IS ? AND {LIVE}"
+    values = (text_hash(new.text), new.kind, new.project, new.for_agent)
+    candidates = change.records.where(f"{condition} AND NOT hidden ORDER BY held", *values)
+    if candidates and caller.party == "agent":
+        with change.seen_by(caller.reach) as visible:
+            seen = {each.id for each in visible.where(condition, *values)}
+        # It knows what it proposed itself, even while that is held from it.
+        own = caller.name if not caller.viewer.shared else None
+        candidates = [each for each in candidates if each.id in seen or each.source == own]
+    return next(
+        (
+            each
+            for each in candidates
+            if exact_form(each.text) == exact_form(new.text)
+            and each.isolated == new.isolated
+            and each.details == new.details
+            and set(new.attachments) <= set(each.attachments)
+            and new.key in (None, each.key)
+            and (is_state(new) or each.conversation == new.conversation or new.kind == "event")
+            and (is_state(new) or not timed or each.occurred_at == new.occurred_at)
+        ),
+        None,
+    )
+
+
+def find_rejected(change: Change, caller: Caller, new: Record) -> Record | None:
+    with change.seen_by(caller.reach):
+        rows = change.connection.execute(
+            f"SELECT id FROM rejected WHERE {_SAME_TEXT} AND (project IS NULL OR project IS ?)",
+            (text_hash(new.text), caller.project),
+        ).fetchall()
+    rejected = change.records.by_ids(record_id for (record_id,) in rows) if rows else []
+    return next((each for each in rejected if loose_form(each.text) == loose_form(new.text)), None)
+
+
+def owner_forgot(change: Change, new: Record) -> bool:
+    """Whether the owner once forgot this very text."""
+    return change.vault.fingerprints.matches(change.connection, new.text, by_owner=True)
+
+
+def require_replaceable(caller: Caller, old: Record, new: Record, now: int) -> None:
+    require_transition(old, "supersede", caller.party, now)
+    if is_state(old) != is_state(new):
+        raise VaultError(
+            "invalid",
+            f"A {new.kind} cannot replace a {old.kind}: history and state are kept apart. Leave "
+            "out `replaces`, or name it in `derived_from`.",
+        )
+    if not is_state(old) and not may_rewrite_history(caller, old):
+        raise VaultError(
+            "forbidden", "An agent cannot rewrite a turn or another's episode. Add a new record."
+        )
+
+
+def may_rewrite_history(caller: Caller, episode: Record) -> bool:
+    """Turns are the evidence for quotes, so no agent changes one."""
+    if caller.party != "agent":
+        return True
+    return episode.source == caller.name and episode.kind != "turn"
+
+
+def key_holders(visible: Reader, caller: Caller, new: Record) -> list[Record]:
+    """The current records with the new one's key in its scope."""
+    if new.key is None or new.kind == "turn":
+        return []
+    holders = visible.where(
+        f"key = ? AND project IS ? AND for_agent IS ? AND isolated = ? AND {CURRENT} AND id != ?",
+        new.key,
+        new.project,
+        new.for_agent,
+        new.isolated,
+        new.id,
+    )
+    if is_state(new):
+        return [each for each in holders if is_state(each)]
+    return [each for each in holders if each.kind == new.kind and may_rewrite_history(caller, each)]
+
+
+def supersede(change: Change, old: list[Record], new: Record, since: int | None = None) -> None:
+    """`old` stays as history, true until the new value took over."""
+    took_over = min(new.occurred_at, change.now) if since is None else since
+    for record in old:
+        # A new value that is dated before the old one still ends it only now.
+        ended = took_over if took_over >= min(record.occurred_at, record.created_at) else change.now
+        change.move(record, "supersede", superseded_by=new.id, ended_at=ended)
+
+
+def current_version(records: Reader, record_id: str | None) -> Record | None:
+    """Follow a record through its successors to the latest."""
+    seen = set()
+    record = None
+    while record_id is not None and record_id not in seen:
+        seen.add(record_id)
+        record = records.find(record_id)
+        record_id = record.superseded_by if record else None
+    return record

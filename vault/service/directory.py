@@ -1,0 +1,49 @@
+"""Agents, projects and settings as of the last commit. Every request consults them."""
+
+import json
+from dataclasses import dataclass
+
+from vault.model.scope import Grant
+from vault.service.settings import Settings
+from vault.store.cipher import Connection
+from vault.store.meta import get_value
+
+
+@dataclass(frozen=True)
+class Agent:
+    name: str
+    token_hash: bytes | None
+    grant: Grant
+    muted: bool
+    created_at: int
+
+
+@dataclass(frozen=True)
+class Directory:
+    agents: dict[str, Agent]
+    excluded: dict[str, bool]
+    """Every project, and whether the owner has excluded it."""
+    identities: dict[str, str]
+    settings: Settings
+
+
+def load_directory(connection: Connection) -> Directory:
+    agents = connection.execute(
+        "SELECT name, token_hash, grant_terms, muted, created_at FROM agents ORDER BY name"
+    ).fetchall()
+    projects = connection.execute("SELECT name, excluded FROM projects ORDER BY name").fetchall()
+    return Directory(
+        {
+            name: Agent(name, token_hash, _grant(json.loads(terms)), bool(muted), created_at)
+            for name, token_hash, terms, muted, created_at in agents
+        },
+        {name: bool(excluded) for name, excluded in projects},
+        dict(connection.execute("SELECT identity, project FROM project_identities").fetchall()),
+        Settings.model_validate(get_value(connection, "settings", {})),
+    )
+
+
+def _grant(terms: dict[str, object]) -> Grant:
+    projects = terms["projects"]
+    as_tuple = tuple(projects) if isinstance(projects, list) else None
+    return Grant(**{**terms, "projects": as_tuple})  # type: ignore[arg-type]

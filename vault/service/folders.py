@@ -1,0 +1,103 @@
+"""What identifies the project that a folder belongs to."""
+
+import os
+import re
+import subprocess
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+MARKER = ".memvault-project"
+IDENTITY_KINDS = ("marker", "remote", "commit", "path")
+"""Strongest first."""
+
+_REMOTE = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*", re.I)
+
+
+class Folder(NamedTuple):
+    root: Path
+    name: str
+    identities: tuple[str, ...]
+    """Strongest first."""
+
+
+def identify(folder: Path) -> Folder | None:
+    """None for the home folder and the root, which belong to no project."""
+    folder = folder.resolve()
+    home = Path.home().resolve()
+    if folder in (home, Path(folder.anchor)):
+        return None
+    # Stop below the home folder: a dotfiles repository there must not swallow every project.
+    upward = [folder, *folder.parents][:-1]
+    upward = upward[: upward.index(home)] if home in upward else upward
+    for each in upward:
+        if name := _marker(each):
+            return Folder(each, name, (f"marker:{name}",))
+    for each in upward:
+        if os.path.exists(each / ".git"):
+            return _repository(each)
+    return Folder(folder, folder.name, (f"path:{folder}",))
+
+
+def _marker(folder: Path) -> str | None:
+    path = folder / MARKER
+    try:
+        # In a shared folder such as /tmp, another user could plant one.
+        if not path.is_file() or path.stat().st_uid != os.getuid():
+            return None
+        with path.open("rb") as file:
+            start = file.read(1024)
+    except OSError:
+        return None
+    encoding = "utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    lines = start.decode(encoding, errors="replace").strip().splitlines()
+    return lines[0].strip() if lines else folder.name
+
+
+def _repository(root: Path) -> Folder:
+    # Git touches these whenever a commit or a remote could have changed the answer.
+    signature = tuple(
+        _changed_at(root / name) for name in (".git", ".git/config", ".git/logs/HEAD")
+    )
+    return _ask_git(root, signature)
+
+
+@lru_cache(maxsize=256)
+def _ask_git(root: Path, _signature: tuple[int, ...]) -> Folder:
+    common = _git(root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    main = Path(common[0]).parent if common and Path(common[0]).name == ".git" else root
+    identities = []
+    remotes = dict(
+        line.split(" ", 1)
+        for line in _git(root, "config", "--get-regexp", r"^remote\..*\.url$")
+        if " " in line
+    )
+    url = remotes.get("remote.origin.url") or next(iter(remotes.values()), "")
+    # A clone of a local folder names a path, which says nothing that the first commit does not.
+    if not url.startswith(("/", ".", "file:")) and ":" in url and (found := _REMOTE.fullmatch(url)):
+        identities.append(f"remote:{found[1]}/{found[2]}".lower())
+    if commits := _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD"):
+        identities.append(f"commit:{commits[-1]}")
+    return Folder(main, main.name, (*identities, f"path:{main}"))
+
+
+def _git(root: Path, *arguments: str) -> list[str]:
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("GIT_")}
+    try:
+        done = subprocess.run(
+            ["git", "-C", str(root), *arguments],
+            capture_output=True,
+            stdin=subprocess.DEVNULL,
+            env=environment,
+            timeout=10,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return []
+    return done.stdout.decode(errors="replace").splitlines() if done.returncode == 0 else []
+
+
+def _changed_at(path: Path) -> int:
+    try:
+        return path.stat().st_ctime_ns
+    except OSError:
+        return 0

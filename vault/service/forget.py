@@ -1,0 +1,126 @@
+"""The owner's forgetting: a preview, the erasure, and a receipt."""
+
+from dataclasses import dataclass
+
+from vault.model.errors import VaultError
+from vault.model.presentation import Json, present
+from vault.model.record import Record
+from vault.model.scope import EVERYTHING
+from vault.model.text import count_of
+from vault.service.audit import readers_of
+from vault.service.caller import Caller
+from vault.service.cascade import Cascade, trace
+from vault.service.projects import require_project
+from vault.service.search import look_alikes
+from vault.service.vault import Vault
+from vault.store.reader import Reader
+
+_LISTED_IN_PREVIEW = 200
+_SEARCHED_FOR_LOOK_ALIKES = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class Selector:
+    """Records that match every part that is given."""
+
+    ids: tuple[str, ...] = ()
+    conversation: str | None = None
+    project: str | None = None
+    agent: str | None = None
+    batch: str | None = None
+    keep_sources: bool = False
+
+
+def preview(vault: Vault, selector: Selector) -> Json:
+    now = vault.now()
+    with vault.database.read() as connection:
+        cascade = _trace(vault, Reader(connection, vault.sealer, verify=False), selector)
+    going = list(cascade.records.values())
+    asked = [record for record, why in going if why == "asked"]
+    alike: dict[str, Record] = {}
+    if len(asked) <= _SEARCHED_FOR_LOOK_ALIKES:
+        for record in asked:
+            embedding = vault.index.embed(record.text, record.speaker)
+            for other in look_alikes(vault, EVERYTHING, record, embedding, kinds=None, limit=10):
+                if other.id not in cascade.records:
+                    alike[other.id] = other
+    return {
+        **_receipt(vault, cascade, erased=[]),
+        "would_erase": list(cascade.records),
+        "items": [{**present(r, now), "why": why} for r, why in going[:_LISTED_IN_PREVIEW]],
+        "look_alikes": [present(each, now) for each in alike.values()],
+        "supported": [present(each, now) for each in cascade.supported[:_LISTED_IN_PREVIEW]],
+    }
+
+
+def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: bool = True) -> Json:
+    """Without `fingerprint`, the same text may be imported again, as after undoing an import."""
+    with vault.change(caller) as change:
+        # A row that was tampered with must still be erasable.
+        change.records = Reader(change.connection, vault.sealer, verify=False)
+        cascade = _trace(vault, change.records, selector)
+        records = [record for record, _ in cascade.records.values()]
+        if any(each.layer == "policy" and each.is_current(change.now) for each in records):
+            caller.require_gate("Removing a rule")
+        for record in records:
+            change.erase(record, fingerprint=fingerprint)
+    receipt = _receipt(vault, cascade, erased=list(cascade.records))
+    receipt["out_of_reach"] += remove_copies(vault, receipt["erased"])
+    return receipt
+
+
+def remove_copies(vault: Vault, ids: list[str]) -> list[str]:
+    return [line for feature in vault.features for line in feature.erased(ids)] if ids else []
+
+
+def _trace(vault: Vault, everything: Reader, selector: Selector) -> Cascade:
+    return trace(
+        everything, _select(vault, everything, selector), keep_sources=selector.keep_sources
+    )
+
+
+def _select(vault: Vault, everything: Reader, selector: Selector) -> list[Record]:
+    project = selector.project and require_project(vault, selector.project)
+    parts = {
+        "conversation = ?": selector.conversation,
+        "project = ?": project,
+        "? IN (source, revised_by)": selector.agent,
+        "batch = ?": selector.batch,
+    }
+    given = {condition: value for condition, value in parts.items() if value is not None}
+    if not (selector.ids or given) or "" in (*selector.ids, *given.values()):
+        raise VaultError(
+            "invalid",
+            "Nothing was erased: say what to forget, by ids, a conversation, a project or an "
+            "agent, and leave none of them empty.",
+        )
+    where = " AND ".join(given)
+    if selector.ids:
+        found = [everything.get(each) for each in selector.ids]
+        if given:
+            found = [
+                r for r in found if everything.count(f"id = ? AND {where}", r.id, *given.values())
+            ]
+    else:
+        found = everything.where(where, *given.values())
+    if not found:
+        raise VaultError(
+            "not_found", "No record matches, so nothing was erased. See `memvault list`."
+        )
+    return found
+
+
+def _receipt(vault: Vault, cascade: Cascade, erased: list[str]) -> Json:
+    records = [record for record, _ in cascade.records.values()]
+    out_of_reach = ["Exports and backups made earlier keep their copies."]
+    if agents := readers_of(vault, set(cascade.records)):
+        names = ", ".join(sorted(agents))
+        out_of_reach.append(f"Already shown to {count_of(len(agents), 'agent')}: {names}.")
+    return {
+        "erased": erased,
+        "count": len(records),
+        "reasons": {record.id: why for record, why in cascade.records.values()},
+        "attachments": sum(len(each.attachments) for each in records),
+        "copies": [line for feature in vault.features for line in feature.copies(records)],
+        "out_of_reach": out_of_reach,
+    }

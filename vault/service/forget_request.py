@@ -1,0 +1,124 @@
+"""An agent's `forget`: it erases only its own guesses, and hides or asks about the rest."""
+
+from typing import Literal
+
+from vault.model.presentation import Json
+from vault.model.quotes import asks_to_forget
+from vault.model.record import OWNER, Record
+from vault.model.text import require_text
+from vault.service.caller import Caller
+from vault.service.cascade import restates, trace
+from vault.service.change import Change
+from vault.service.evidence import RECENT, find_quoted_turn, recent_user_turns
+from vault.service.forget import remove_copies
+from vault.service.vault import Vault
+from vault.store.reader import IN_LIST, as_list
+
+Outcome = Literal["erased", "hidden", "requested"]
+
+_MESSAGES: dict[Outcome, str] = {
+    "erased": "Erased.",
+    "hidden": "Hidden from every agent at once. The owner will erase or restore it.",
+    "requested": "The owner was asked to forget it. Until they do, it stays in force.",
+}
+
+
+def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | None) -> Json:
+    caller.require_write()
+    if quote is not None:
+        require_text(quote, "quote")
+    with vault.change(caller) as change:
+        record = _find(change, caller, record_id)
+        with change.seen_by(caller.reach) as visible:
+            request = find_quoted_turn(visible, quote, change.now)
+        if not asks_to_forget(quote or ""):
+            request = None
+        outcome = withdraw(change, caller, record, request)
+    remove_copies(vault, change.erased)
+    return {"outcome": outcome, "message": _MESSAGES[outcome]}
+
+
+def withdraw(
+    change: Change, caller: Caller, record: Record, request: Record | None, *, erase: bool = True
+) -> Outcome:
+    """`request` is the user's turn that asks for this, if one was verified.
+
+    Without `erase`, even the agent's own record is only hidden, so the owner can restore it.
+    """
+    with change.acting_as(caller):
+        if _is_protected(record) and not (request and record.layer != "policy"):
+            if not record.forget_requested:
+                change.move(record, "request_forget", forget_requested=True)
+            return "requested"
+        companions = _companions(change, caller, record, request)
+        if erase and _is_own(caller, record):
+            change.erase(record)
+            _withdraw_companions(change, caller, companions, None, asked=request is not None)
+            return "erased"
+        change.move(record, "hide", hidden=True, forget_requested=True)
+        _withdraw_companions(change, caller, companions, record, asked=request is not None)
+        return "hidden"
+
+
+def _find(change: Change, caller: Caller, record_id: str) -> Record:
+    """It may take back its own held proposal, which it cannot see."""
+    own = change.records.find(record_id)
+    if own and own.held and own.status == "proposed" and _is_own(caller, own):
+        in_scope = own.project in (None, caller.project) and not caller.viewer.shared
+        if in_scope:
+            return own
+    with change.seen_by(caller.reach) as visible:
+        return visible.get(record_id)
+
+
+def _companions(
+    change: Change, caller: Caller, record: Record, request: Record | None
+) -> list[Record]:
+    """What would bring it back: its lineage, its sources, their echoes, and the request itself."""
+    found = [each for each, _ in trace(change.records, [record]).records.values()]
+    if record.layer not in ("episode", "working"):
+        # The turns came through a hook, whose conversation the record may know nothing of.
+        with change.seen_by(caller.reach) as visible:
+            conversations = {t.conversation for t in recent_user_turns(visible, change.now)}
+            turns = visible.where(
+                f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ?",
+                as_list(conversations),
+                change.now - RECENT,
+            )
+        wordings = [each for each in (record.text, record.quote) if each]
+        echoes = [turn for turn in turns if restates(turn.text, wordings)]
+        if request is not None:
+            echoes.append(request)
+        found += echoes
+        summaries = trace(change.records, echoes).records.values()
+        found += [each for each, _ in summaries if each.layer == "episode"]
+    return list({each.id: each for each in found if each.id != record.id}.values())
+
+
+def _withdraw_companions(
+    change: Change, caller: Caller, companions: list[Record], root: Record | None, *, asked: bool
+) -> None:
+    for each in companions:
+        if root is None and _is_own(caller, each) and each.kind != "turn":
+            change.erase(each)
+        elif each.hidden:
+            continue
+        elif _is_protected(each) and (not asked or each.layer == "policy"):
+            if each.is_current(change.now):
+                change.move(each, "request_forget", forget_requested=True)
+        else:
+            change.move(
+                each,
+                "hide",
+                hidden=True,
+                hidden_with=root.id if root else None,
+                forget_requested=root is None,
+            )
+
+
+def _is_protected(record: Record) -> bool:
+    return record.confirmed or record.source == OWNER
+
+
+def _is_own(caller: Caller, record: Record) -> bool:
+    return record.source == caller.name and not record.confirmed

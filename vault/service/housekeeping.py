@@ -1,0 +1,58 @@
+"""Work that nobody asks for: erasing turns past their retention, and each feature's own."""
+
+import logging
+import threading
+
+from vault.model.errors import VaultError
+from vault.model.times import DAY
+from vault.service.caller import THE_VAULT
+from vault.service.feature import Feature
+from vault.service.forget import remove_copies
+
+_FIRST_ROUND_SECONDS = 5
+_ROUND_SECONDS = 600
+_REPLIES_KEPT = 30 * DAY
+_LAPSED = "kind = 'turn' AND lapses_at <= ?"
+
+log = logging.getLogger(__name__)
+
+
+class Housekeeping(Feature):
+    def start(self) -> None:
+        self._stopping = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="housekeeping", daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._thread.join()
+
+    def tidy(self) -> None:
+        vault = self.vault
+        with vault.database.write() as connection:
+            connection.execute("DELETE FROM replies WHERE at < ?", (vault.now() - _REPLIES_KEPT,))
+            # Erasing cannot be undone, so it does not trust a clock that has leapt ahead: it goes
+            # by the last write, and waits for the next if the vault has lain unused.
+            row = connection.execute(
+                "SELECT at FROM events ORDER BY number DESC LIMIT 1"
+            ).fetchone()
+        horizon = min(vault.now(), row[0] + DAY) if row else 0
+        with vault.reading() as everything:
+            if not everything.count(_LAPSED, horizon, most=1):
+                return
+        with vault.change(THE_VAULT) as change:
+            for turn in change.records.where(f"{_LAPSED} LIMIT 5000", horizon):
+                change.erase(turn, fingerprint=False)
+        remove_copies(vault, change.erased)
+
+    def _run(self) -> None:
+        delay = _FIRST_ROUND_SECONDS
+        while not self._stopping.wait(delay):
+            delay = _ROUND_SECONDS
+            for feature in self.vault.features:
+                try:
+                    feature.tidy()
+                except VaultError as error:
+                    log.warning("%s put off its tidying: %s", type(feature).__name__, error.reason)
+                except Exception:
+                    log.exception("%s failed to tidy", type(feature).__name__)

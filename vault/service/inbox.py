@@ -1,0 +1,79 @@
+"""Deciding on several records at once, and taking a decision back."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+
+from vault.model.errors import VaultError
+from vault.model.presentation import Json, present
+from vault.model.record import STANDING_FIELDS, Record
+from vault.service.caller import Caller
+from vault.service.change import Change, new_id
+from vault.service.feature import Feature
+from vault.service.vault import Vault
+
+_KEPT_DECISIONS = 200
+_EDITABLE = (
+    "text", "quote", "kind", "project", "key", "sensitivity", "tags", "expires_at", "for_agent",
+)  # fmt: skip
+
+
+class UndoLog(Feature):
+    """In memory only: each recent decision, as the records before and after it."""
+
+    def __init__(self, vault: Vault) -> None:
+        super().__init__(vault)
+        self.decisions: OrderedDict[str, list[tuple[Record, Record]]] = OrderedDict()
+
+    def add(self, change: Change) -> str:
+        token = new_id()
+        touched = change.touched.values()
+        self.decisions[token] = [(t.before, t.after) for t in touched if t.before and t.after]
+        while len(self.decisions) > _KEPT_DECISIONS:
+            self.decisions.popitem(last=False)
+        return token
+
+    def committed(self, change: Change) -> None:
+        if erased := set(change.erased):
+            for token, pairs in list(self.decisions.items()):
+                if any(before.id in erased for before, _ in pairs):
+                    del self.decisions[token]
+
+
+def decide(
+    vault: Vault, caller: Caller, ids: Sequence[str], decision: Callable[[Change, Record], Record]
+) -> Json:
+    """Apply `decision` to every record, or to none."""
+    with vault.change(caller) as change:
+        whole_ids = dict.fromkeys(change.records.get(each).id for each in ids)
+        decided = [decision(change, change.records.get(each)).id for each in whole_ids]
+        items = [present(change.records.get(each), change.now) for each in decided]
+        token = vault.feature(UndoLog).add(change)
+    return {"items": items, "undo": token}
+
+
+def undo(vault: Vault, caller: Caller, token: str) -> Json:
+    log = vault.feature(UndoLog)
+    with vault.change(caller) as change:
+        if token not in log.decisions:
+            raise VaultError("not_found", "That is too old to undo. Use restore or edit instead.")
+        items = [_take_back(change, before, after) for before, after in log.decisions[token]]
+        change.on_commit.append(lambda: log.decisions.__delitem__(token))
+    return {"items": [present(each, change.now) for each in items]}
+
+
+def _take_back(change: Change, before: Record, after: Record) -> Record:
+    record = change.records.get(after.id)
+    if _undoable_part(record) != _undoable_part(after):
+        raise VaultError("invalid", f"{record.id} has changed since, so nothing was undone.")
+    if "policy" in (before.layer, after.layer) and not (before.held and after.held):
+        change.caller.require_gate("Changing a rule")
+    if before.revision != after.revision:
+        record = change.revise(record, **{name: getattr(before, name) for name in _EDITABLE})
+    return change.move(record, "undo", **{name: getattr(before, name) for name in _UNDONE_STANDING})
+
+
+_UNDONE_STANDING = tuple(name for name in STANDING_FIELDS if name != "standing_stamp")
+
+
+def _undoable_part(record: Record) -> list[object]:
+    return [getattr(record, name) for name in (*_EDITABLE, *_UNDONE_STANDING)]

@@ -1,0 +1,148 @@
+"""Unlocking and locking a vault."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from vault.files import write_atomically
+from vault.home import Home
+from vault.keys.slots import KeyFile, VaultKeys
+from vault.model.errors import VaultError
+from vault.service.feature import Feature
+from vault.service.vault import Vault
+
+log = logging.getLogger(__name__)
+
+
+class Keeper:
+    """Holds the vault while it is unlocked, and lends it to requests."""
+
+    def __init__(self, home: Home, features: Sequence[type[Feature]]) -> None:
+        self.home = home
+        self.key_file = KeyFile(home.keys)
+        self.tcp_port: int | None = None
+        self.failure: VaultError | None = None
+        """Why the database would not open although the key was right."""
+        self._features = features
+        self._vault: Vault | None = None
+        self._borrowers = 0
+        self._version = 0
+        self._state = threading.Condition()
+        self._turning = threading.RLock()
+
+    @property
+    def is_locked(self) -> bool:
+        return self._vault is None
+
+    @property
+    def locked_by_owner(self) -> bool:
+        return self.home.locked_marker.exists()
+
+    def unlock_at_start(self, passphrase: str | None) -> None:
+        if self.locked_by_owner:
+            return None
+        for secret in [None, passphrase] if passphrase else [None]:
+            try:
+                return self.unlock(secret)
+            except VaultError as error:
+                log.info("not unlocked at start: %s", error.reason)
+
+    def unlock(self, passphrase: str | None) -> None:
+        """With the passphrase, or with None from the keyring."""
+        with self._turning:
+            if passphrase is None and not self.is_locked:
+                return
+            if passphrase is None:
+                self._open(self.key_file.unlock_with_keyring())
+            else:
+                keys = self.key_file.unlock_with_passphrase(passphrase)
+                self._open(keys)
+                self._mend_keyring(keys)
+
+    def passes_gate(self, passphrase: str | None) -> bool:
+        """Being unlocked is not enough. A vault with no passphrase has no gate."""
+        if not self.key_file.has_passphrase:
+            return True
+        if passphrase is not None and not self.key_file.verify_passphrase(passphrase):
+            raise VaultError(
+                "unauthenticated",
+                "Wrong passphrase. Try again, or run `memvault recover` if it is lost.",
+                "wrong_passphrase",
+            )
+        return passphrase is not None
+
+    def recover(self, code: str, new_passphrase: str) -> None:
+        with self._turning:
+            keys = self.key_file.unlock_with_recovery_code(code)
+            self.key_file.set_passphrase(keys, new_passphrase)
+            self._open(keys)
+            self._mend_keyring(keys)
+
+    def lock(self) -> None:
+        """Stays locked across restarts, until `unlock`."""
+        with self._turning:
+            self.close()
+            write_atomically(self.home.locked_marker, b"")
+
+    def close(self) -> None:
+        with self._turning:
+            with self._state:
+                vault, self._vault = self._vault, None
+                self._state.wait_for(lambda: self._borrowers == 0, timeout=20)
+            if vault is not None:
+                vault.close()
+            self._announce()
+
+    @contextmanager
+    def borrow(self) -> Iterator[Vault]:
+        with self._state:
+            vault = self._vault
+            if vault is None:
+                raise self._locked_error()
+            self._borrowers += 1
+        try:
+            yield vault
+        finally:
+            with self._state:
+                self._borrowers -= 1
+                if self._vault is None:
+                    self._state.notify_all()
+
+    def wait_for_change(self, seen: int, timeout: float) -> int:
+        """Returns a number that differs from `seen` once anything is written, locked or opened."""
+        with self._state:
+            self._state.wait_for(lambda: self._version != seen, timeout)
+            return self._version
+
+    def _open(self, keys: VaultKeys) -> None:
+        if self.is_locked:
+            try:
+                self._vault = Vault(
+                    self.home, self.key_file, keys, self._features, on_change=self._announce
+                )
+            except VaultError as error:
+                self.failure = error
+                raise
+            self.failure = None
+            self.home.locked_marker.unlink(missing_ok=True)
+            self._announce()
+
+    def _mend_keyring(self, keys: VaultKeys) -> None:
+        if self.key_file.has_keyring:
+            with suppress(VaultError):
+                self.key_file.set_keyring(keys, True)
+
+    def _announce(self) -> None:
+        with self._state:
+            self._version += 1
+            self._state.notify_all()
+
+    def _locked_error(self) -> VaultError:
+        if self.failure is not None:
+            return VaultError(self.failure.code, self.failure.message, self.failure.reason)
+        return VaultError(
+            "locked",
+            "The vault is locked. The owner can open it with `memvault unlock`.",
+            "locked_by_owner" if self.locked_by_owner else "needs_passphrase",
+        )

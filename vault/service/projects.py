@@ -1,0 +1,222 @@
+"""Projects: finding one from a name or a folder, and renaming, merging and excluding them."""
+
+import os
+import shlex
+from dataclasses import replace
+from itertools import chain, count
+from pathlib import Path
+from typing import NamedTuple
+
+from vault.model.draft import refuse_secrets
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.text import one_line, require_label, require_storable
+from vault.service.agents import save_grant
+from vault.service.caller import THE_VAULT, Caller
+from vault.service.change import Change
+from vault.service.directory import Directory
+from vault.service.folders import IDENTITY_KINDS, Folder, identify
+from vault.service.vault import Vault
+
+
+class Match(NamedTuple):
+    name: str | None
+    folder: Folder | None = None
+    maybe_moved_from: str | None = None
+
+
+def match_project(directory: Directory, name_or_folder: str | None) -> Match:
+    """Which project is meant. Changes nothing."""
+    if name_or_folder is None:
+        return Match(None)
+    if not os.path.isabs(name_or_folder):
+        return Match(_checked_name(name_or_folder))
+    if len(name_or_folder) > 4096:
+        raise VaultError("too_large", "`project` is over the limit of 4,096 characters.")
+    try:
+        folder = identify(Path(require_storable(name_or_folder, "project")))
+    except OSError as error:
+        raise VaultError(
+            "invalid", f"That folder cannot be read ({error.strerror}). Name the project instead."
+        ) from None
+    if folder is None:
+        return Match(None)
+    name = _known_project(directory, folder) or _free_name(directory, folder)
+    return Match(name, folder, _lost_namesake(directory, folder, name))
+
+
+def enter_project(vault: Vault, name_or_folder: str | None) -> Match:
+    """Find the project, create it if it is new, and learn how to recognise its folder."""
+    match = match_project(vault.directory, name_or_folder)
+    if not _is_news(vault.directory, match):
+        return match
+    with vault.change(THE_VAULT) as change:
+        match = match_project(vault.directory, name_or_folder)
+        change.ensure_project(match.name)
+        for identity in _unlearned(vault.directory, match):
+            _link(change, identity, match.name)
+    return match
+
+
+def relink_notice(match: Match) -> str | None:
+    if match.maybe_moved_from is None or match.name is None:
+        return None
+    return (
+        f"This folder may be the project {match.maybe_moved_from!r}, whose folder is gone. If it "
+        f"is, the owner can run: memvault project merge {shlex.quote(match.name)} "
+        f"{shlex.quote(match.maybe_moved_from)}"
+    )
+
+
+def list_projects(vault: Vault) -> list[Json]:
+    with vault.database.read() as connection:
+        totals = dict(connection.execute("SELECT project, sum(total) FROM tallies GROUP BY 1"))
+    directory = vault.directory
+    return [
+        {
+            "name": name,
+            "excluded": excluded,
+            "records": totals.get(name, 0),
+            "identities": _identities_of(directory, name),
+        }
+        for name, excluded in directory.excluded.items()
+    ]
+
+
+def require_project(vault: Vault, name_or_folder: str) -> str:
+    name = match_project(vault.directory, name_or_folder).name
+    if name is None or name not in vault.directory.excluded:
+        raise VaultError(
+            "not_found",
+            f"There is no project {one_line(name_or_folder, 80)!r}. See `memvault project list`.",
+        )
+    return name
+
+
+def set_excluded(vault: Vault, caller: Caller, name_or_folder: str, excluded: bool) -> str:
+    name = enter_project(vault, name_or_folder).name
+    if name is None:
+        raise VaultError("invalid", "That folder has no project. Name one, or pause all memory.")
+    with vault.change(caller) as change:
+        change.connection.execute(
+            "UPDATE projects SET excluded = ? WHERE name = ?", (excluded, name)
+        )
+        change.note("exclude_project" if excluded else "include_project")
+        change.directory_changed = True
+    return name
+
+
+def rename_project(vault: Vault, caller: Caller, old: str, new: str) -> int:
+    if os.path.isabs(new) or _checked_name(new) in vault.directory.excluded:
+        raise VaultError(
+            "invalid",
+            f"{new!r} is a path or an existing project. Choose another name, or use "
+            "`memvault project merge`.",
+        )
+    return _move(vault, caller, require_project(vault, old), _checked_name(new))
+
+
+def merge_projects(vault: Vault, caller: Caller, source: str, target: str) -> int:
+    source, target = require_project(vault, source), require_project(vault, target)
+    if source == target:
+        raise VaultError("invalid", "Those are one project already. Name two different ones.")
+    caller.require_gate("Merging projects widens what their agents see, and so")
+    return _move(vault, caller, source, target)
+
+
+def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
+    directory = vault.directory
+    with vault.change(caller) as change:
+        change.ensure_project(new)
+        records = change.records.where("project = ?", old)
+        for record in records:
+            change.revise(record, project=new)
+        for identity in (*_identities_of(directory, old), f"marker:{old}"):
+            _link(change, identity, new)
+        if directory.excluded[old]:
+            change.connection.execute("UPDATE projects SET excluded = 1 WHERE name = ?", (new,))
+        change.connection.execute("DELETE FROM projects WHERE name = ?", (old,))
+        for agent in directory.agents.values():
+            if old in (names := agent.grant.projects or ()):
+                moved = tuple(dict.fromkeys(new if name == old else name for name in names))
+                save_grant(change, agent.name, replace(agent.grant, projects=moved))
+        for feature in vault.features:
+            feature.project_moved(change, old, new)
+        change.note("move_project")
+    return len(records)
+
+
+def _checked_name(name: str) -> str:
+    refuse_secrets(require_label(name, "project"), "project")
+    return name.strip()
+
+
+def _known_project(directory: Directory, folder: Folder) -> str | None:
+    strongest = folder.identities[0]
+    if strongest.startswith("marker:"):
+        return directory.identities.get(strongest) or _checked_name(folder.name)
+    for position, identity in enumerate(folder.identities):
+        project = directory.identities.get(identity)
+        if project is None:
+            continue
+        # A fork shares a first commit, and a new repository can take an old one's path. So a weak
+        # identity counts only if none of the project's stronger ones contradicts this folder.
+        stronger = {_kind(each) for each in folder.identities[:position]}
+        theirs = _identities_of(directory, project)
+        same_place = _kind(identity) == "commit" and folder.identities[-1] in theirs
+        if same_place or not any(_kind(each) in stronger for each in theirs):
+            return project
+    return None
+
+
+def _free_name(directory: Directory, folder: Folder) -> str:
+    """The folder's name, unless another folder has it. A project made by name alone is adopted."""
+    taken = set(directory.identities.values())
+    plain = one_line(folder.name, 90) or "project"
+    qualified = f"{one_line(folder.root.parent.name, 90)}/{plain}".lstrip("/")
+    names = chain((plain, qualified), (f"{qualified}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _lost_namesake(directory: Directory, folder: Folder, name: str) -> str | None:
+    """A plain folder is known only by its path, so a move cannot be told from a new folder."""
+    if len(folder.identities) > 1 or _kind(folder.identities[0]) != "path":
+        return None
+    for identity, project in directory.identities.items():
+        path = identity.removeprefix("path:")
+        is_namesake = path != identity and os.path.basename(path) == folder.name
+        if is_namesake and project != name and not os.path.exists(path):
+            return project
+    return None
+
+
+def _unlearned(directory: Directory, match: Match) -> list[str]:
+    """A path belongs to whatever is there now. A commit stays with the first project to show it."""
+    known = directory.identities
+    return [
+        each
+        for each in (match.folder.identities if match.folder else ())
+        if each not in known or (_kind(each) == "path" and known[each] != match.name)
+    ]
+
+
+def _is_news(directory: Directory, match: Match) -> bool:
+    if match.name is None:
+        return False
+    return match.name not in directory.excluded or bool(_unlearned(directory, match))
+
+
+def _link(change: Change, identity: str, project: str | None) -> None:
+    change.connection.execute(
+        "INSERT OR REPLACE INTO project_identities VALUES (?, ?)", (identity, project)
+    )
+    change.directory_changed = True
+
+
+def _identities_of(directory: Directory, project: str) -> list[str]:
+    found = [each for each, name in directory.identities.items() if name == project]
+    return sorted(found, key=lambda each: IDENTITY_KINDS.index(_kind(each)))
+
+
+def _kind(identity: str) -> str:
+    return identity.partition(":")[0]

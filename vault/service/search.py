@@ -1,0 +1,131 @@
+"""`recall` and `get`: the index ranks what the caller may see, and the views supply the text."""
+
+from dataclasses import dataclass, replace
+from datetime import tzinfo
+
+from vault.model.presentation import Json, present
+from vault.model.record import KINDS_OF, LIVE_STATUSES, Kind, Record
+from vault.model.scope import Viewer
+from vault.recall.index import Embedding, Hit
+from vault.recall.selection import Facets, Selection
+from vault.service.caller import Caller
+from vault.service.vault import Vault
+from vault.store.reader import Reader
+
+STATE_KINDS = frozenset(KINDS_OF["policy"] + KINDS_OF["profile"] + KINDS_OF["project"])
+_LOOK_ALIKES = 3
+
+
+@dataclass(frozen=True)
+class InUse:
+    """Admits what `viewer` may see and is current or, with `past`, once was."""
+
+    viewer: Viewer
+    kinds: frozenset[Kind] | None = None
+    past: bool = False
+
+    def __call__(self, facets: Facets) -> bool:
+        return (
+            self.viewer.sees(facets)
+            and not (facets.held or facets.hidden or facets.status == "rejected")
+            and (self.past or facets.status in LIVE_STATUSES)
+            and (self.kinds is None or facets.kind in self.kinds)
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Query:
+    text: str
+    limit: int = 10
+    kinds: frozenset[Kind] | None = None
+    since: int | None = None
+    until: int | None = None
+    as_of: int | None = None
+    history: bool = False
+    zone: tzinfo | None = None
+
+
+def search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit]]:
+    now = vault.now()
+    past = query.history or query.as_of is not None
+    selection = Selection(
+        InUse(viewer, query.kinds, past),
+        since=query.since,
+        until=query.until,
+        unexpired_at=None if past else now,
+        as_of=query.as_of,
+    )
+    zone = query.zone or vault.settings.zone
+    hits = vault.index.search(query.text, selection, query.limit, now=now, zone=zone)
+    with vault.reading(viewer) as visible:
+        found = with_records(visible, hits)
+        if query.as_of is not None:
+            return [(as_it_read(visible, record, query.as_of), hit) for record, hit in found]
+    return found if past else [each for each in found if each[0].is_current(now)]
+
+
+def recall(vault: Vault, caller: Caller, query: Query) -> Json:
+    found = search(vault, caller.viewer, query)
+    now = vault.now()
+    note_shown(vault, caller, "recall", [record for record, _ in found])
+    result: Json = {"items": [present_hit(record, hit, now) for record, hit in found]}
+    if notice := vault.index.status()["notice"]:
+        result["notice"] = notice
+    return result
+
+
+def get(vault: Vault, caller: Caller, record_id: str) -> Record:
+    with vault.reading(caller.reach, verify=not caller.is_owner) as visible:
+        record = visible.get(record_id)
+    note_shown(vault, caller, "get", [record])
+    return record
+
+
+def look_alikes(
+    vault: Vault,
+    viewer: Viewer,
+    record: Record,
+    embedding: Embedding | None,
+    kinds: frozenset[Kind] | None = STATE_KINDS,
+    limit: int = _LOOK_ALIKES,
+) -> list[Record]:
+    now = vault.now()
+    selection = Selection(InUse(viewer, kinds), unexpired_at=now)
+    hits = vault.index.neighbours(record.text, embedding, selection, limit + 1)
+    hits = [hit for hit in hits if hit.number != record.number][:limit]
+    if not hits:
+        return []
+    with vault.reading(viewer) as visible:
+        return [each for each, _ in with_records(visible, hits) if each.is_current(now)]
+
+
+def with_records(visible: Reader, hits: list[Hit]) -> list[tuple[Record, Hit]]:
+    records = visible.by_numbers([hit.number for hit in hits])
+    return [(records[hit.number], hit) for hit in hits if hit.number in records]
+
+
+def as_it_read(visible: Reader, record: Record, moment: int) -> Record:
+    """The record in the revision that was current at `moment`."""
+    if record.revised_at <= moment or record.parent_revision is None:
+        return record
+    earlier = visible.revisions(record)
+    then = [each for each in earlier if each.revised_at <= moment] or earlier[:1] or [record]
+    if then[-1].text == record.text:
+        return record
+    # An earlier wording is history, and may have been more private than the record is now.
+    if then[-1].sensitivity == "sensitive" and record.sensitivity != "sensitive":
+        return record
+    return replace(then[-1], status="superseded", project=record.project)
+
+
+def present_hit(record: Record, hit: Hit, now: int) -> Json:
+    item = present(record, now)
+    item["score"] = round(hit.score, 4)
+    if hit.passage is not None:
+        item["passage"] = record.text[slice(*hit.passage)]
+    return item
+
+
+def note_shown(vault: Vault, caller: Caller, method: str, records: list[Record]) -> None:
+    if caller.party == "agent":
+        vault.read_log.note(vault.now(), caller.name, method, (each.id for each in records))

@@ -1,0 +1,130 @@
+"""One writer, and pools of readers that never wait for it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from pathlib import Path
+
+from vault.model.errors import VaultError
+from vault.model.scope import EVERYTHING, Viewer
+from vault.store.cipher import Connection, StorageError, connect, explain
+from vault.store.migrations import format_version, migrate, refuse_newer
+from vault.store.row_security import NOBODY, Window
+
+_IDLE_READERS = 3
+
+
+class Database:
+    def __init__(self, path: Path, key: str, clock: Callable[[], int]) -> None:
+        self.path = path
+        self.writer_lock = threading.RLock()
+        self._key = key
+        self._clock = clock
+        self._idle: dict[bool, list[Window]] = {True: [], False: []}
+        self._closed = False
+        if not path.exists() or path.stat().st_size == 0:
+            raise VaultError(
+                "unavailable",
+                f"{path} is missing or empty. Put it back from a backup, or restore an export "
+                "into a new vault with `memvault import --own`.",
+                "missing_database",
+            )
+        with _explained():
+            connection = connect(path, key, cache_kib=32768)
+            try:
+                refuse_newer(format_version(connection))
+                migrate(connection)
+                self.writer = Window(connection, confined=False)
+            except BaseException:
+                connection.close()
+                raise
+
+    @staticmethod
+    def create(path: Path, key: str) -> None:
+        # SQLite gives its log files the mode of the database.
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        with _explained(), closing(connect(path, key)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            migrate(connection)
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction, durable when the block ends."""
+        with self.writer_lock, _explained():
+            self._require_open()
+            connection = self.writer.connection
+            if connection.in_transaction:
+                raise RuntimeError("write transactions do not nest")
+            self.writer.viewer, self.writer.now = EVERYTHING, self._clock()
+            connection.execute("BEGIN IMMEDIATE")
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                if connection.in_transaction:
+                    connection.execute("ROLLBACK")
+
+    def read(self) -> AbstractContextManager[Connection]:
+        """A private connection that sees every table. Never fetch text for an agent on it."""
+        return self._reader(EVERYTHING, confined=False)
+
+    def read_as(self, viewer: Viewer) -> AbstractContextManager[Connection]:
+        """A connection that can read only the views of `row_security`."""
+        return self._reader(viewer, confined=True)
+
+    def empty_log(self) -> bool:
+        """Move the write-ahead log into the database and cut it to nothing.
+
+        Erased text stays in old frames of the log until this succeeds. It waits for readers, and
+        reports False if one outlasts the busy timeout.
+        """
+        with self.writer_lock, _explained():
+            busy = self.writer.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return not busy
+
+    def close(self) -> None:
+        with self.writer_lock:
+            self._closed = True
+            for pool in self._idle.values():
+                while pool:
+                    pool.pop().connection.close()
+            self.writer.connection.close()
+
+    @contextmanager
+    def _reader(self, viewer: Viewer, *, confined: bool) -> Iterator[Connection]:
+        self._require_open()
+        pool = self._idle[confined]
+        with _explained():
+            try:
+                window = pool.pop()
+            except IndexError:
+                window = Window(connect(self.path, self._key), confined=confined)
+            window.viewer, window.now = viewer, self._clock()
+            reusable = False
+            try:
+                yield window.connection
+                reusable = True
+            except VaultError:
+                reusable = True
+                raise
+            finally:
+                window.viewer = NOBODY
+                if window.connection.in_transaction:
+                    window.connection.execute("ROLLBACK")
+                if reusable and len(pool) < _IDLE_READERS and not self._closed:
+                    pool.append(window)
+                else:
+                    window.connection.close()
+
+    def _require_open(self) -> None:
+        if self._closed:
+            raise VaultError("locked", "The vault is locked. Run `memvault unlock`.")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except StorageError as error:
+        raise explain(error) from error

@@ -1,0 +1,15 @@
+"""Single named values, kept as JSON."""
+
+import json
+from typing import Any
+
+from vault.store.cipher import Connection
+
+
+def get_value(connection: Connection, name: str, default: Any = None) -> Any:
+    row = connection.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()
+    return default if row is None else json.loads(row[0])
+
+
+def set_value(connection: Connection, name: str, value: Any) -> None:
+    connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))

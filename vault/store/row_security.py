@@ -1,0 +1,86 @@
+"""Scope, enforced by the database.
+
+An agent's reads run on a connection whose authorizer allows only the views below, so a query that
+forgets its WHERE still gets nothing but that agent's rows. Agents never supply SQL.
+"""
+
+import sqlcipher3
+
+from vault.model.scope import Viewer
+from vault.store.cipher import Connection
+
+NOBODY = Viewer(agent="", temporary=True)
+
+# `viewer` is deterministic, so SQLite calls it once for each run of a statement, not for each row.
+_IN_SCOPE = """
+    NOT viewer('temporary')
+    AND (r.sensitivity = 'public' OR NOT viewer('shared'))
+    AND (r.project IS NULL OR r.project = viewer('project')
+         OR (viewer('agent') IS NULL AND viewer('project') IS NULL))
+    AND (viewer('agent') IS NULL OR (
+        (r.source = viewer('agent') OR NOT (r.isolated OR viewer('isolated')))
+        AND (r.source = viewer('agent') OR viewer('sensitive') OR r.sensitivity != 'sensitive')
+        AND (r.for_agent IS NULL OR r.for_agent = viewer('agent'))
+        AND (viewer('profile')
+             OR r.kind NOT IN ('preference', 'personal', 'relationship', 'correction'))
+        AND (r.kind != 'scratch' OR (r.conversation = viewer('conversation')
+                                     AND r.source IN (viewer('agent'), 'owner')))
+    ))
+"""
+_VIEWS = {
+    "visible": f"""
+        SELECT r.*, (r.confirmed AND EXISTS (
+            SELECT 1 FROM records AS change
+            WHERE change.supersedes = r.id AND change.held AND change.status = 'proposed'
+              AND NOT change.hidden AND coalesce(change.lapses_at > now(), TRUE)
+        )) AS disputed
+        FROM records AS r
+        WHERE {_IN_SCOPE} AND (viewer('agent') IS NULL OR NOT (
+            r.held OR r.hidden OR r.status = 'rejected' OR r.id IN quarantine
+        ))""",
+    # One empty row for each decision that waits for the owner: enough to count, and no more.
+    "waiting": f"""
+        SELECT 1 AS one FROM records AS r INDEXED BY records_waiting
+        WHERE ((r.held AND r.status = 'proposed') OR r.forget_requested) AND {_IN_SCOPE}
+          AND (r.forget_requested OR min(coalesce(r.lapses_at > now(), TRUE),
+                                         coalesce(r.expires_at > now(), TRUE)))""",
+    "visible_revisions": "SELECT * FROM revisions WHERE EXISTS "
+    "(SELECT 1 FROM visible WHERE id = revisions.record)",
+    "visible_attachments": "SELECT * FROM attachments WHERE EXISTS "
+    "(SELECT 1 FROM visible WHERE id = attachments.record)",
+}
+# Only for the writer: what was rejected must not be proposed again, though no agent may read it.
+_REJECTED = f"SELECT r.* FROM records AS r WHERE r.status = 'rejected' AND {_IN_SCOPE}"
+
+
+class Window:
+    """A connection whose views show what `viewer` may see at the time `now`."""
+
+    def __init__(self, connection: Connection, *, confined: bool) -> None:
+        self.connection = connection
+        self.viewer = NOBODY
+        self.now = 0
+        connection.create_function(
+            "viewer", 1, lambda name: getattr(self.viewer, name), deterministic=True
+        )
+        connection.create_function("now", 0, lambda: self.now, deterministic=True)
+        for name, query in _VIEWS.items():
+            connection.execute(f"CREATE TEMP VIEW {name} AS {query}")
+        if confined:
+            connection.set_authorizer(_authorize)
+        else:
+            connection.execute(f"CREATE TEMP VIEW rejected AS {_REJECTED}")
+
+
+def _authorize(
+    action: int, table: str | None, _column: str | None, _database: str | None, view: str | None
+) -> int:
+    if action == sqlcipher3.SQLITE_READ:
+        allowed = table in _VIEWS or view in _VIEWS or table == "json_each"
+    else:
+        allowed = action in (
+            sqlcipher3.SQLITE_SELECT,
+            sqlcipher3.SQLITE_FUNCTION,
+            sqlcipher3.SQLITE_TRANSACTION,
+        )
+    return int(sqlcipher3.SQLITE_OK if allowed else sqlcipher3.SQLITE_DENY)

@@ -1,0 +1,113 @@
+"""Compare the rows with the ledger, and the ledger with its own signatures."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from vault.store.cipher import Connection, StorageError
+from vault.store.ledger import EVENT_COLUMNS, GENESIS, Event, Ledger, device_id
+from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
+
+
+class Finding(NamedTuple):
+    code: str
+    message: str
+    record: str | None = None
+
+
+def damaged_pages(connection: Connection) -> list[str]:
+    """The first pragma checks each page's MAC and the second the trees: neither does both."""
+    try:
+        found = [line for (line,) in connection.execute("PRAGMA cipher_integrity_check")]
+        return found or [
+            line for (line,) in connection.execute("PRAGMA main.integrity_check") if line != "ok"
+        ]
+    except StorageError as error:
+        return [str(error)]
+
+
+def verify_ledger(connection: Connection, ledger: Ledger, sealer: Sealer) -> list[Finding]:
+    latest: dict[str, bytes | None] = {}
+    revisions: set[tuple[str, str]] = set()
+    findings = list(_walk_chains(connection, ledger, latest, revisions))
+    findings += _compare_rows(connection, sealer, latest, revisions)
+    findings += _compare_revisions(connection, sealer, latest, revisions)
+    return findings
+
+
+def _walk_chains(
+    connection: Connection,
+    ledger: Ledger,
+    latest: dict[str, bytes | None],
+    revisions: set[tuple[str, str]],
+) -> Iterator[Finding]:
+    """Fills `latest` with each record's last digest here, which is None once it is erased."""
+    keys = {device_id(key): key for (key,) in connection.execute("SELECT public_key FROM devices")}
+    keys[ledger.device] = ledger.public_key
+    ends: dict[str, tuple[int, bytes]] = {}
+    for row in connection.execute(f"SELECT {EVENT_COLUMNS} FROM events ORDER BY device, sequence"):
+        event = Event(*row)
+        place = f"Event {event.sequence} of device {event.device}"
+        if not event.is_signed_by(keys.get(event.device, b"")):
+            yield Finding("forged_event", f"{place} was edited or inserted.", event.record)
+            continue
+        is_ours = event.device == ledger.device
+        sequence, previous = ends.get(event.device, (0, GENESIS))
+        is_next = event.sequence == sequence + 1
+        # Another device's events may still be on their way, so only ours must have no gap.
+        if (is_next and event.previous != previous) or (is_ours and not is_next):
+            yield Finding("broken_chain", f"{place} does not follow the event before it.")
+        ends[event.device] = (event.sequence, event.hash())
+        if is_ours and event.record and (event.digest or event.action == "erase"):
+            latest[event.record] = event.digest
+            if event.revision:
+                revisions.add((event.record, event.revision))
+    head = ledger.stored_head(connection)
+    if head is None or ends.get(ledger.device, (0, GENESIS)) != (head.sequence, head.hash):
+        yield Finding("broken_chain", "The ledger's last events were removed or changed.")
+
+
+def _compare_rows(
+    connection: Connection,
+    sealer: Sealer,
+    latest: dict[str, bytes | None],
+    revisions: set[tuple[str, str]],
+) -> Iterator[Finding]:
+    missing = {record for record, digest in latest.items() if digest}
+    files = {
+        (record, name): hashlib.sha256(content if isinstance(content, bytes) else b"").hexdigest()
+        for record, name, content in connection.execute("SELECT * FROM attachments")
+    }
+    columns = ", ".join(SEALED_COLUMNS)
+    for row in connection.execute(f"SELECT {columns}, number, salt, seal, 0 FROM records"):
+        record_id = str(row[0])
+        missing.discard(record_id)
+        if record_id not in latest:
+            yield Finding("unknown_row", f"Record {record_id} is not in the ledger.", record_id)
+        elif not sealer.is_intact(row) or row_digest(row) != latest[record_id]:
+            yield Finding("edited_row", f"Record {record_id} differs from the ledger.", record_id)
+        else:
+            record = to_record(row)
+            revisions.discard((record_id, record.revision))
+            if any(files.get((record_id, a.sha256)) != a.sha256 for a in record.attachments):
+                message = f"An attachment of {record_id} was changed or removed."
+                yield Finding("edited_attachment", message, record_id)
+            continue
+        latest[record_id] = None
+    for record_id in sorted(missing):
+        latest[record_id] = None
+        yield Finding("missing_row", f"Record {record_id} was removed, not forgotten.", record_id)
+
+
+def _compare_revisions(
+    connection: Connection,
+    sealer: Sealer,
+    latest: dict[str, bytes | None],
+    revisions: set[tuple[str, str]],
+) -> Iterator[Finding]:
+    for record_id, stamp, seal, content in connection.execute("SELECT * FROM revisions"):
+        revisions.discard((record_id, stamp))
+        if seal != sealer.seal_revision(record_id, stamp, content):
+            yield Finding("edited_revision", f"A revision of {record_id} was changed.", record_id)
+    for record_id in sorted({record for record, _ in revisions if latest[record]}):
+        yield Finding("missing_revision", f"A revision of {record_id} was removed.", record_id)
