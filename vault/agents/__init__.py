@@ -1,0 +1,1 @@
+"""How AI clients reach the vault: the MCP bridge, lifecycle hooks, and their configuration."""

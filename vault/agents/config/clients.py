@@ -1,0 +1,193 @@
+"""The clients that `connect` knows, and where each keeps its configuration."""
+
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from vault.agents.config.json_document import Syntax
+from vault.agents.hooks.dialects import DIALECTS
+
+
+@dataclass(frozen=True)
+class KnownClient:
+    name: str
+    """Also the name of its agent."""
+    title: str
+    files: Callable[[], list[Path]]
+    """Where its MCP servers may be listed. The first file that exists is used, else the first."""
+    syntax: Syntax | Literal["toml"] = "json"
+    servers: tuple[str, ...] = ("mcpServers",)
+    entry_type: Literal["stdio", "local"] | None = None
+    hooks_file: Callable[[], Path] | None = None
+    program: str | None = None
+    aliases: tuple[str, ...] = ()
+    path_is_certain: bool = True
+    """If not, its file is edited where it exists and is never created."""
+    note: str = ""
+
+    def config_file(self) -> Path:
+        files = self.files()
+        return next((file for file in files if os.path.lexists(file)), files[0])
+
+
+def _folder(variable: str, default: Path) -> Path:
+    value = os.environ.get(variable)
+    return Path(value).expanduser().absolute() if value else default
+
+
+def _xdg_config() -> Path:
+    return _folder("XDG_CONFIG_HOME", Path.home() / ".config")
+
+
+def _applications() -> Path:
+    if sys.platform == "darwin":
+        return Path.home() / "Library" / "Application Support"
+    return _xdg_config()
+
+
+def _zed() -> Path:
+    return (Path.home() / ".config" if sys.platform == "darwin" else _xdg_config()) / "zed"
+
+
+def _codex() -> Path:
+    return _folder("CODEX_HOME", Path.home() / ".codex")
+
+
+def _gemini_settings() -> Path:
+    return _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
+
+
+def _openclaw() -> Path:
+    state = _folder("OPENCLAW_STATE_DIR", _folder("OPENCLAW_HOME", Path.home()) / ".openclaw")
+    return _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
+
+
+CLIENTS = (
+    KnownClient(
+        "claude-code",
+        "Claude Code",
+        lambda: [_folder("CLAUDE_CONFIG_DIR", Path.home()) / ".claude.json"],
+        entry_type="stdio",
+        hooks_file=lambda: _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json",
+        program="claude",
+        aliases=DIALECTS["claude-code"].names,
+        note="Claude Code runs hooks only in folders that you have trusted.",
+    ),
+    KnownClient(
+        "claude-desktop",
+        "Claude Desktop",
+        lambda: [_applications() / "Claude" / "claude_desktop_config.json"],
+    ),
+    KnownClient(
+        "codex",
+        "Codex",
+        lambda: [_codex() / "config.toml"],
+        syntax="toml",
+        servers=("mcp_servers",),
+        hooks_file=lambda: _codex() / "hooks.json",
+        program="codex",
+        aliases=DIALECTS["codex"].names,
+        note="Codex skips new hooks until you approve them: type /hooks in Codex.",
+    ),
+    KnownClient(
+        "gemini",
+        "Gemini CLI",
+        lambda: [_gemini_settings()],
+        syntax="jsonc",
+        hooks_file=_gemini_settings,
+        program="gemini",
+        aliases=DIALECTS["gemini"].names,
+        note="Gemini CLI runs hooks and servers only in folders that you have trusted.",
+    ),
+    KnownClient(
+        "cursor",
+        "Cursor",
+        lambda: [Path.home() / ".cursor" / "mcp.json"],
+        syntax="jsonc",
+        entry_type="stdio",
+        hooks_file=lambda: Path.home() / ".cursor" / "hooks.json",
+        program="cursor",
+    ),
+    KnownClient(
+        "vscode",
+        "VS Code",
+        lambda: [_applications() / "Code" / "User" / "mcp.json"],
+        syntax="jsonc",
+        servers=("servers",),
+        entry_type="stdio",
+        program="code",
+        aliases=("vs-code", "code", "visual-studio-code"),
+        path_is_certain=False,
+    ),
+    KnownClient(
+        "windsurf",
+        "Windsurf",
+        lambda: [
+            Path.home() / ".codeium" / "windsurf" / "mcp_config.json",
+            _xdg_config() / "devin" / "mcp_config.json",
+        ],
+        syntax="jsonc",
+        program="windsurf",
+        path_is_certain=False,
+    ),
+    KnownClient(
+        "zed",
+        "Zed",
+        lambda: [_zed() / "settings.json"],
+        syntax="jsonc",
+        servers=("context_servers",),
+        program="zed",
+    ),
+    KnownClient(
+        "opencode",
+        "OpenCode",
+        lambda: [_xdg_config() / "opencode" / f"opencode.{end}" for end in ("json", "jsonc")],
+        syntax="jsonc",
+        servers=("mcp",),
+        entry_type="local",
+        program="opencode",
+        aliases=("open-code",),
+    ),
+    KnownClient(
+        "openclaw",
+        "OpenClaw",
+        lambda: [_openclaw()],
+        syntax="json5",
+        servers=("mcp", "servers"),
+        program="openclaw",
+        aliases=("open-claw",),
+    ),
+    KnownClient(
+        "lm-studio",
+        "LM Studio",
+        lambda: [
+            Path.home() / ".lmstudio" / "mcp.json",
+            Path.home() / ".cache" / "lm-studio" / "mcp.json",
+        ],
+        aliases=("lmstudio",),
+        path_is_certain=False,
+    ),
+)
+
+WEB_APPS = {
+    "chatgpt": "ChatGPT",
+    "claude-web": "Claude on the web",
+    "claude.ai": "Claude on the web",
+    "gemini-web": "Gemini on the web",
+    "grok": "Grok",
+    "perplexity": "Perplexity",
+}
+"""These run on their vendor's servers, from where no local socket can be reached."""
+
+
+def client_name(typed: str) -> str:
+    """One spelling for "Claude Code", "claude_code" and "claude"."""
+    name = "-".join(typed.lower().replace("_", " ").split())
+    return next((client.name for client in CLIENTS if name in client.aliases), name)
+
+
+def find_client(name: str) -> KnownClient | None:
+    return next((client for client in CLIENTS if client.name == name), None)

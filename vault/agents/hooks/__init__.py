@@ -1,0 +1,166 @@
+"""`memvault hook CLIENT`: what a client runs at each moment of a conversation.
+
+It stands in front of every prompt, so it imports little, makes one call, and whatever goes wrong
+ends in time with status 0 and an answer that the client accepts. (Status 2, which argument
+parsers use, would reject the user's prompt.)
+"""
+
+import json
+import os
+import signal
+import sys
+import time
+
+from vault.agents.environment import is_temporary
+from vault.agents.hooks.dialects import DIALECTS, Dialect, Json, text_field
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.server.client import Client
+
+DEADLINE_SECONDS = 1.5
+
+_HELP = """\
+usage: memvault hook CLIENT [--agent NAME] [--home DIR]
+
+Answer one lifecycle event of claude-code, codex, gemini or cursor. The client sends the event
+as JSON on standard input; `memvault connect CLIENT` sets that up.
+
+The hook briefs a conversation, adds relevant history to a prompt, captures what the user and
+the assistant say, and leaves a handoff of open work. It always exits 0, within two seconds.
+
+options:
+  --agent NAME  the agent to act as (default: the client's name)
+  --home DIR    the vault's folder (default: MEMVAULT_HOME)
+  --json        no effect: the output is always JSON
+
+With MEMVAULT_TEMPORARY=1 the conversation reads and stores nothing."""
+
+_TEMPORARY = "Memory is off: this conversation is temporary, so memvault reads and stores nothing."
+
+
+class _OutOfTime(BaseException):
+    """Not an Exception, so that no retry loop swallows it."""
+
+
+class _Hook:
+    def __init__(self, client_name: str, options: dict[str, str]) -> None:
+        self.dialect: Dialect = DIALECTS[client_name]
+        self.event = self.moment = ""
+        self._agents = (
+            [options["--agent"]] if "--agent" in options else [client_name, *self.dialect.names]
+        )
+        self._home = options.get("--home")
+        self._deadline = time.time() + DEADLINE_SECONDS
+
+    def run(self) -> Json:
+        payload = _read_payload()
+        self.event = text_field(payload, "hook_event_name")
+        if not self.dialect.is_foreign(payload):
+            self.moment = self.dialect.moments().get(self.event, "")
+        if not self.moment:
+            return self.dialect.answer(self.event, "", "")
+        if is_temporary():
+            return self.without_memory(_TEMPORARY)
+        result = self._connect(payload).call("hook.event", **self._params(payload))
+        return self.dialect.answer(self.event, result["context"], result["notice"])
+
+    def without_memory(self, notice: str) -> Json:
+        """Said once, at the start: to the person, and to a model that might claim to remember."""
+        notice = " ".join(notice.split()) if self.moment == "start" else ""
+        return self.dialect.answer(self.event, notice, notice)
+
+    def _connect(self, payload: Json) -> Client:
+        home = Home(self._home)
+        token = next(filter(None, map(home.agent_token, self._agents)), None)
+        if token is None:
+            advice = f"Run `memvault connect {self.dialect.names[0]}`."
+            raise VaultError("unauthenticated", f"No agent is named {self._agents[0]}. {advice}")
+        conversation = text_field(payload, self.dialect.conversation_field)
+        return Client(
+            token,
+            home=home,
+            project=self.dialect.folder(payload),
+            conversation=conversation or text_field(payload, "session_id") or None,
+        )
+
+    def _params(self, payload: Json) -> Json:
+        params: Json = {"moment": self.moment, "answer_by": self._deadline}
+        if self.moment == "start":
+            params["discarded"] = self.dialect.discards_context(payload)
+        elif self.moment in ("prompt", "reply"):
+            from vault.agents.hooks.capture import spoken_text
+
+            field = "prompt" if self.moment == "prompt" else self.dialect.reply_field
+            params["text"], params["private_words"] = spoken_text(text_field(payload, field))
+            params["turn"] = text_field(payload, self.dialect.turn_field)[:200]
+            params["repeat_briefing"] = not self.dialect.announces_compaction
+        return params
+
+
+def main(argv: list[str]) -> int:
+    if "--help" in argv or "-h" in argv:
+        print(_HELP)
+        return 0
+    names, options = _read_arguments(argv)
+    if len(names) != 1 or names[0] not in DIALECTS:
+        print(_HELP.partition("\n")[0], file=sys.stderr)
+        print("CLIENT is one of claude-code, codex, gemini and cursor.", file=sys.stderr)
+        _write({})
+        return 0
+    _write(_answer_in_time(_Hook(names[0], options)))
+    return 0
+
+
+def _answer_in_time(hook: _Hook) -> Json:
+    def interrupt(*_: object) -> None:
+        raise _OutOfTime
+
+    signal.signal(signal.SIGALRM, interrupt)
+    try:
+        signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
+        try:
+            return hook.run()
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+    except _OutOfTime:
+        cause = "It did not answer in time, and will be tried again at the next prompt."
+    except VaultError as error:
+        cause = error.message
+    except Exception as error:  # Only its type is told: its message could hold the user's words.
+        cause = f"The hook failed with {type(error).__name__}. Run `memvault doctor`."
+    return hook.without_memory(f"Memory is off: memvault is unavailable. {cause}")
+
+
+def _read_arguments(argv: list[str]) -> tuple[list[str], dict[str, str]]:
+    names: list[str] = []
+    options: dict[str, str] = {}
+    words = iter(argv)
+    for word in words:
+        option, equals, value = word.partition("=")
+        if option in ("--agent", "--home"):
+            options[option] = value if equals else next(words, "")
+        elif word != "--json":
+            names.append(word.lower())
+    return names, options
+
+
+def _read_payload() -> Json:
+    """Read up to the end of the object, for a client may leave its end of the pipe open."""
+    received = bytearray()
+    while chunk := os.read(0, 1 << 20):
+        received += chunk
+        if chunk.rstrip().endswith(b"}"):
+            try:
+                payload = json.loads(received.decode("utf-8", "replace").lstrip("\ufeff"))
+            except ValueError:
+                continue
+            return payload if isinstance(payload, dict) else {}
+    return {}
+
+
+def _write(output: Json) -> None:
+    try:
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(json.dumps(output, ensure_ascii=False).encode("utf-8", "replace") + b"\n")
+    except OSError:
+        pass  # The client has stopped listening.

@@ -1,0 +1,118 @@
+"""The daemon's side of the bridge: one agent, one conversation, in one project."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from vault.agents.environment import is_within, working_folder
+from vault.agents.mcp.arguments import read_arguments
+from vault.agents.mcp.results import render
+from vault.agents.mcp.tools import TOOLS
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.server.client import Client
+
+_CALL_SECONDS = 55.0  # Some clients give up after a minute, and would not show our reason.
+_SECRET_COMMAND_SECONDS = 330.0
+_CLOSE_SECONDS = 1.0
+
+
+class Bridge:
+    """Safe to call from several threads: each call in progress has a connection to itself."""
+
+    def __init__(
+        self, home: Home, *, agent: str | None, project: str | None, audience: str, temporary: bool
+    ) -> None:
+        self.has_fixed_project = project is not None
+        self._home = home
+        self._agent = agent
+        self._project = _name_or_folder(project) if project else working_folder()
+        self._audience = audience
+        self._temporary = temporary
+        self._conversation = f"mcp-{os.urandom(12).hex()}"
+        self._idle: list[tuple[Client, str | None]] = []
+        self._has_scratch = False
+
+    def use_roots(self, folders: list[str]) -> None:
+        """Of several roots, the one that we were started in is the one being worked on."""
+        folders = [folder for folder in folders if os.path.isabs(folder)]
+        here = working_folder() or os.sep
+        around = [folder for folder in folders if is_within(here, folder)]
+        if folders:
+            self._project = max(around, key=len) if around else folders[0]
+
+    def call(self, tool_name: str, arguments: Mapping[str, Any]) -> str:
+        tool = TOOLS.get(tool_name)
+        if tool is None:
+            raise VaultError("invalid", f"There is no such tool. Use {', '.join(TOOLS)}.")
+        params = read_arguments(tool, arguments)
+        self._has_scratch |= params.get("kind") == "scratch"
+        if tool.name == "use_secret":
+            return render(tool.name, self._call_once(tool.method, params, _SECRET_COMMAND_SECONDS))
+        with self._connection() as client:
+            return render(tool.name, client.call(tool.method, **params))
+
+    def close(self) -> None:
+        """Scratch ends with its conversation. If this fails, the vault closes it when idle."""
+        if self._has_scratch:
+            with suppress(VaultError):
+                self._call_once("conversation.close", {}, _CLOSE_SECONDS, start=False)
+
+    @contextmanager
+    def _connection(self) -> Iterator[Client]:
+        client, project = self._take_idle() or (self._connect(_CALL_SECONDS), self._project)
+        try:
+            yield client
+        except VaultError as error:
+            if error.code == "unauthenticated":  # The agent may be added again, with a new token.
+                client.close()
+            else:
+                self._idle.append((client, project))
+            raise
+        self._idle.append((client, project))
+
+    def _take_idle(self) -> tuple[Client, str | None] | None:
+        with suppress(IndexError):
+            while (idle := self._idle.pop())[1] != self._project:
+                idle[0].close()
+            return idle
+        return None
+
+    def _call_once(
+        self, method: str, params: dict[str, Any], timeout: float, *, start: bool = True
+    ) -> dict[str, Any]:
+        client = self._connect(timeout, start=start)
+        try:
+            return client.call(method, **params)
+        finally:
+            client.close()
+
+    def _connect(self, timeout: float, *, start: bool = True) -> Client:
+        return Client(
+            self._token(),
+            home=self._home,
+            project=self._project,
+            conversation=self._conversation,
+            audience=self._audience,
+            temporary=self._temporary,
+            start=start,
+            timeout=timeout,
+        )
+
+    def _token(self) -> str:
+        """The named agent comes first: a client hands its whole environment to every server."""
+        token = self._home.agent_token(self._agent) if self._agent else None
+        token = token or os.environ.get("MEMVAULT_TOKEN")
+        if not token:
+            raise VaultError(
+                "unauthenticated",
+                f"The vault in {self._home.folder} has no agent named {self._agent!r}. "
+                f"Ask the user to run `memvault connect {self._agent}`.",
+            )
+        return token
+
+
+def _name_or_folder(project: str) -> str:
+    is_path = project in (".", "..") or project.startswith(("/", "./", "../", "~/"))
+    return os.path.abspath(os.path.expanduser(project)) if is_path else project
