@@ -9,7 +9,7 @@ _MACHINE_TAGS = (
     "hook_context|session_context|system-reminder|system_reminder|task-notification|hook_prompt"
     "|environment_context|local-command-stdout|local-command-stderr|local-command-caveat"
     "|bash-stdout|bash-stderr|tool_result|tool_use|tool_call|tool_output|function_results"
-    "|ide_selection|ide_opened_file|thinking|think|memvault"
+    "|ide_selection|ide_opened_file|thinking|think|memvault-briefing"
 )
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _NO_REPLY = "[no response text]"

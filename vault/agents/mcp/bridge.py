@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from vault.agents.environment import is_within, working_folder
+from vault.agents.local_time import local_zone, pinned
 from vault.agents.mcp.arguments import read_arguments
 from vault.agents.mcp.results import render
 from vault.agents.mcp.tools import TOOLS
@@ -46,7 +47,7 @@ class Bridge:
         tool = TOOLS.get(tool_name)
         if tool is None:
             raise VaultError("invalid", f"There is no such tool. Use {', '.join(TOOLS)}.")
-        params = read_arguments(tool, arguments)
+        params = _in_local_time(tool.name, read_arguments(tool, arguments))
         self._has_scratch |= params.get("kind") == "scratch"
         if tool.name == "use_secret":
             return render(tool.name, self._call_once(tool.method, params, _SECRET_COMMAND_SECONDS))
@@ -111,6 +112,14 @@ class Bridge:
                 f"Ask the user to run `memvault connect {self._agent}`.",
             )
         return token
+
+
+def _in_local_time(tool_name: str, params: dict[str, Any]) -> dict[str, Any]:
+    if tool_name == "recall":
+        return {**params, "timezone": local_zone()}
+    for name in params.keys() & {"occurred_at", "expires_at"}:
+        params[name] = pinned(params[name], end_of_day=name == "expires_at")
+    return params
 
 
 def _name_or_folder(project: str) -> str:

@@ -1,0 +1,34 @@
+"""For AI clients: the one call that a lifecycle hook makes, and a profile for web apps."""
+
+from pydantic import Field
+
+from vault.model.presentation import Json, present
+from vault.server.params import Params, Text
+from vault.server.registry import Api, Call
+from vault.service.hooks import Event, Hooks, Moment
+from vault.service.projects import relink_notice
+from vault.service.web_profile import web_profile
+
+API = Api(features=[Hooks])
+
+
+class HookEvent(Params):
+    moment: Moment
+    text: Text = ""
+    turn: str = ""
+    private_words: list[str] = Field(default_factory=list, max_length=1000)
+    discarded: bool = False
+    repeat_briefing: bool = False
+    answer_by: float | None = None
+
+
+@API.for_anyone("hook.event")
+def hook_event(call: Call, params: HookEvent) -> Json:
+    notice = call.visit.match and relink_notice(call.visit.match)
+    event = Event(**dict(params), notes=[notice] if notice else [])
+    return call.vault.feature(Hooks).handle(call.caller, event)._asdict()
+
+
+@API.for_owner("web_profile")
+def get_web_profile(call: Call, params: Params) -> Json:
+    return {"items": [present(each, call.vault.now()) for each in web_profile(call.vault)]}

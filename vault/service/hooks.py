@@ -1,0 +1,208 @@
+"""What happens at each moment of a conversation that a client's hooks report."""
+
+import re
+import threading
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from vault.model.briefing import CLOSING, SHORT_ID, Briefing
+from vault.model.draft import Draft
+from vault.model.errors import VaultError
+from vault.model.secrets import mask_secrets
+from vault.model.text import count_of
+from vault.recall.english import STOP_WORDS
+from vault.service import context
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.feature import Feature
+from vault.service.search import note_shown
+from vault.service.vault import Vault
+from vault.service.write_path import write
+
+Moment = Literal["start", "prompt", "reply", "compact", "end"]
+
+# Past 8 KB, clients write a hook's text to an unencrypted file and show the model a preview.
+CONTEXT_BYTES = 7400
+PROMPTS_BETWEEN_BRIEFINGS = 25
+
+_PROMPT_BUDGET = 500
+_MOST_BYTES_A_TOKEN = 4
+_QUERY_CHARS = 1000
+_CONVERSATIONS_KEPT = 500
+_CUT_SHORT = "More: this briefing is cut short, rules included. Call `context` before you act."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Event:
+    moment: Moment
+    text: str = ""
+    turn: str = ""
+    """The client's id for a prompt and its reply, if it has one."""
+    private_words: Sequence[str] = ()
+    """Words that the user wrote only inside `<private>`, which a reply may repeat."""
+    discarded: bool = False
+    """The client will not show this answer to the model."""
+    repeat_briefing: bool = False
+    """The client compacts without telling."""
+    answer_by: float | None = None
+    """When the hook stops waiting, in seconds since the epoch."""
+    notes: Sequence[str] = ()
+
+
+class Answer(NamedTuple):
+    context: str = ""
+    """For the model."""
+    notice: str = ""
+    """For the person."""
+
+
+@dataclass
+class _Conversation:
+    known: set[str] = field(default_factory=set)
+    """The records that the model has before it: those given, and those that it was there for."""
+    prompts_since_briefing: int | None = None
+    last_turns: dict[str, int] = field(default_factory=dict)
+    private_words: set[str] = field(default_factory=set)
+
+
+class Hooks(Feature):
+    """Keeps its notes in memory only. Losing them costs a conversation one more briefing."""
+
+    def __init__(self, vault: Vault) -> None:
+        super().__init__(vault)
+        self._conversations: dict[tuple[str, str | None], _Conversation] = {}
+        self._lock = threading.Lock()
+
+    def handle(self, caller: Caller, event: Event) -> Answer:
+        state = self._conversation(caller)
+        if event.moment == "start":
+            _start_over(state)
+            return self._answer(caller, event, state)
+        if event.moment == "prompt":
+            _note_private_words(state, event.private_words)
+            self._capture(caller, state, "user", event.text, event.turn)
+            return self._answer(caller, event, state)
+        if event.moment == "reply":
+            text = _without_words(event.text, state.private_words)
+            self._capture(caller, state, "assistant", text, event.turn)
+            return Answer()
+        _start_over(state)
+        return Answer()
+
+    def committed(self, change: Change) -> None:
+        """What a conversation was told is out of date once the record is edited."""
+        edited = {
+            record_id
+            for record_id, each in change.touched.items()
+            if each.before and each.after and each.before.text != each.after.text
+        }
+        if edited:
+            with self._lock:
+                for state in self._conversations.values():
+                    state.known -= edited
+
+    def _conversation(self, caller: Caller) -> _Conversation:
+        name = (caller.name, caller.viewer.conversation)
+        with self._lock:
+            state = self._conversations.pop(name, None) or _Conversation()
+            self._conversations[name] = state
+            if len(self._conversations) > _CONVERSATIONS_KEPT:
+                del self._conversations[next(iter(self._conversations))]
+        return state
+
+    def _capture(
+        self, caller: Caller, state: _Conversation, speaker: str, text: str, turn: str
+    ) -> None:
+        """Clients repeat events. With no turn id, the same words after an answer are new."""
+        mark = hash((turn, text))
+        if not (text and _may_capture(caller)) or state.last_turns.get(speaker) == mark:
+            return
+        draft = Draft(text=text, kind="turn", speaker=speaker, captured=True)
+        try:
+            # The vector follows in the background, so a prompt does not wait for it.
+            with self.vault.change(caller) as change:
+                write(change, caller, draft)
+        except VaultError as error:
+            if error.code != "invalid":  # Else it was blank, or nothing but our own briefing.
+                raise
+            return
+        state.known.update(change.touched)
+        state.last_turns = {**(state.last_turns if turn else {}), speaker: mark}
+
+    def _answer(self, caller: Caller, event: Event, state: _Conversation) -> Answer:
+        """A conversation that missed its briefing, or lost it, gets it with its next prompt."""
+        vault, prompts = self.vault, state.prompts_since_briefing
+        is_due = prompts is None or (event.repeat_briefing and prompts >= PROMPTS_BETWEEN_BRIEFINGS)
+        briefings: list[Briefing] = []
+        if is_due:
+            whole = context.brief(vault, caller, context.Request(notes=event.notes))
+            if event.moment == "start" or whole.shown:
+                briefings.append(_within_limit(whole))
+        room = CONTEXT_BYTES - sum(len(each.text.encode()) + 1 for each in briefings)
+        if event.text.strip():
+            known = state.known | _ids_in(briefings)
+            budget = min(_PROMPT_BUDGET, room // _MOST_BYTES_A_TOKEN)
+            query = _query(event.text)
+            if relevant := context.brief_on_prompt(vault, caller.viewer, query, known, budget):
+                briefings.append(relevant)
+
+        for each in briefings:
+            shown = [entry.record for entry in each.shown if entry.record]
+            note_shown(vault, caller, "hook", shown + each.index)
+        is_late = event.answer_by is not None and time.time() > event.answer_by
+        if not (event.discarded or is_late):
+            state.known |= _ids_in(briefings)
+            state.prompts_since_briefing = 0 if is_due else (prompts or 0) + 1
+        notice = self._waiting_notice(caller) if event.moment == "start" else ""
+        return Answer("\n".join(each.text for each in briefings), notice)
+
+    def _waiting_notice(self, caller: Caller) -> str:
+        waiting = context.count_waiting(self.vault, caller.viewer)
+        if not waiting:
+            return ""
+        proposals = count_of(waiting, "proposal")
+        return f"memvault: {proposals} waiting for you. Run `memvault` to decide."
+
+
+def _may_capture(caller: Caller) -> bool:
+    return caller.grant.capture and caller.grant.write and not caller.viewer.temporary
+
+
+def _start_over(state: _Conversation) -> None:
+    state.known, state.prompts_since_briefing = set(), None
+
+
+def _note_private_words(state: _Conversation, words: Collection[str]) -> None:
+    """Numbers stay private throughout. Plain words are common, and do so for one reply."""
+    numbers = {word for word in state.private_words if any(map(str.isdigit, word))}
+    state.private_words = numbers | (set(words) - STOP_WORDS)
+
+
+def _without_words(text: str, words: set[str]) -> str:
+    if not words:
+        return text
+    whole_secrets_masked = mask_secrets(text)
+    return re.sub(r"\w+", lambda w: "…" if w[0].lower() in words else w[0], whole_secrets_masked)
+
+
+def _query(prompt: str) -> str:
+    """In a long prompt, the question stands before or after what was pasted."""
+    half = _QUERY_CHARS // 2
+    return prompt if len(prompt) <= _QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
+
+
+def _ids_in(briefings: list[Briefing]) -> set[str]:
+    return {entry.record.id for each in briefings for entry in each.shown if entry.record}
+
+
+def _within_limit(briefing: Briefing) -> Briefing:
+    """A budget never cuts constraints, so enough of them outgrow what a hook may inject."""
+    encoded = briefing.text.encode()
+    if len(encoded) <= CONTEXT_BYTES:
+        return briefing
+    ending = f"\n{_CUT_SHORT}\n{CLOSING}"
+    text = encoded[: CONTEXT_BYTES - len(ending)].rpartition(b"\n")[0].decode() + ending
+    shown = [e for e in briefing.shown if e.record and f"id {e.record.id[:SHORT_ID]})" in text]
+    return Briefing(text, briefing.tokens, shown)
