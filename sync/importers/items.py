@@ -26,15 +26,20 @@ class Item:
     expires_at: int | None = None
     speaker: str | None = None
     conversation: str | None = None
-    title: str = ""
     project: str | None = None
     """A name, or an absolute folder."""
     for_agent: str | None = None
     tags: tuple[str, ...] = ()
     sensitivity: Sensitivity | None = None
     confidence: float | None = None
+    is_extracted: bool = False
+    """A fact that was found in the turn before it."""
+
+    # Filled in by the scan.
     product: str = ""
     file: str = ""
+    location: str = ""
+    """Tells apart the lines of two files of one name."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +87,6 @@ def turn(
     *,
     place: str,
     occurred_at: int | None,
-    title: str = "",
     project: str | None = None,
 ) -> Item:
     return Item(
@@ -94,6 +98,5 @@ def turn(
         occurred_at=occurred_at,
         speaker=speaker,
         conversation=f"{product}:{conversation}",
-        title=title,
         project=project,
     )

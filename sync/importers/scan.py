@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from sync.importers.formats.registry import detect
+from sync.importers.formats.registry import AGE_MARKS, detect
 from sync.importers.formats.source import Source
 from sync.importers.items import Context, DateOrder, Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading import walk
@@ -17,12 +17,12 @@ from sync.importers.reading.text import split_text, storable
 from vault.model.errors import VaultError
 from vault.model.limits import LABEL_CHARS, TAGS, TEXT_BYTES
 from vault.model.secrets import mask_secrets
+from vault.model.text import printable
 
 PASTED_BYTES = 128 * 1024 * 1024
 """A pipe is held in memory: it has to be read twice, and memories never go to temporary files."""
 
 Origin = Path | bytes
-_CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 
 
 def origin_of(path: Path) -> Origin:
@@ -37,6 +37,13 @@ def origin_of(path: Path) -> Origin:
             return _drain(stream)
     except OSError as error:
         raise VaultError("invalid", f"{path} {walk.reason_for(error)}") from None
+
+
+def is_bundle(origin: Origin) -> bool:
+    """A bundle is an age file. It is not read here, but by `sync.bundle`."""
+    if isinstance(origin, Path):
+        origin = walk.on_disk(origin, "").head_bytes if origin.is_file() else b""
+    return origin[:1024].lstrip().startswith(AGE_MARKS)
 
 
 def _drain(stream: IO[bytes]) -> bytes:
@@ -59,13 +66,14 @@ class Scan:
         self._finished_bytes = 0
         self._current: Document | None = None
         self.name = storable(origin.name) if isinstance(origin, Path) else "standard input"
-        self.total_bytes = 0
+        self._total_bytes = 0
         self.formats: list[str] = []
         """The format of each file that was recognised."""
 
     @property
-    def read_bytes(self) -> int:
-        return self._finished_bytes + (self._current.position if self._current else 0)
+    def share(self) -> float:
+        done = self._finished_bytes + (self._current.position if self._current else 0)
+        return min(1.0, done / (self._total_bytes or 1))
 
     def __iter__(self) -> Iterator[Finding]:
         """A lone file that cannot be read is refused. In a folder or zip it is only skipped."""
@@ -73,7 +81,8 @@ class Scan:
             try:
                 yield from self._findings(walk.Walker(stack))
             except (Unreadable, *walk.READ_ERRORS) as error:
-                raise VaultError("invalid", f"{self.name} {walk.reason_for(error)}") from None
+                message = f"{self.name} {walk.reason_for(error)}"
+                raise VaultError("invalid", message, "unreadable") from None
 
     def _findings(self, walker: walk.Walker) -> Iterator[Finding]:
         origin = self._origin
@@ -84,13 +93,13 @@ class Scan:
                 walk.on_disk(origin, self.name) if isinstance(origin, Path) else walk.pasted(origin)
             )
             if not walk.is_zip(top):
-                self.total_bytes = top.size
+                self._total_bytes = top.size
                 yield from self._read(top)
                 return
             found = list(walker.zip(top))
         if not found:
             raise Unreadable("holds no export, Markdown, CSV or text file.")
-        self.total_bytes = sum(each.size for each in found if isinstance(each, Document))
+        self._total_bytes = sum(each.size for each in found if isinstance(each, Document))
         found.reverse()
         while found:  # Popping lets go of what each document has cached.
             each = found.pop()
@@ -123,39 +132,54 @@ class Scan:
 
 
 def _label(text: str, limit: int = LABEL_CHARS) -> str:
-    return _CONTROL.sub(" ", storable(text)).strip()[:limit]
+    return printable(" ".join(storable(text).split()))[:limit].strip()
 
 
 def _optional_label(text: str | None, limit: int = LABEL_CHARS) -> str | None:
     return (text and _label(text, limit)) or None
 
 
+def _agent_name(name: str) -> str:
+    """The nearest name that an agent can have."""
+    plain = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("._-")[:64]
+    return "imported-agent" if plain.lower() in ("", "owner", "vault") else plain
+
+
+def _identity(item: Item, document: Document) -> tuple[str, str]:
+    """Its series and location. Plain lines go by their file's name, so that the file can move."""
+    if item.slot is not None:
+        return item.series or f"file:{document.path}", ""
+    if item.series:
+        return item.series, item.series
+    return f"file:{document.name}", "" if document.name == "-" else str(document.path)
+
+
 def _ready(item: Item, product: str, document: Document, label: str) -> Iterator[Item | Skip]:
     """The item within every limit of a record. Long text becomes several items."""
-    text = storable(f"{item.subject}: {item.text}" if item.subject else item.text)
     if not storable(item.text):
         yield Skip(item.place, "has no text", file=label)
         return
-    item = replace(
+    # The vault masks credentials too, but it could not find one that had been split in two, and
+    # no digest that identifies an item may be that of a credential.
+    text = mask_secrets(storable(f"{item.subject}: {item.text}" if item.subject else item.text))
+    series, location = _identity(item, document)
+    ready = replace(
         item,
         product=product,
         file=label,
         place=_label(item.place),
-        series=item.series or f"file:{document.path}",
+        series=series,
+        location=location,
+        slot=item.slot and item.slot.replace(item.text, text),
         occurred_at=item.occurred_at or document.modified_at,
         speaker=_optional_label(item.speaker),
         conversation=_optional_label(item.conversation),
-        title=item.title and _label(mask_secrets(item.title)),
         project=_optional_label(item.project, 4096 if (item.project or "")[:1] == "/" else 100),
-        tags=tuple(dict.fromkeys(filter(None, map(_label, item.tags))))[: TAGS - 1],
-        text=text,
+        for_agent=item.for_agent and _agent_name(item.for_agent),
+        tags=tuple(dict.fromkeys(filter(None, map(_label, item.tags))))[:TAGS],
     )
-    # The vault masks credentials as it stores them, but could not find one that was split in two.
-    # A mask can also be longer than what it hides.
-    if len(text.encode()) <= TEXT_BYTES // 2:
-        yield item
-        return
-    for number, part in enumerate(split_text(mask_secrets(text), TEXT_BYTES), 1):
-        slot = item.slot and number > 1 and f"{item.slot} part {number}"
-        place = f"{item.place}, part {number}" if number > 1 else item.place
-        yield replace(item, text=part, slot=slot or item.slot, place=place)
+    first, *more = split_text(text, TEXT_BYTES)
+    yield replace(ready, text=first)
+    for number, part in enumerate(more, 2):
+        slot = ready.slot and f"{ready.slot} part {number}"
+        yield replace(ready, text=part, slot=slot, place=f"{ready.place}, part {number}")

@@ -79,7 +79,6 @@ def _conversation(entry: Entry, memories: Memories) -> Iterator[Finding]:
                 text,
                 place=f"message {node_id}",
                 occurred_at=machine_time(message.get("create_time")) or started,
-                title=title,
             )
     if not found:
         yield Skip(place, "has no visible message")

@@ -89,7 +89,6 @@ def _conversation(entry: Entry) -> Iterator[Finding]:
                 text,
                 place=f"message {key}",
                 occurred_at=machine_time(messages[key].get("created_at")) or started,
-                title=title,
             )
     if not found:
         yield Skip(place, "has no visible message")

@@ -98,7 +98,6 @@ def _conversation(agent: Object) -> Iterator[Finding]:
                 text,
                 place=f"message {number}",
                 occurred_at=machine_time(message.get("created_at")),
-                title=name,
             )
 
 

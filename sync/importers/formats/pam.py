@@ -134,5 +134,4 @@ def _conversation(file: JsonFile) -> Iterator[Finding]:
                 text,
                 place=f"message {key}",
                 occurred_at=machine_time(message.get("created_at")) or started,
-                title=as_text(file.top.get("title")),
             )

@@ -31,17 +31,13 @@ TEXT_FORMATS: tuple[Format, ...] = (
 )  # fmt: skip
 
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|svg)\b", re.IGNORECASE)
-_AGE = ("age-encryption.org/", "-----BEGIN AGE ENCRYPTED FILE-----")
-
-
-def is_bundle(head: bytes) -> bool:
-    return head.lstrip().startswith(tuple(mark.encode() for mark in _AGE))
+AGE_MARKS = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
 
 
 def detect(source: Source) -> Format:
     document = source.document
-    if is_bundle(document.head_bytes):
-        raise Unreadable("is an encrypted bundle. Import it by itself, from a file.")
+    if document.head_bytes.lstrip().startswith(AGE_MARKS):
+        raise Unreadable("is an encrypted bundle. Import it by itself.")
     if not document.head.strip() and not source.text.strip():
         raise Unreadable("is empty.")
     if _MARKUP.match(document.head):

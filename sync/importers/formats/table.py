@@ -14,7 +14,7 @@ from sync.importers.reading.dates import date_order, human_time
 from sync.importers.reading.documents import NOTE_CHARS
 from sync.importers.reading.layouts import NOTE_SUFFIXES, TABLE_SUFFIXES
 from sync.importers.reading.text import HEAD_BYTES
-from vault.model.record import KINDS, Sensitivity
+from vault.model.record import KINDS, LAYER_OF, Sensitivity
 
 NAME = "csv"
 
@@ -143,10 +143,13 @@ def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Ski
     if row.get("expiry") and expires_at is None:
         return Skip(place, "has an expiry that is not a date", damaged=True)
     kind = next((kind for kind in KINDS if kind == label), None) or guess_kind(text, (label,))
+    is_history = LAYER_OF[kind] == "episode"
     return Item(
         text=text,
         kind=kind,
         place=place,
+        # The same thing can be said, or happen, more than once.
+        slot=f"{row.get('conversation')} {row.get('time') or line} {text}" if is_history else None,
         occurred_at=human_time(row.get("time"), order),
         expires_at=expires_at,
         speaker=row.get("speaker") or None,

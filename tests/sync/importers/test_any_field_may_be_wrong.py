@@ -1,4 +1,4 @@
-"""Formats drift, so every value of every JSON fixture is swapped in turn for one of another type."""
+"""Formats drift, so each value of each JSON fixture is swapped in turn for one of another type."""
 
 import json
 

@@ -1,0 +1,1 @@
+"""The daemon's side of an import. It parses nothing, and imports none of the readers."""

@@ -1,0 +1,81 @@
+"""An item as it crosses the socket, and the provenance that its record keeps."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from vault.model.draft import Draft
+from vault.model.record import Kind, Record, Sensitivity
+from vault.model.secrets import mask_secrets
+from vault.server.params import Label, Params, Text
+
+# Spelled as in the index, which SQLite uses only for the very same expressions.
+IN_SERIES = "origin = 'imported' AND json_extract(details, '$.import.series') = ?"
+IN_SLOT = f"{IN_SERIES} AND json_extract(details, '$.import.slot') = ?"
+
+_YEAR_3000 = 32_503_680_000_000_000
+Instant = Annotated[int, Field(gt=-_YEAR_3000, lt=_YEAR_3000)]
+
+
+class Offer(Params):
+    """`sync.importers.items.Item` explains the fields. Its identities arrive as digests."""
+
+    text: str
+    kind: Kind
+    product: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,40}$")]
+    file: Annotated[Text, Field(max_length=1000)]
+    place: Annotated[Text, Field(max_length=1000)]
+    series: Label
+    slot: Label
+    digest: Label
+    """Of the text as it was imported, which the owner may have edited since."""
+    location: Label | None = None
+    position: int | None = None
+    """A line's order in its file."""
+    subject_length: int = 0
+    replaces: Label | None = None
+    is_extracted: bool = False
+    """A fact taken from the last turn before it in the same request."""
+    occurred_at: Instant | None = None
+    changed_at: Instant | None = None
+    expires_at: Instant | None = None
+    speaker: str | None = None
+    conversation: str | None = None
+    project: str | None = None
+    for_agent: str | None = None
+    tags: list[str] = Field(default_factory=list)
+    sensitivity: Sensitivity | None = None
+    confidence: float | None = None
+
+    def is_older_than(self, record: Record) -> bool:
+        theirs = provenance_of(record).get("changed_at")
+        return self.changed_at is not None and isinstance(theirs, int) and self.changed_at < theirs
+
+    def as_draft(self, batch: str) -> Draft:
+        traces = {"series", "slot", "digest", "location", "position", "changed_at"}
+        details = {
+            "file": mask_secrets(self.file),
+            "place": mask_secrets(self.place),
+            "import": self.model_dump(include=traces, exclude_none=True),
+        }
+        return Draft(
+            text=self.text,
+            kind=self.kind,
+            scope="project",  # That of the importing caller, which may be none.
+            confidence=self.confidence,
+            sensitivity=self.sensitivity,
+            expires_at=self.expires_at,
+            occurred_at=self.occurred_at,
+            speaker=self.speaker,
+            conversation=self.conversation,
+            tags=tuple(self.tags),
+            for_agent=self.for_agent,
+            batch=batch,
+            details=details,
+        )
+
+
+def provenance_of(record: Record) -> Mapping[str, Any]:
+    provenance = record.details.get("import")
+    return provenance if isinstance(provenance, dict) else {}

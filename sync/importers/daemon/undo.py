@@ -1,0 +1,98 @@
+"""Listing imports, and taking one back as a whole."""
+
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import Record
+from vault.model.text import one_line
+from vault.model.times import format_time
+from vault.service import conflicts
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.forget import remove_copies
+from vault.service.vault import Vault
+from vault.store.reader import CURRENT
+
+_AT_ONCE = 2000
+"""Records erased in one transaction, so that a huge import never locks other writers out."""
+_RULES = "kind IN ('instruction', 'constraint', 'identity')"
+
+
+def list_imports(vault: Vault) -> list[Json]:
+    """Newest first. An import is nothing but its records, so it is listed on every device."""
+    with vault.database.read() as connection:
+        rows = connection.execute(
+            "SELECT batch, count(*), min(number) FROM records WHERE batch IS NOT NULL "
+            "GROUP BY batch ORDER BY 3 DESC"
+        ).fetchall()
+    with vault.reading(verify=False) as records:
+        firsts = records.by_numbers([number for _, _, number in rows])
+    return [
+        {
+            "id": batch,
+            "records": count,
+            "at": format_time(firsts[number].created_at),
+            "source": firsts[number].source,
+            "file": firsts[number].details.get("file"),
+        }
+        for batch, count, number in rows
+        if number in firsts
+    ]
+
+
+def undo(vault: Vault, caller: Caller, prefix: str) -> Json:
+    """Erase some of an import's records, newest first. Call again while any are `remaining`.
+
+    Unlike forgetting, this leaves no fingerprint, so the same file can be imported again, and
+    what the import had superseded is current again.
+    """
+    with vault.change(caller) as change:
+        batch = _batch(change, prefix)
+        if change.records.count(f"batch = ? AND {_RULES} AND {CURRENT}", batch, most=1):
+            caller.require_gate("Removing a rule")
+        newest = "SELECT id FROM records WHERE batch = ? ORDER BY number DESC LIMIT ?"
+        restored: set[str] = set()
+        for (record_id,) in change.connection.execute(newest, (batch, _AT_ONCE)).fetchall():
+            # Read afresh: taking back its successor may just have changed it.
+            if record := change.records.find(record_id):
+                restored |= _hand_back(change, record)
+                change.erase(record, fingerprint=False)
+        if not change.erased:
+            raise VaultError("unavailable", "Its records are damaged. Run `memvault check`.")
+        remaining = change.records.count("batch = ?", batch)
+    return {
+        "id": batch,
+        "erased": len(change.erased),
+        "restored": len(restored),
+        "remaining": remaining,
+        "out_of_reach": remove_copies(vault, change.erased),
+    }
+
+
+def _batch(change: Change, prefix: str) -> str:
+    found = change.connection.execute(
+        "SELECT min(batch), max(batch) FROM records WHERE batch >= ? AND batch < ?",
+        (prefix, prefix + "\U0010ffff"),
+    ).fetchone()
+    if not prefix or found[0] is None or found[0] not in (prefix, found[1]):
+        raise VaultError(
+            "not_found",
+            f"{one_line(prefix, 40)!r} names no single import. See `memvault import --list`.",
+        )
+    return str(found[0])
+
+
+def _hand_back(change: Change, record: Record) -> set[str]:
+    """Give what `record` superseded its place back, or pass it on to a later successor."""
+    restored = set()
+    for old in change.records.where("superseded_by = ? AND status = 'superseded'", record.id):
+        if record.superseded_by:
+            change.move(old, "undo", superseded_by=record.superseded_by)
+            continue
+        if old.layer == "policy" and not old.held:
+            change.caller.require_gate("Restoring a rule")
+        live = "proposed" if conflicts.is_state(old) else "recorded"
+        status = "confirmed" if old.confirmed else live
+        change.move(old, "reinstate", status=status, ended_at=None, superseded_by=None)
+        if old.batch != record.batch:
+            restored.add(old.id)
+    return restored

@@ -1,0 +1,187 @@
+"""Previewing, running and undoing an import. These block, and know nothing of any interface.
+
+Files are parsed here, in the caller's process. The daemon gets small batches, each stored whole,
+so an import that is interrupted has lost nothing and can simply be run again.
+"""
+
+import secrets
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sync.importers.items import DateOrder, Item, Notice, Skip
+from sync.importers.offers import Offer, offer_of, offers_of_lines
+from sync.importers.report import Report
+from sync.importers.scan import Origin, Scan, origin_of
+from vault.model.errors import VaultError
+from vault.model.record import LAYER_OF
+from vault.model.text import require_agent_name
+from vault.model.triage import PROPOSALS_PER_CONVERSATION, triage
+from vault.server.client import Client
+
+# Small, because the vault has one writer and agents must not wait long for their turn.
+_BATCH_ITEMS = 200
+_BATCH_CHARS = 256 * 1024
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    project: str | None = None
+    """Puts everything in one project, whatever the files say."""
+    agent: str | None = None
+    """Binds a persona to this agent instead of the one that it came from."""
+    confirm: bool = False
+    extract: bool = False
+    """Also propose facts from what the user said in conversations."""
+    date_order: DateOrder | None = None
+
+
+OnProgress = Callable[[float, Report], None]
+"""Gets the share that is done, from 0 to 1. It may raise to stop the import."""
+
+
+def preview(
+    client: Client,
+    origins: Sequence[Origin],
+    options: Options,
+    on_progress: OnProgress | None = None,
+) -> Report:
+    """What `run` would do. Changes nothing."""
+    return _Import(client, options, on_progress, None).take(origins)
+
+
+def run(
+    client: Client,
+    origins: Sequence[Origin],
+    options: Options,
+    on_progress: OnProgress | None = None,
+) -> Report:
+    return _Import(client, options, on_progress, f"i{secrets.token_hex(4)}").take(origins)
+
+
+def undo(client: Client, import_id: str) -> dict[str, Any]:
+    erased, restored, out_of_reach = 0, 0, []
+    while True:
+        step = client.call("import.undo", id=import_id)
+        import_id = step["id"]
+        erased, restored = erased + step["erased"], restored + step["restored"]
+        out_of_reach += step["out_of_reach"]
+        if not step["remaining"]:
+            totals = {"erased": erased, "restored": restored}
+            return {"id": import_id, **totals, "out_of_reach": sorted(set(out_of_reach))}
+
+
+class _Import:
+    def __init__(
+        self,
+        client: Client,
+        options: Options,
+        on_progress: OnProgress | None,
+        import_id: str | None,
+    ) -> None:
+        if options.agent is not None:
+            require_agent_name(options.agent)
+        self._client = client
+        self._options = options
+        self._on_progress = on_progress or (lambda share, report: None)
+        self._report = Report(import_id)
+        self._batch: list[tuple[Item, Offer]] = []
+        self._batch_chars = 0
+        self._previewed: set[int] = set()
+        self._extracted: Counter[str] = Counter()
+
+    def take(self, origins: Sequence[Origin]) -> Report:
+        for number, origin in enumerate(origins):
+            origin = origin_of(origin) if isinstance(origin, Path) else origin
+            scan = Scan(origin, self._options.date_order)
+            try:
+                for item, offer in self._offers(self._items(scan)):
+                    is_full = len(self._batch) >= _BATCH_ITEMS or self._batch_chars >= _BATCH_CHARS
+                    if is_full and not item.is_extracted:  # A fact goes with its turn.
+                        self._send()
+                        self._on_progress((number + scan.share) / len(origins), self._report)
+                    self._batch.append((item, offer))
+                    self._batch_chars += len(item.text)
+            except VaultError as error:
+                # One file is refused whole, unless it is one of several or some of it was taken.
+                has_company = len(origins) > 1 or self._batch or self._report.added
+                if error.reason != "unreadable" or not has_company:
+                    raise
+                self._report.note_skip(Skip("", error.message, damaged=True))
+            self._report.formats.update(dict.fromkeys(scan.formats, 0))
+        self._send()
+        self._on_progress(1.0, self._report)
+        return self._report
+
+    def _items(self, scan: Scan) -> Iterator[Item]:
+        options = self._options
+        for finding in scan:
+            if isinstance(finding, Skip):
+                self._report.note_skip(finding)
+            elif isinstance(finding, Notice):
+                self._report.notices.append(finding.message)
+            else:
+                agent = finding.for_agent and (options.agent or finding.for_agent)
+                item = replace(finding, project=options.project or finding.project, for_agent=agent)
+                yield item
+                if options.extract and item.kind == "turn" and item.speaker == "user":
+                    yield from self._facts(item)
+
+    def _facts(self, turn: Item) -> Iterator[Item]:
+        for candidate in triage(turn.text):
+            # What was open in an old conversation is unlikely to be open still.
+            if (
+                candidate.kind == "task"
+                or self._extracted[turn.series] >= PROPOSALS_PER_CONVERSATION
+            ):
+                continue
+            self._extracted[turn.series] += 1
+            is_about_the_person = LAYER_OF[candidate.kind] == "profile" and not candidate.is_local
+            yield replace(
+                turn,
+                text=candidate.text,
+                kind=candidate.kind,
+                slot=f"{turn.slot} says {candidate.text}",
+                speaker=None,
+                project=self._options.project if is_about_the_person else turn.project,
+                is_extracted=True,
+            )
+
+    def _offers(self, items: Iterable[Item]) -> Iterator[tuple[Item, Offer]]:
+        """Items with ids stream through. A file's plain lines are compared as a whole."""
+        lines: list[Item] = []
+        for item in items:
+            if lines and (item.series, item.location) != (lines[0].series, lines[0].location):
+                yield from zip(lines, offers_of_lines(self._client, lines), strict=True)
+                lines = []
+            if item.slot is None:
+                lines.append(item)
+            else:
+                yield item, offer_of(item)
+        yield from zip(lines, offers_of_lines(self._client, lines), strict=True)
+
+    def _send(self) -> None:
+        batch, self._batch, self._batch_chars = self._batch, [], 0
+        if not batch:
+            return
+        offers = [offer for _, offer in batch]
+        if self._report.id is None:
+            fates = self._client.call("import.preview", items=offers)["items"]
+            fates = list(map(self._unless_repeated, offers, fates))
+        else:
+            settings = {"id": self._report.id, "confirm": self._options.confirm}
+            fates = self._client.call("import.add", items=offers, **settings)["items"]
+        for (item, _), fate in zip(batch, fates, strict=True):
+            self._report.note_fate(item, fate)
+
+    def _unless_repeated(self, offer: Offer, fate: dict[str, Any]) -> dict[str, Any]:
+        """A preview stores nothing, so only this side can see that an item came up before."""
+        is_history = LAYER_OF[offer["kind"]] == "episode"
+        where = (offer["series"], offer["slot"]) if is_history else offer.get("for_agent")
+        identity = hash((offer["digest"], offer.get("project"), where))
+        if identity in self._previewed and fate["outcome"] in ("added", "replaced"):
+            return {**fate, "outcome": "known"}
+        self._previewed.add(identity)
+        return {**fate, "held": fate["held"] and not self._options.confirm}
