@@ -1,0 +1,88 @@
+"""Tombstones from elsewhere, and what they take with them that was made in the meantime."""
+
+from sync.state import snapshot
+from sync.state.forks import is_copy
+from sync.state.records import Entry
+from sync.state.rivals import as_written
+from sync.state.shapes import REACHES, Tombstone
+from vault.model.record import Record
+from vault.service.change import Change
+from vault.store.reader import Reader
+
+_DEPENDS_ON = (
+    "id IN (SELECT record FROM derivations WHERE source = ?1 "
+    "UNION SELECT id FROM records WHERE supersedes = ?1)"
+)
+
+
+def bury(change: Change, tombstone: Tombstone) -> list[str]:
+    """Returns the ids of the records that this erased."""
+    # A row that was tampered with must still be erasable.
+    everything = Reader(change.connection, change.vault.sealer, verify=False)
+    erased = []
+    waiting = [tombstone]
+    while waiting:
+        stone = waiting.pop()
+        known = next(iter(snapshot.tombstones(change.connection, [stone.id])), None)
+        if known is not None:
+            reach = max(known.reach, stone.reach, key=REACHES.index)
+            stone = Tombstone(id=stone.id, stamp=min(known.stamp, stone.stamp), reach=reach)
+            if stone == known:
+                continue
+        elif record := everything.find(stone.id):
+            change.erase(record, fingerprint=False)
+            erased.append(record.id)
+        else:
+            change.bury(stone.id)
+        change.connection.execute(
+            "UPDATE tombstones SET stamp = ? WHERE id = ?", (stone.stamp, stone.id)
+        )
+        change.connection.execute(
+            "INSERT OR REPLACE INTO tombstone_reach VALUES (?, ?)", (stone.id, stone.reach)
+        )
+        waiting += filter(
+            None, (_passed_on(stone, each) for each in _dependents(everything, stone))
+        )
+    return erased
+
+
+def doom_of(change: Change, entry: Entry) -> Tombstone | None:
+    """The tombstone that a record earns by resting on one that was forgotten."""
+    record = entry.record
+    sources = {source for each in (record, *entry.revisions) for source in each.derived_from}
+    if record.supersedes is not None:
+        sources.add(record.supersedes)
+    stones = snapshot.tombstones(change.connection, sources) if sources else []
+    return next(filter(None, (_passed_on(stone, entry) for stone in stones)), None)
+
+
+def note_reach(change: Change, erased: Record) -> None:
+    """Say how far an erasure made here reaches: never to the like of what it has spared here."""
+    connection = change.connection
+    if connection.execute("SELECT 1 FROM tombstone_reach WHERE id = ?", (erased.id,)).fetchone():
+        return
+    # Undoing an import leaves no fingerprint, and is no forgetting.
+    if not change.vault.fingerprints.matches(connection, erased.text, by_owner=True):
+        return
+    stone = Tombstone(id=erased.id, reach="episodes" if erased.kind == "turn" else "derived")
+    if not any(_passed_on(stone, each) for each in _dependents(change.records, stone)):
+        connection.execute("INSERT INTO tombstone_reach VALUES (?, ?)", (stone.id, stone.reach))
+
+
+def _dependents(everything: Reader, stone: Tombstone) -> list[Entry]:
+    found = everything.where(_DEPENDS_ON, stone.id)
+    return snapshot.entries_of(everything, found) if found else []
+
+
+def _passed_on(stone: Tombstone, entry: Entry) -> Tombstone | None:
+    record = as_written(entry.record)
+    is_change = record.supersedes == stone.id and (record.held or record.status == "rejected")
+    is_derived = any(stone.id in each.derived_from for each in (record, *entry.revisions))
+    goes = {
+        "record": False,
+        "episodes": is_derived and record.layer == "episode",
+        "derived": is_derived or is_change,
+    }
+    if goes[stone.reach]:
+        return Tombstone(id=record.id, stamp=stone.stamp, reach="derived")
+    return Tombstone(id=record.id, stamp=stone.stamp) if is_change and is_copy(record) else None

@@ -1,0 +1,111 @@
+"""Two devices gave one key, or one record, a new value each. One stays in use, and one is held.
+
+The hold is no decision of anybody's. Every vault works it out from the records, and lifts it when
+its cause goes. So it leaves the standing's stamp in place, with the real status as a suffix.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from sync.state.fields import device_of
+from vault.model.record import Record
+from vault.model.text import exact_form
+from vault.service.change import Change
+from vault.service.conflicts import is_state
+
+HELD_AS_RIVAL = "instr(standing_stamp, '/')"
+"""The SQL condition for it."""
+
+_CONTENDING = (
+    f"status IN ('proposed', 'confirmed') AND NOT hidden AND (NOT held OR {HELD_AS_RIVAL})"
+)
+_FIRST_OF_LINE = """
+    WITH RECURSIVE older(id, depth) AS (
+        VALUES (?, 0) UNION ALL
+        SELECT supersedes, depth + 1 FROM records JOIN older USING (id)
+        WHERE supersedes IS NOT NULL AND depth < 10000
+    ) SELECT id FROM older ORDER BY depth DESC LIMIT 1"""
+_IN_LINE = """id IN (
+    WITH RECURSIVE line(id) AS (
+        VALUES (?) UNION SELECT records.id FROM records JOIN line ON supersedes = line.id
+    ) SELECT id FROM line)"""
+
+
+def as_written(record: Record) -> Record:
+    """The record without a hold that this module put on it."""
+    stamp, _, status = record.standing_stamp.partition("/")
+    if not status:
+        return record
+    confirmed = status == "confirmed"
+    return replace(
+        record,
+        status="confirmed" if confirmed else "proposed",
+        confirmed=confirmed,
+        held=False,
+        standing_stamp=stamp,
+    )
+
+
+def settle_rivals(change: Change, versions: Iterable[Record]) -> None:
+    """Look again at every contest that `versions` are in, or were in before they changed."""
+    for contenders in _contests(change, [each for each in versions if is_state(each)]):
+        if len(contenders) == 1 and not contenders[0].held:
+            continue
+        born = {each.id: _first_stamp(change, each) for each in contenders}
+        in_use: list[Record] = []
+        for stored in sorted(
+            contenders, key=lambda r: (as_written(r).confirmed, born[r.id], r.id), reverse=True
+        ):
+            record = as_written(stored)
+            device = device_of(born[record.id])
+            if any(device_of(born[r.id]) != device and _clash(r, record) for r in in_use):
+                record = _held(record)
+            else:
+                in_use.append(record)
+            if record.standing_stamp != stored.standing_stamp:
+                change.adopt(stored, record)
+
+
+def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
+    keys = {(r.key, r.project, r.for_agent, r.isolated) for r in versions if r.key is not None}
+    for key in keys:
+        condition = (
+            f"key = ? AND project IS ? AND for_agent IS ? AND isolated = ? AND {_CONTENDING}"
+        )
+        yield [each for each in change.records.where(condition, *key) if is_state(each)]
+
+    execute = change.connection.execute
+    starts = set()
+    for record in versions:
+        if record.supersedes is not None:
+            starts.add(record.supersedes)
+        if execute("SELECT 1 FROM records WHERE supersedes = ?", (record.id,)).fetchone():
+            starts.add(record.id)
+    for first in {execute(_FIRST_OF_LINE, (each,)).fetchone()[0] for each in starts}:
+        found = change.records.where(f"{_IN_LINE} AND key IS NULL AND {_CONTENDING}", first)
+        yield [each for each in found if is_state(each)]
+
+
+def _first_stamp(change: Change, record: Record) -> str:
+    query = "SELECT coalesce(min(stamp), ?) FROM revisions WHERE record = ?"
+    return str(change.connection.execute(query, (record.revision, record.id)).fetchone()[0])
+
+
+def _clash(one: Record, other: Record) -> bool:
+    """Whether the later would have replaced the earlier, had one vault seen both."""
+    if "approval" in (one.kind, other.kind) or exact_form(one.text) == exact_form(other.text):
+        return False
+    if _ended_before(one, other) or _ended_before(other, one):
+        return False
+    # An agent writes beside a sensitive record that it may not see, and must not learn of it.
+    is_private = "sensitive" in (one.sensitivity, other.sensitivity)
+    return not is_private or one.source == other.source or (one.confirmed and other.confirmed)
+
+
+def _ended_before(one: Record, other: Record) -> bool:
+    return one.deadline is not None and one.deadline <= other.created_at
+
+
+def _held(record: Record) -> Record:
+    stamp = f"{record.standing_stamp}/{record.status}"
+    return replace(record, status="proposed", confirmed=False, held=True, standing_stamp=stamp)

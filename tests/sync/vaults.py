@@ -1,0 +1,89 @@
+"""Vaults inside the test's process, and short ways to change and compare them."""
+
+from dataclasses import replace
+
+from sync.state import snapshot
+from sync.state.merge import State, merge
+from sync.state.records import dump_record, load_record
+from sync.state.shapes import dump_event, load_event
+from vault.model.draft import Draft
+from vault.service import decisions, forget, write_path
+from vault.service.caller import THE_OWNER, Caller
+from vault.service.edit import Edit, apply_edit
+from vault.store.verification import verify_ledger
+
+OWNER = replace(THE_OWNER, passed_gate=True)
+AGENT = Caller(name="helper", party="agent")
+
+
+def remember(vault, text, caller=OWNER, **fields):
+    with vault.change(caller) as change:
+        return write_path.write(change, caller, Draft(text=text, **fields)).record.id
+
+
+def edit(vault, record_id, **fields):
+    with vault.change(OWNER) as change:
+        apply_edit(change, change.records.get(record_id), Edit(**fields))
+
+
+def decide(vault, record_id, action):
+    with vault.change(OWNER) as change:
+        decisions.apply(change, change.records.get(record_id), action)
+
+
+def erase(vault, *ids, **options):
+    return forget.forget(vault, OWNER, forget.Selector(ids=ids), **options)
+
+
+def records(vault, condition="TRUE"):
+    with vault.reading() as everything:
+        return everything.where(f"{condition} ORDER BY id")
+
+
+def texts(vault, condition="TRUE"):
+    return sorted(each.text for each in records(vault, condition))
+
+
+def in_use(vault):
+    return sorted(each.text for each in records(vault) if each.is_current(vault.now()))
+
+
+def in_inbox(vault):
+    return texts(vault, "held AND status = 'proposed'")
+
+
+def dumped(vault):
+    with snapshot.frozen(vault) as reader:
+        found = reader.where(f"{snapshot.TRAVELS} ORDER BY id")
+        return [dump_record(each) for each in snapshot.entries_of(reader, found)]
+
+
+def state_of(vault):
+    """All that travels, by way of its JSON."""
+    with snapshot.frozen(vault) as reader:
+        connection = reader.connection
+        state = State(
+            tombstones=snapshot.tombstones(connection),
+            fingerprint_keys=snapshot.fingerprint_keys(vault, connection),
+            fingerprints=snapshot.fingerprints(connection),
+            identities=snapshot.identities(connection),
+            devices=snapshot.device_keys(connection),
+            events=[load_event(dump_event(e)) for e in snapshot.events(connection, "TRUE")],
+        )
+    return replace(state, entries=[load_record(each) for each in dumped(vault)])
+
+
+def take(vault, state, files=lambda _: None):
+    with vault.change(OWNER) as change:
+        return merge(change, state, files)
+
+
+def exchange(one, other):
+    states = state_of(one), state_of(other)
+    take(one, states[1])
+    take(other, states[0])
+
+
+def findings(vault):
+    with vault.database.read() as connection:
+        return verify_ledger(connection, vault.ledger, vault.sealer)
