@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 
 from vault.model.quotes import asks_to_forget
 from vault.model.record import Record
-from vault.model.triage.candidates import Candidate, is_asserted
+from vault.model.triage.candidates import Candidate, is_asserted, triage
 from vault.model.triage.cues import phrases
 from vault.model.triage.own_words import own_sentences
 from vault.model.triage.wording import plain, root, topic_words
@@ -77,6 +77,7 @@ _TASK_FRAMING = _roots(
     """need todo to-do next step must yet not finish finished remind let forget remember tomorrow
     later week time left unfinished pending"""
 )
+_ABOUT_MEMORY = phrases(r"\b(?:i|my|me|we|our|that|memory|memories|remember\w*|memvault)\b")
 _FORGET_FRAMING = _roots(
     """forget delete erase remove wipe drop clear purge scratch strike stop remembering remember
     not never keep store save record memory memvault vault said told say tell know fact want could
@@ -96,48 +97,19 @@ def changed_record(candidate: Candidate, current: Sequence[Record]) -> Record | 
     return _clear_best(facts, lambda record: _change_evidence(candidate.text, record.text))
 
 
-def finished_tasks(turn_text: str, tasks: Sequence[Record]) -> list[tuple[Record, str]]:
-    """Each task that the turn reports as done, with the sentence that says so."""
-    finished = []
-    for sentence in own_sentences(turn_text):
-        said = plain(sentence)
-        if is_asserted(said) and not _UNFINISHED.search(said) and (task := _task_done(said, tasks)):
-            finished.append((task, sentence))
-    return finished
-
-
-def forget_requests(turn_text: str) -> list[str]:
-    return [sentence for sentence in own_sentences(turn_text) if asks_to_forget(sentence)]
-
-
-def points_back(request: str) -> bool:
-    """Whether a request to forget names nothing, and so means what was just said."""
-    return not _named_in(request)
-
-
-def forgotten_records(request: str, current: Sequence[Record]) -> list[Record]:
-    """The records that a request to forget names."""
-    named = _named_in(request)
-    named = named - _FRAMING or named
+def completion_reports(turn_text: str) -> list[str]:
+    """The sentences that say that something was done."""
     return [
-        record
-        for record in current
-        if named and len(named.intersection(topic_words(record.text))) >= 0.66 * len(named)
+        sentence
+        for sentence in own_sentences(turn_text)
+        if (_FINISHED.search(said := plain(sentence)) or _DID.search(said))
+        and is_asserted(said)
+        and not _UNFINISHED.search(said)
     ]
 
 
-def _named_in(request: str) -> set[str]:
-    return set(topic_words(request)) - _FORGET_FRAMING
-
-
-def _clear_best(records: Sequence[Record], evidence: Callable[[Record], float]) -> Record | None:
-    ranked = sorted(((evidence(record), record) for record in records), key=lambda pair: -pair[0])
-    if not ranked or ranked[0][0] <= 0 or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
-        return None
-    return ranked[0][1]
-
-
-def _task_done(said: str, tasks: Sequence[Record]) -> Record | None:
+def finished_task(report: str, tasks: Sequence[Record]) -> Record | None:
+    said = plain(report)
     told = set(topic_words(said))
     did = {root(verb) for verb in _DID.findall(said)}
 
@@ -152,6 +124,46 @@ def _task_done(said: str, tasks: Sequence[Record]) -> Record | None:
         return shared / len(set(about)) if shared >= min(2, len(about)) else 0
 
     return _clear_best(tasks, evidence)
+
+
+def forget_requests(turn_text: str) -> list[str]:
+    return [sentence for sentence in own_sentences(turn_text) if asks_to_forget(sentence)]
+
+
+def points_back(request: str, turn_text: str) -> bool:
+    """Whether a request to forget names nothing, and so means the user's turn before this one."""
+    said_first = turn_text[: turn_text.index(request)]
+    return not (_named_in(request) or triage(said_first) or withholds_own_turn(request))
+
+
+def withholds_own_turn(request: str) -> bool:
+    return bool(re.search(r"\b(?:do not|never) \w+ this\b", plain(request)))
+
+
+def forgotten_records(request: str, current: Sequence[Record]) -> list[Record]:
+    """The records that a request to forget names. "Forget the tests" only changes the subject."""
+    if not _ABOUT_MEMORY.search(plain(request)):
+        return []
+    named = _named_in(request)
+    named = named - _FRAMING or named
+    return [
+        record
+        for record in current
+        if named and len(named.intersection(topic_words(record.text))) >= 0.66 * len(named)
+    ]
+
+
+def _named_in(request: str) -> set[str]:
+    clauses = re.split(r"[,;—]| - ", request)
+    asking = next(filter(asks_to_forget, clauses), request)
+    return set(topic_words(asking)) - _FORGET_FRAMING
+
+
+def _clear_best(records: Sequence[Record], evidence: Callable[[Record], float]) -> Record | None:
+    ranked = sorted(((evidence(record), record) for record in records), key=lambda pair: -pair[0])
+    if not ranked or ranked[0][0] <= 0 or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
+        return None
+    return ranked[0][1]
 
 
 def _change_evidence(new_text: str, old_text: str) -> float:

@@ -23,6 +23,8 @@ _OF_THE_MOMENT = phrases(
     |tired|hungry|busy|back|done|ready|fine|great|good|weather|raining|sunny|late)\b"""
 )
 _ORDERED = phrases(r"\b(?:over|than|before|after|to|from|not|into)\b")
+_CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
+_NEGATIONS = frozenset(topic_words("not never longer"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,3 +52,21 @@ def gist(text: str) -> str:
     about = topic_words(said)
     tense = ["(past)"] if {"was", "were", "had", "did"}.intersection(words(said)) else []
     return " ".join((about if _ORDERED.search(said) else sorted(about)) + tense)
+
+
+def covers(saved: str, said: str) -> bool:
+    """Whether an agent's wording holds all of the user's sentence, in order, and perhaps more."""
+    wanted = [word for word in topic_words(said) if word not in _CONNECTIVES]
+    offered = topic_words(saved)
+    if len(wanted) < 3 or _NEGATIONS.intersection(wanted) != _NEGATIONS.intersection(offered):
+        return False
+    remaining = iter(offered)
+    return all(word in remaining for word in wanted)
+
+
+def tells_something(turn_text: str) -> bool:
+    """Whether a turn states anything, as opposed to only asking."""
+    return any(
+        is_asserted(said) and not cues.REQUEST.search(said) and len(topic_words(said)) > 1
+        for said in map(plain, usable_sentences(turn_text))
+    )

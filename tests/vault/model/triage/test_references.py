@@ -4,7 +4,8 @@ from vault.model.record import Record
 from vault.model.triage import triage
 from vault.model.triage.references import (
     changed_record,
-    finished_tasks,
+    completion_reports,
+    finished_task,
     forget_requests,
     forgotten_records,
     points_back,
@@ -82,7 +83,7 @@ def test_a_tie_and_a_rule_are_left_to_the_owner():
 )
 def test_a_task_is_finished_only_when_the_user_says_so(turn, is_done):
     task = record("We still need to migrate the invoices table", "task")
-    assert [found for found, _ in finished_tasks(turn, [task])] == [task] * is_done
+    assert any(finished_task(report, [task]) for report in completion_reports(turn)) == is_done
 
 
 def test_a_request_to_forget_points_back_or_names_its_records():
@@ -90,8 +91,9 @@ def test_a_request_to_forget_points_back_or_names_its_records():
     assert forget_requests("Oops. Please forget what I just said.") == [
         "Please forget what I just said."
     ]
-    assert points_back("Please forget what I just said.")
-    assert not points_back("Forget that I prefer tabs")
+    assert points_back("Oops, forget what I just said.", "Oops, forget what I just said.")
+    assert not points_back("Forget that.", "I live in Porto. Forget that.")
+    assert not points_back("Forget that I prefer tabs", "Forget that I prefer tabs")
     assert forgotten_records("Forget that I prefer tabs", records) == records[:1]
     assert forgotten_records("Forget my account ID, please", records) == records[2:]
-    assert forgotten_records("Forget the old parser", records) == []
+    assert forgotten_records("Forget the email", records) == []

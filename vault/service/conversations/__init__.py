@@ -1,0 +1,1 @@
+"""Conversations: triage of the user's turns as they arrive, handoffs, and closing."""

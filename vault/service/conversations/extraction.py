@@ -1,0 +1,152 @@
+"""Turns what triage keeps of a user's turn into proposals, through the ordinary write path."""
+
+import hmac
+from contextlib import suppress
+
+from vault.model.draft import Draft
+from vault.model.errors import VaultError
+from vault.model.quotes import says_no_more
+from vault.model.record import LAYER_OF, Kind, Record
+from vault.model.sensitivity import is_sensitive
+from vault.model.triage import PROPOSALS_PER_CONVERSATION, Candidate, triage
+from vault.model.triage.references import changed_record, completion_reports, finished_task
+from vault.model.triage.statements import CONVERSATIONS_TO_CONSOLIDATE, statements
+from vault.service.caller import THE_VAULT, Caller
+from vault.service.change import Change
+from vault.service.conversations import table
+from vault.service.conversations.lookup import in_use, saying_the_same
+from vault.service.update import Update, apply_update
+from vault.service.write_path import write
+from vault.store.reader import CURRENT
+
+_SOURCES_KEPT = 20
+# A pasted essay must not keep the writer busy.
+_SENTENCES_OF_A_TURN = 40
+
+
+class Extraction:
+    """The work on one turn."""
+
+    def __init__(
+        self, change: Change, caller: Caller, conversation: table.Conversation, turn: Record
+    ) -> None:
+        self.change = change
+        self.caller = caller
+        self.conversation = conversation
+        self.turn = turn
+
+    def run(self) -> None:
+        self._complete_tasks()
+        candidates = triage(self.turn.text)
+        for candidate in candidates[:_SENTENCES_OF_A_TURN]:
+            self._propose(candidate, [self.turn])
+        kept = {candidate.text for candidate in candidates}
+        for statement in statements(self.turn.text)[:_SENTENCES_OF_A_TURN]:
+            if statement.text not in kept:
+                sources = self._turns_saying(statement.gist)
+                if len({each.conversation for each in sources}) >= CONVERSATIONS_TO_CONSOLIDATE:
+                    self._propose(Candidate(statement.text, "fact"), sources)
+
+    def _complete_tasks(self) -> None:
+        for report in completion_reports(self.turn.text)[:_SENTENCES_OF_A_TURN]:
+            work = in_use(self.change, self.caller, "work")
+            if task := finished_task(report, [each for each in work if each.kind == "task"]):
+                done = Update(id=task.id, status="completed", quote=report)
+                # An agent at its daily limit leaves the task open, and the turn is still stored.
+                with suppress(VaultError):
+                    apply_update(self.change, self.caller, done, quoted_turn=self.turn)
+
+    def _turns_saying(self, gist: str) -> list[Record]:
+        """Note that this turn says it, and find the latest turns in view that do."""
+        key = self.change.vault.keys.derive("statements")
+        digest = hmac.digest(key, gist.encode(), "sha256")[:16]
+        self.change.connection.execute(
+            "INSERT OR IGNORE INTO statements VALUES (?, ?)", (digest, self.turn.id)
+        )
+        with self.change.seen_by(self.caller.viewer) as visible:
+            return visible.where(
+                "id IN (SELECT turn FROM statements WHERE digest = ?) AND "
+                f"(project IS NULL OR project IS ?) AND {CURRENT} ORDER BY number DESC LIMIT ?",
+                digest,
+                self.caller.project,
+                _SOURCES_KEPT,
+            )
+
+    def _propose(self, candidate: Candidate, sources: list[Record]) -> None:
+        change, caller = self.change, self.caller
+        if LAYER_OF[candidate.kind] == "profile" and not caller.grant.profile:
+            return
+        if change.vault.fingerprints.matches(change.connection, candidate.text):
+            return
+        if self._is_known(candidate.text):
+            return
+        if self.conversation.proposals >= PROPOSALS_PER_CONVERSATION:
+            return
+        replaced = self._corrected_by(candidate)
+        draft = Draft(
+            text=candidate.text,
+            quote=candidate.text,
+            kind=_kind(candidate, replaced),
+            origin="user_stated",
+            replaces=replaced.id if replaced else None,
+            scope="project" if candidate.is_local else None,
+            sensitivity="sensitive" if any(map(_was_marked_sensitive, sources)) else None,
+            occurred_at=self.turn.occurred_at,
+            expires_at=self.turn.expires_at,
+            conversation=self.turn.conversation,
+            derived_from=tuple(each.id for each in sources),
+            for_agent=self.turn.for_agent,
+            counts_toward_limit=False,
+        )
+        # A sentence that the write path refuses is no reason to lose the turn.
+        with suppress(VaultError):
+            written = write(change, caller, draft, quoted_turn=self.turn)
+            if written.outcome != "duplicate":
+                table.add_extraction(change, self.conversation, written.record.id)
+
+    def _is_known(self, sentence: str) -> bool:
+        now = self.change.now
+        for record in saying_the_same(self.change, self.caller, sentence):
+            if record.is_current(now):
+                self._support(record, sentence)
+                return True
+            is_waiting = record.status_at(now) == "proposed" and record.source == self.caller.name
+            if is_waiting or record.hidden or record.status == "rejected":
+                return True
+        return False
+
+    def _corrected_by(self, candidate: Candidate) -> Record | None:
+        if not candidate.is_change or LAYER_OF[candidate.kind] == "policy":
+            return None
+        current = in_use(self.change, self.caller, "profile", "facts")
+        if candidate.is_local:
+            current = [each for each in current if each.project == self.caller.project]
+        return None if candidate.kind == "task" else changed_record(candidate, current)
+
+    def _support(self, record: Record, sentence: str) -> None:
+        """Saying it again adds a source, which forgetting the record will then take along."""
+        if record.confirmed or len(record.derived_from) >= _SOURCES_KEPT:
+            return
+        if self.turn.id in record.derived_from or record.isolated != self.turn.isolated:
+            return
+        content: dict[str, object] = {"derived_from": (*record.derived_from, self.turn.id)}
+        is_now_quoted = record.quote is None and says_no_more(record.text, sentence)
+        if is_now_quoted:
+            content |= {"origin": "user_stated", "quote": sentence}
+        with self.change.acting_as(THE_VAULT):
+            record = self.change.revise(record, None, **content)
+        if is_now_quoted and record.lapses_at is not None:
+            with self.change.acting_as(self.caller):
+                self.change.move(record, "reaffirm", lapses_at=None)
+
+
+def _kind(candidate: Candidate, replaced: Record | None) -> Kind:
+    if replaced is None:
+        return candidate.kind
+    fits = candidate.kind != "correction" and LAYER_OF[candidate.kind] == replaced.layer
+    return candidate.kind if fits else replaced.kind
+
+
+def _was_marked_sensitive(turn: Record) -> bool:
+    """A writer's mark covers the whole turn. The rules judge each sentence for themselves."""
+    return turn.sensitivity == "sensitive" and not is_sensitive(turn.text)

@@ -1,0 +1,76 @@
+"""Follows every write: opens and closes conversations, and sends a user's turn to triage."""
+
+from vault.model.record import Record
+from vault.model.times import HOUR
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.conflicts import is_state
+from vault.service.conversations import table
+from vault.service.conversations.closing import close, close_overdue
+from vault.service.conversations.extraction import Extraction
+from vault.service.conversations.handoffs import AUTOMATIC, follow_tasks
+from vault.service.conversations.lookup import proposer
+from vault.service.conversations.overlap import give_way
+from vault.service.conversations.retraction import retract
+from vault.service.evidence import RECENT
+from vault.service.feature import Feature
+
+
+class Conversations(Feature):
+    _is_writing = False
+    """Set while this feature's own writes pass back through `stored`, under the writer's lock."""
+
+    def stored(self, change: Change, caller: Caller, record: Record) -> None:
+        if self._is_writing or caller.party not in ("owner", "agent"):
+            return
+        is_wrap_up = record.kind == "summary" or AUTOMATIC in record.tags
+        if record.conversation is None or is_wrap_up:
+            return
+        self._is_writing = True
+        try:
+            conversation = _keep_open(change, caller, record.conversation, record)
+            if _is_users_own_turn(change, caller, record):
+                retract(change, proposer(caller), record)
+                if not change.records.get(record.id).hidden:
+                    Extraction(change, proposer(caller), conversation, record).run()
+            elif is_state(record) and not caller.is_owner:
+                give_way(change, record)
+        finally:
+            self._is_writing = False
+
+    def committing(self, change: Change) -> None:
+        follow_tasks(change)
+        if change.erased:
+            gone = [each.before for each in change.touched.values() if each.after is None]
+            names = {each.conversation for each in gone if each and each.conversation}
+            table.drop_traces(change, change.erased, list(names))
+
+    def project_moved(self, change: Change, old: str, new: str) -> None:
+        change.connection.execute(
+            "UPDATE OR REPLACE conversations SET project = ? WHERE project = ?", (new, old)
+        )
+
+    def tidy(self) -> None:
+        close_overdue(self.vault)
+
+
+def _keep_open(change: Change, caller: Caller, name: str, record: Record) -> table.Conversation:
+    """A write reopens a closed conversation, or after seven days starts one with the same id."""
+    conversation = table.find(change, caller, name)
+    if conversation is not None and conversation.is_overdue(change.now):
+        close(change, conversation, caller, before=record.number)
+    if conversation is None or conversation.opened_at + table.LONGEST_LIFE <= change.now:
+        return table.begin(change, caller, name)
+    if conversation.active_at != change.now or conversation.closed_at is not None:
+        table.note(change, conversation, active_at=change.now, closed_at=None)
+    return conversation
+
+
+def _is_users_own_turn(change: Change, caller: Caller, record: Record) -> bool:
+    """An old turn is a transcript being filled in, and in a group chat `user` may be anyone."""
+    return (
+        record.kind == "turn"
+        and record.speaker == "user"
+        and change.now - RECENT <= record.occurred_at <= change.now + HOUR
+        and not caller.viewer.shared
+    )

@@ -1,0 +1,66 @@
+"""The user's "forget that", for what triage took without being asked.
+
+No model knows that triage kept something, so none would think to forget it. A wrong guess here
+costs little: records are only hidden, and the owner erases or restores them.
+"""
+
+import re
+
+from vault.model.record import Record
+from vault.model.triage.references import (
+    forget_requests,
+    forgotten_records,
+    points_back,
+    withholds_own_turn,
+)
+from vault.model.triage.statements import tells_something
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.conversations import table
+from vault.service.conversations.lookup import in_use
+from vault.service.forget_request import withdraw
+from vault.store.reader import CURRENT
+
+_REQUESTS_OF_A_TURN = 5
+_MOST_RECORDS_MEANT = 20
+
+
+def retract(change: Change, caller: Caller, turn: Record) -> None:
+    for request in forget_requests(turn.text)[:_REQUESTS_OF_A_TURN]:
+        if withholds_own_turn(request):
+            withdraw(change, caller, turn, None, erase=False)
+            return
+        if points_back(request, turn.text):
+            meant = _just_said(change, caller, turn, request)
+        else:
+            meant = forgotten_records(request, in_use(change, caller))
+        is_ours = any(table.is_extraction(change, r.id) and not r.confirmed for r in meant)
+        if is_ours and len(meant) <= _MOST_RECORDS_MEANT:
+            for record in meant:
+                # Hiding one record may already have taken the next along.
+                if not (fresh := change.records.get(record.id)).hidden:
+                    withdraw(change, caller, fresh, turn, erase=False)
+
+
+def _just_said(change: Change, caller: Caller, turn: Record, request: str) -> list[Record]:
+    """What the user's turn before this one led to. If it led to nothing, hide the turn itself."""
+    # Hidden turns count here: a second "forget that" must not reach further back.
+    earlier = change.records.where(
+        "conversation = ? AND source = ? AND project IS ? AND kind = 'turn' AND speaker = 'user' "
+        "AND number < ? ORDER BY number DESC LIMIT 1",
+        turn.conversation,
+        turn.source,
+        turn.project,
+        turn.number,
+    )
+    if not earlier or (previous := earlier[0]).hidden:
+        return []
+    derived = change.records.where(
+        "id IN (SELECT record FROM derivations WHERE source = ?) AND kind != 'summary' "
+        f"AND ({CURRENT} OR (held AND status = 'proposed'))",
+        previous.id,
+    )
+    is_plain = re.search(r"(?i)forget|remember|memory", request)
+    if not derived and is_plain and tells_something(previous.text):
+        withdraw(change, caller, previous, None, erase=False)
+    return [each for each in derived if each.source == caller.name or caller.viewer.sees(each)]

@@ -1,0 +1,125 @@
+"""The owner's weekly round: look-alikes, stale work, and what is about to expire."""
+
+from collections.abc import Sequence
+
+from vault.model.errors import VaultError
+from vault.model.presentation import Json, present
+from vault.model.record import Record
+from vault.model.scope import Viewer
+from vault.model.times import DAY
+from vault.recall.selection import Selection
+from vault.service import conflicts, inbox
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.conversations.handoffs import AUTOMATIC
+from vault.service.feature import Feature
+from vault.service.search import STATE_KINDS, InUse, with_records
+from vault.service.vault import Vault
+from vault.store.reader import CURRENT, IN_LIST, LIVE, as_list
+
+STALE_AFTER = 14 * DAY
+EXPIRING_WITHIN = 7 * DAY
+
+_COMPARED = 200
+_NEIGHBOURS = 3
+_LISTED = 200
+_COMPARED_KINDS = STATE_KINDS - {"approval", "handoff"}
+
+
+class KeptPairs(Feature):
+    def committing(self, change: Change) -> None:
+        if change.erased:
+            erased = as_list(change.erased)
+            change.connection.execute(
+                f"DELETE FROM kept_pairs WHERE first {IN_LIST} OR second {IN_LIST}",
+                (erased, erased),
+            )
+
+
+def review(vault: Vault, caller: Caller) -> Json:
+    now = vault.now()
+    with vault.reading(caller.viewer) as visible:
+        newest = visible.where(
+            f"shelf IN ('rules', 'profile', 'work', 'facts') AND kind != 'handoff' AND {CURRENT} "
+            "ORDER BY number DESC LIMIT ?",
+            _COMPARED,
+        )
+        stale = visible.where(
+            f"shelf = 'work' AND {CURRENT} AND revised_at <= ? ORDER BY revised_at LIMIT ?",
+            now - STALE_AFTER,
+            _LISTED,
+        )
+        deadline = "min(coalesce(expires_at, lapses_at), coalesce(lapses_at, expires_at))"
+        expiring = visible.where(
+            f"status != 'recorded' AND {LIVE} AND NOT hidden AND {deadline} <= ? "
+            f"ORDER BY {deadline} LIMIT ?",
+            now + EXPIRING_WITHIN,
+            _LISTED,
+        )
+    return {
+        "look_alikes": _look_alikes(vault, caller.viewer, newest, now),
+        "stale": [present(each, now) for each in stale],
+        "expiring": [present(each, now) for each in expiring if AUTOMATIC not in each.tags],
+    }
+
+
+def keep_both(vault: Vault, caller: Caller, ids: Sequence[str]) -> Json:
+    with vault.change(caller) as change:
+        pair = _pair(change, *ids)
+        change.connection.execute(
+            "INSERT OR IGNORE INTO kept_pairs VALUES (?, ?)", sorted(each.id for each in pair)
+        )
+    return {"items": [present(each, change.now) for each in pair]}
+
+
+def supersede(vault: Vault, caller: Caller, keep: str, drop: str) -> Json:
+    """`drop` stays as the history of `keep`."""
+
+    def displace(change: Change, old: Record) -> Record:
+        kept, _ = _pair(change, keep, old.id)
+        if old.layer == "policy":
+            caller.require_gate("Replacing a rule")
+        conflicts.supersede(change, [old], kept, since=change.now)
+        return old
+
+    return inbox.decide(vault, caller, [drop], displace)
+
+
+def _pair(change: Change, one: str, other: str) -> tuple[Record, Record]:
+    pair = change.records.get(one), change.records.get(other)
+    if pair[0].id == pair[1].id:
+        raise VaultError("invalid", "Those ids name the same record. Give two different ones.")
+    for record in pair:
+        if not (record.is_current(change.now) and conflicts.is_state(record)):
+            raise VaultError(
+                "invalid", f"{record.id} is not a memory in use. Run `memvault review` again."
+            )
+    return pair
+
+
+def _look_alikes(vault: Vault, viewer: Viewer, newest: list[Record], now: int) -> list[Json]:
+    with vault.database.read() as connection:
+        settled = set(connection.execute("SELECT first, second FROM kept_pairs").fetchall())
+    pairs: list[Json] = []
+    for record in newest:
+        # Records of two different projects never meet in a briefing, so they cannot disagree.
+        beside = Viewer(project=record.project or viewer.project)
+        selection = Selection(InUse(beside, _COMPARED_KINDS), unexpired_at=now)
+        embedding = vault.index.embed(record.text)
+        hits = vault.index.neighbours(record.text, embedding, selection, _NEIGHBOURS + 1)
+        with vault.reading(beside) as visible:
+            found = with_records(visible, hits)
+        for other, hit in found:
+            ids = tuple(sorted((record.id, other.id)))
+            if other.id != record.id and ids not in settled and other.is_current(now):
+                settled.add(ids)
+                older, newer = sorted((record, other), key=lambda r: (r.occurred_at, r.number))
+                closeness = hit.overlap if hit.similarity is None else hit.similarity
+                pairs.append(
+                    {
+                        "older": present(older, now),
+                        "newer": present(newer, now),
+                        "similarity": round(closeness, 3),
+                    }
+                )
+    return sorted(pairs, key=lambda pair: -pair["similarity"])[:_LISTED]
