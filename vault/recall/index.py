@@ -2,13 +2,16 @@
 
 import json
 import math
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import TypedDict
 
 import numpy as np
 
+from vault.model.errors import VaultError
 from vault.recall import changes as tables
 from vault.recall import keywords, models, traits
 from vault.recall.catalog import Numbers
@@ -59,6 +62,7 @@ class RecallIndex:
         self._postings = keywords.PostingsCache(db)
         self._resident = Resident(db)
         self._indexer = Indexer(db, self._resident, model_name)
+        self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
 
     def start(self) -> None:
@@ -77,6 +81,31 @@ class RecallIndex:
 
     def use_model(self, name: str) -> None:
         self._indexer.restart(name)
+
+    @contextmanager
+    def trying_model(self, name: str) -> Iterator[None]:
+        """Change to a model, and back again if it does not load or the block fails."""
+        models.require_runnable(name)
+        if self._indexer.locate(name) is None:
+            raise VaultError(
+                "not_found",
+                f"The daemon finds no whole model {name}; its cache is {models.cache_folder()}. "
+                "Run `memvault stop`, then `memvault model use NAME`, which downloads it.",
+            )
+        with self._trial:
+            previous = self._indexer.model_name
+            self.use_model(name)
+            try:
+                if self._indexer.embedder(None) is None:
+                    raise VaultError(
+                        "invalid",
+                        f"{name} did not load ({self._indexer.failure}). The vault keeps "
+                        f"{previous}. Choose a model that sentence-transformers can run.",
+                    )
+                yield
+            except BaseException:
+                self.use_model(previous)
+                raise
 
     def rebuild(self) -> None:
         """Derive everything from the records again. The vectors follow in the background."""

@@ -8,6 +8,8 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
 from vault.model.errors import VaultError
 from vault.recall import models
@@ -51,6 +53,7 @@ class Indexer:
         """Why the model on disk is not in use."""
         self._embedder: Embedder | None = None
         self.baseline = 0.0
+        self._usual_cache: Path | None = None
         self._failed_at = 0.0
         self._unreadable = False
         self._closed = self._has_work = False
@@ -58,6 +61,7 @@ class Indexer:
         self._round = self._index_round = self._model_round = 0
 
     def start(self) -> None:
+        self._usual_cache = _usual_cache(self._database)
         self.restart(self.model_name)
         self._thread.start()
 
@@ -73,13 +77,18 @@ class Indexer:
 
     def restart(self, model_name: str) -> None:
         """Read the index afresh, for this model."""
-        model = _runnable(model_name)
+        model = self.locate(model_name)
         with self._changed:
             if model != self.model:
                 self.failure = None
             self.model_name, self.model = model_name, model
             self._round += 1
             self._changed.notify_all()
+
+    def locate(self, name: str) -> LocalModel | None:
+        if not models.can_run(name):
+            return None
+        return models.locate(name) or models.locate(name, self._usual_cache)
 
     def wake(self) -> None:
         with self._changed:
@@ -94,10 +103,11 @@ class Indexer:
                 "unavailable", "The search index cannot be read. Run `memvault check --repair`."
             )
 
-    def embedder(self, patience: float) -> Embedder | None:
+    def embedder(self, patience: float | None) -> Embedder | None:
         """The model, if there is one and it has loaded within `patience` seconds."""
         self._look_again()
-        self._wait(lambda: self._model_round == self._round or bool(self.failure), patience)
+        if not (self.failure and patience):  # A model that failed before is not worth a wait.
+            self._wait(lambda: self._model_round == self._round, patience)
         return self._embedder if self._model_round == self._round else None
 
     def give_up(self, embedder: Embedder | None, error: EmbedderError) -> None:
@@ -113,7 +123,7 @@ class Indexer:
             if self._embedder or self._model_round != self._round or self._closed:
                 return
             due = self.failure and time.monotonic() - self._failed_at > _RETRY_SECONDS
-            if due or self._unreadable or _runnable(self.model_name) != self.model:
+            if due or self._unreadable or self.locate(self.model_name) != self.model:
                 self.restart(self.model_name)
 
     def _wait(self, ready: Callable[[], bool], patience: float | None) -> None:
@@ -220,5 +230,13 @@ class Indexer:
             raise _Interrupted
 
 
-def _runnable(name: str) -> LocalModel | None:
-    return models.locate(name) if models.can_run(name) else None
+def _usual_cache(database: Database) -> Path | None:
+    """An MCP client may start the daemon without the owner's variables, so keep what they said."""
+    with database.read() as connection:
+        row = connection.execute("SELECT value FROM recall_state WHERE name = 'cache'").fetchone()
+    if not models.cache_is_configured():
+        return Path(json.loads(row[0])) if row else None
+    if row != (cache := (json.dumps(str(models.cache_folder())),)):
+        with suppress(VaultError), database.write() as connection:  # A full disk can still be read.
+            connection.execute("INSERT OR REPLACE INTO recall_state VALUES ('cache', ?)", cache)
+    return None

@@ -37,6 +37,7 @@ EXTRA_ADVICE = "Install memvault again with its extra, as in `pip install '.[tra
 Progress = Callable[[int, int], None]
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+_CACHE_VARIABLES = ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HOME", "XDG_CACHE_HOME")
 _WEIGHT_SUFFIXES = (".safetensors", ".bin")
 
 
@@ -54,6 +55,10 @@ def cache_folder() -> Path:
     home = env.get("HF_HOME") or Path(env.get("XDG_CACHE_HOME") or "~/.cache", "huggingface")
     hub = env.get("HF_HUB_CACHE") or env.get("HUGGINGFACE_HUB_CACHE") or Path(home, "hub")
     return Path(os.path.expandvars(hub)).expanduser()
+
+
+def cache_is_configured() -> bool:
+    return any(os.environ.get(variable) for variable in _CACHE_VARIABLES)
 
 
 def full_name(name: str) -> str:
@@ -74,6 +79,11 @@ def full_name(name: str) -> str:
 
 def can_run(name: str) -> bool:
     return name == DEFAULT_MODEL or find_spec("sentence_transformers") is not None
+
+
+def require_runnable(name: str) -> None:
+    if not can_run(name):
+        raise VaultError("unavailable", f"{name} needs sentence-transformers. {EXTRA_ADVICE}")
 
 
 def is_on_disk(name: str) -> bool:
