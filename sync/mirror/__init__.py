@@ -1,0 +1,1 @@
+"""The Markdown mirror: chosen scopes as plain files, whose edits come back as proposals."""

@@ -1,0 +1,212 @@
+"""Keeps every mirror in step with the vault, from one background thread."""
+
+import json
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from sync.mirror.disk import SETTLE_SECONDS
+from sync.mirror.folder import MirroredFolder
+from sync.mirror.pages import Page, Scopes, page_of
+from sync.mirror.watcher import Watcher
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import Record
+from vault.model.times import SECOND
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.feature import Feature
+from vault.service.vault import Vault
+
+_RESCAN_SECONDS = 30
+_PATIENCE_SECONDS = 3
+
+log = logging.getLogger(__name__)
+
+
+class Mirrors(Feature):
+    def __init__(self, vault: Vault) -> None:
+        super().__init__(vault)
+        self._mirrors: dict[Path, MirroredFolder] = {}
+        self._working = threading.RLock()
+        """Held for a whole pass, and always taken before the database's writer lock."""
+        self._noting = threading.Lock()
+        self._changed: set[Page] = set()
+        self._context: object = None
+        self._wake = threading.Event()
+        self._stopping = threading.Event()
+        self._thread: threading.Thread | None = None
+
+    def start(self) -> None:
+        self._mirrors = {
+            folder: MirroredFolder(self.vault, folder, scopes)
+            for folder, scopes in self._stored().items()
+        }
+        if self._mirrors:
+            self._start_thread()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._wake.set()
+        if self._thread is not None:
+            self._thread.join()
+
+    def add(self, caller: Caller, folder: Path, scopes: Scopes) -> Json:
+        """Returns when the files are written."""
+        with self._working:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            projects = None if scopes.projects is None else json.dumps(scopes.projects)
+            with self.vault.change(caller) as change:
+                change.connection.execute(
+                    "INSERT OR REPLACE INTO mirrors VALUES (?, ?, ?, TRUE)",
+                    (str(folder), projects, scopes.with_global),
+                )
+                change.note("mirror")
+            mirror = MirroredFolder(self.vault, folder, scopes)
+            self._mirrors = {**self._mirrors, folder: mirror}
+            self._catch_up()
+            self._start_thread()
+            return _describe(mirror)
+
+    def remove(self, caller: Caller, folder: Path, *, delete_files: bool) -> Json:
+        with self._working:
+            if folder not in self._mirrors:
+                raise VaultError(
+                    "not_found", f"{folder} is not a mirror. `memvault mirror` lists them."
+                )
+            self._catch_up()
+            mirror = self._mirrors[folder]
+            if delete_files:
+                mirror.delete_files()
+            with self.vault.change(caller) as change:
+                query = "UPDATE mirrors SET running = FALSE WHERE folder = ?"
+                change.connection.execute(query, (str(folder),))
+                change.note("mirror_stop")
+            self._mirrors = {path: each for path, each in self._mirrors.items() if path != folder}
+            self._wake.set()
+            return _describe(mirror)
+
+    def describe(self) -> list[Json]:
+        with self._working:
+            self._catch_up()
+            return [_describe(each) for each in self._mirrors.values()]
+
+    def committed(self, change: Change) -> None:
+        if not self._mirrors:
+            return
+        zone = self.vault.settings.zone
+        versions = (each for pair in change.touched.values() for each in (pair.before, pair.after))
+        pages = {page for each in versions if each and (page := page_of(each, zone))}
+        with self._noting:
+            self._changed |= pages
+        if pages or (change.directory_changed and self._context != self._present_context()):
+            self._wake.set()
+
+    def project_moved(self, change: Change, old: str, new: str) -> None:
+        # Merging into a project that is not mirrored must not start to mirror that one.
+        is_rename = new not in self.vault.directory.excluded
+        query = "SELECT folder, projects FROM mirrors WHERE projects IS NOT NULL"
+        for folder, listed in change.connection.execute(query).fetchall():
+            if old in (projects := json.loads(listed)):
+                projects = [each for each in projects if each != old] + [new] * is_rename
+                change.connection.execute(
+                    "UPDATE mirrors SET projects = ? WHERE folder = ?",
+                    (json.dumps(projects), folder),
+                )
+
+    def copies(self, records: Sequence[Record]) -> list[str]:
+        return [
+            f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
+        ]
+
+    def erased(self, ids: Sequence[str]) -> list[str]:
+        with self._working:
+            self._catch_up()
+            left = self._holding(ids)
+        with self.vault.database.read() as connection:
+            query = "SELECT folder FROM mirrors WHERE NOT running"
+            stopped = [Path(folder) for (folder,) in connection.execute(query).fetchall()]
+        for folder in stopped:
+            left += MirroredFolder(self.vault, folder, Scopes()).holding(ids)
+        return [f"The mirror's file {path} still has it. Delete the line there." for path in left]
+
+    def status(self) -> Json:
+        problems = [each.problems.copy() for each in self._mirrors.values()]
+        return {
+            "mirrors": [str(each) for each in self._mirrors],
+            "warnings": [message for each in problems for message in each.values()],
+        }
+
+    def _holding(self, ids: Sequence[str]) -> list[Path]:
+        return [path for mirror in self._mirrors.values() for path in mirror.holding(ids)]
+
+    def _stored(self) -> dict[Path, Scopes]:
+        with self.vault.database.read() as connection:
+            query = "SELECT folder, projects, with_global FROM mirrors WHERE running"
+            return {
+                Path(folder): Scopes(projects and tuple(json.loads(projects)), bool(with_global))
+                for folder, projects, with_global in connection.execute(query).fetchall()
+            }
+
+    def _start_thread(self) -> None:
+        if self._thread is None:
+            self._thread = threading.Thread(target=self._run, name="mirror", daemon=True)
+            self._thread.start()
+        self._wake.set()
+
+    def _run(self) -> None:
+        watcher, pause = Watcher(self._wake.set), 0.0
+        while not self._stopping.is_set():
+            self._wake.wait(pause)
+            self._wake.clear()
+            began, pause = time.monotonic(), _RESCAN_SECONDS
+            try:
+                pause = self._until_next_pass() if self._pass() else SETTLE_SECONDS
+            except Exception as error:
+                log.error("a mirror could not be refreshed: %s", type(error).__name__)
+            # Under a stream of writes, a large mirror takes at most a fifth of the time.
+            rest = max(0.05, 4 * (time.monotonic() - began))
+            watcher.follow(self._mirrors)
+            self._stopping.wait(min(rest, _RESCAN_SECONDS))
+        watcher.close()
+
+    def _catch_up(self) -> None:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not (self._pass() and not self._changed) and time.monotonic() < deadline:
+            time.sleep(0.05)
+
+    def _pass(self) -> bool:
+        with self._working:
+            with self._noting:
+                changed, self._changed = self._changed, set()
+            context, self._context = self._context, self._present_context()
+            stored = self._stored() if context != self._context else {}
+            for folder, mirror in self._mirrors.items():
+                expired = mirror.next_expiry is not None and mirror.next_expiry <= self.vault.now()
+                mirror.scopes = stored.get(folder, mirror.scopes)
+                mirror.mark(None if stored or expired else changed)
+            settled = [mirror.refresh() for mirror in self._mirrors.values()]
+            return all(settled)
+
+    def _present_context(self) -> object:
+        """What can change a page though no record on it changed."""
+        directory = self.vault.directory
+        return directory.excluded, directory.settings
+
+    def _until_next_pass(self) -> float:
+        now = self.vault.now()
+        expiries = (each.next_expiry for each in self._mirrors.values())
+        return min([_RESCAN_SECONDS, *((at - now) / SECOND for at in expiries if at and at > now)])
+
+
+def _describe(mirror: MirroredFolder) -> Json:
+    return {
+        "folder": str(mirror.folder),
+        "projects": mirror.scopes.projects,
+        "global": mirror.scopes.with_global,
+        "files": sorted(page.path for page in mirror.files),
+        "records": sum(len(each.lines) for each in mirror.files.values()),
+        "problems": sorted(mirror.problems.values()),
+    }

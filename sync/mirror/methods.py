@@ -1,0 +1,62 @@
+"""The owner's methods for mirrors."""
+
+import os
+from pathlib import Path
+
+from pydantic import Field
+
+from sync.mirror.feature import Mirrors
+from sync.mirror.pages import Scopes
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.server.params import Params, Text
+from vault.server.registry import Api, Call
+from vault.service.projects import enter_project
+
+API = Api(features=[Mirrors])
+
+
+class Start(Params):
+    folder: Text
+    projects: list[Text] = Field(default_factory=list)
+    with_global: bool = True
+
+
+class Stop(Params):
+    folder: Text
+    delete_files: bool = False
+
+
+@API.for_owner("mirror.start", gate="Mirroring")
+def start(call: Call, params: Start) -> Json:
+    folder = _real_folder(params.folder)
+    if folder.is_relative_to(call.vault.home.folder.resolve()):
+        raise VaultError(
+            "invalid", "The vault's own folder holds nothing unencrypted. Choose another folder."
+        )
+    if folder.exists() and not folder.is_dir():
+        raise VaultError("invalid", f"{folder} is a file. Name a folder for the mirror.")
+    if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
+        raise VaultError("invalid", f"You cannot write in {folder}. Choose another folder.")
+    names = [enter_project(call.vault, each).name for each in params.projects]
+    if None in names:
+        raise VaultError("invalid", "That folder has no project. Name the project instead.")
+    scopes = Scopes(tuple(sorted(set(filter(None, names)))) or None, params.with_global)
+    return call.vault.feature(Mirrors).add(call.caller, folder, scopes)
+
+
+@API.for_owner("mirror.stop")
+def stop(call: Call, params: Stop) -> Json:
+    folder = _real_folder(params.folder)
+    return call.vault.feature(Mirrors).remove(call.caller, folder, delete_files=params.delete_files)
+
+
+@API.for_owner("mirror.status")
+def status(call: Call, params: Params) -> Json:
+    return {"items": call.vault.feature(Mirrors).describe()}
+
+
+def _real_folder(folder: str) -> Path:
+    if not os.path.isabs(folder):
+        raise VaultError("invalid", "`folder` must be an absolute path.")
+    return Path(os.path.realpath(folder))
