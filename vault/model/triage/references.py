@@ -6,6 +6,7 @@ owner. So every rule wants positive evidence, and a tie chooses nothing.
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from vault.model.quotes import asks_to_forget
 from vault.model.record import Record
@@ -64,6 +65,7 @@ _DISPLACED = phrases(
     r"(?:instead of|rather than|\bover|, not|\bfrom|no longer|\bnot) (.+?)(?: to |$)"
 )
 _RANKS = re.compile(r"prefer|better|best|rather", re.I)
+_AGAINST = phrases(r"\b(?<!, )(?:not|never|hates?|dislikes?|avoids?|aversion|refuses?)\b")
 _FINISHED = phrases(
     r"""\b(?:is|are|has been|have been) (?:now |all |finally )?(?:done|finished|completed?)\b
     |^(?:(?:i|we) (?:have |am |are )?(?:just |now |finally |already )?)?
@@ -85,6 +87,15 @@ _FORGET_FRAMING = _roots(
 )
 
 
+class _Reading(NamedTuple):
+    said: str
+    about: list[str]
+
+    @classmethod
+    def of(cls, text: str) -> "_Reading":
+        return cls(plain(text), [word for word in topic_words(text) if word not in _FRAMING])
+
+
 def changed_record(candidate: Candidate, current: Sequence[Record]) -> Record | None:
     """The record that a correction replaces. Policy and open work are never guessed at."""
     if not candidate.is_change:
@@ -94,7 +105,14 @@ def changed_record(candidate: Candidate, current: Sequence[Record]) -> Record | 
         for record in current
         if record.layer == "profile" or record.kind in ("fact", "decision")
     ]
-    return _clear_best(facts, lambda record: _change_evidence(candidate.text, record.text))
+    new = _Reading.of(candidate.text)
+    # Reading a record closely is slow, and most have nothing to do with the sentence.
+    hints = {word[:4] for word in new.about}.union(
+        *(group for group in _ALTERNATIVES if group.intersection(new.about))
+    )
+    if not any(slot.search(new.said) for slot in _SLOTS):
+        facts = [each for each in facts if any(hint in each.text.lower() for hint in hints)]
+    return _clear_best(facts, lambda record: _change_evidence(new, _Reading.of(record.text)))
 
 
 def completion_reports(turn_text: str) -> list[str]:
@@ -166,20 +184,20 @@ def _clear_best(records: Sequence[Record], evidence: Callable[[Record], float]) 
     return ranked[0][1]
 
 
-def _change_evidence(new_text: str, old_text: str) -> float:
-    new_said, old_said = plain(new_text), plain(old_text)
-    new = [word for word in topic_words(new_text) if word not in _FRAMING]
-    old = [word for word in topic_words(old_text) if word not in _FRAMING]
+def _change_evidence(correction: _Reading, earlier: _Reading) -> float:
+    (new_said, new), (old_said, old) = correction, earlier
     shared = set(new) & set(old)
     if any(slot.search(new_said) and slot.search(old_said) for slot in _SLOTS):
         return 3
     if (subject := _subject(new_said)) and subject == _subject(old_said):
         return 3 + len(shared) if _same_sort(new, old, len(subject)) else 0
     both_rank = 0.5 if _RANKS.search(new_said) and _RANKS.search(old_said) else 0
-    if _swaps_alternatives(set(new), set(old)):
+    # "I avoid night trains" is not changed by a liking for mornings.
+    agree = bool(_AGAINST.search(new_said)) == bool(_AGAINST.search(old_said))
+    if agree and _swaps_alternatives(set(new), set(old)):
         return 1 + len(shared) + both_rank
     displaced = {word for part in _DISPLACED.findall(new_said) for word in topic_words(part)}
-    if displaced & shared and (set(old) <= set(new) or len(shared) > 1 or set(new) <= set(old)):
+    if displaced & shared and not _AGAINST.search(old_said) and shared in (set(old), set(new)):
         return 1 + len(shared)
     # "Vim for editing" against "Emacs for editing": one word differs, in one place.
     if both_rank and shared and len(new) == len(old) == len(shared) + 1:
@@ -209,5 +227,5 @@ def _swaps_alternatives(new: set[str], old: set[str]) -> bool:
         if new & group and old & group and new & group != old & group:
             new_rest, old_rest = new - group, old - group
             # "Morning runs" says nothing of "afternoon meetings".
-            return new_rest <= old_rest or old_rest <= new_rest
+            return (new_rest <= old_rest or old_rest <= new_rest) and len(new_rest ^ old_rest) <= 3
     return False

@@ -50,7 +50,7 @@ def topic_words(text: str) -> list[str]:
 
 def root(word: str) -> str:
     word = stem(word)
-    if not word.isalpha():
+    if not word.isalpha() or word == "evening":  # which is not a form of "even"
         return word
     cut = re.sub(r"(?<=.{3})(?:ing|ion|ed|e)$", "", word)
     return re.sub(r"([b-z])\1$", r"\1", cut)

@@ -54,6 +54,9 @@ def test_a_correction_finds_what_it_corrects(old, new):
         ("The production port is 443", "No, the staging port is 8081."),
         ("The launch is in Porto", "Actually, the launch is on Friday."),
         ("I love coffee", "Actually, I hate coffee shops."),
+        ("I prefer trains, even slow ones", "Actually, mornings work better now"),
+        ("I don't drink red wine", "Actually, I don't drink white wine."),
+        ("I avoid night trains", "Actually, mornings work better now"),
         ("I prefer Vim", "Actually, I prefer trains."),
     ],
 )
