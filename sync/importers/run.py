@@ -22,8 +22,8 @@ from vault.model.triage import PROPOSALS_PER_CONVERSATION, triage
 from vault.server.client import Client
 
 # Small, because the vault has one writer and agents must not wait long for their turn.
-_BATCH_ITEMS = 200
-_BATCH_CHARS = 256 * 1024
+_BATCH_ITEMS = 100
+_BATCH_CHARS = 64 * 1024
 
 
 @dataclass(frozen=True, kw_only=True)

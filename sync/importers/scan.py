@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from sync.importers.formats.registry import AGE_MARKS, detect
+from sync.bundle.envelope import is_age_file
+from sync.importers.formats.registry import detect
 from sync.importers.formats.source import Source
 from sync.importers.items import Context, DateOrder, Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading import walk
@@ -43,7 +44,7 @@ def is_bundle(origin: Origin) -> bool:
     """A bundle is an age file. It is not read here, but by `sync.bundle`."""
     if isinstance(origin, Path):
         origin = walk.on_disk(origin, "").head_bytes if origin.is_file() else b""
-    return origin[:1024].lstrip().startswith(AGE_MARKS)
+    return is_age_file(origin[:1024])
 
 
 def _drain(stream: IO[bytes]) -> bytes:

@@ -9,6 +9,7 @@ from sync.importers.formats.kinds import guess_kind
 from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
 from sync.importers.reading.json_file import Object, as_list, as_object, as_text
+from sync.importers.reading.markdown import Note
 from sync.importers.wording import likeness
 from vault.model.record import Kind
 
@@ -82,9 +83,10 @@ class Memories:
     def _read_snapshot(self, snapshot: str, blank: Item) -> None:
         if hash(snapshot) not in self._snapshots:
             self._snapshots.add(hash(snapshot))
-            for entry in memory_list.items_of(snapshot, "mdy"):
-                time = entry.occurred_at or blank.occurred_at
-                self._save(replace(blank, text=entry.text, occurred_at=time))
+            for entry in memory_list.findings_of(Note.parse(snapshot).body, "mdy"):
+                if isinstance(entry, Item):
+                    time = entry.occurred_at or blank.occurred_at
+                    self._save(replace(blank, text=entry.text, occurred_at=time))
 
     def _save(self, item: Item) -> None:
         kind = guess_kind(item.text, default="personal")

@@ -102,14 +102,13 @@ def item_of(block: Block, default: Kind = "fact", title: str = "") -> Item:
     )
 
 
+def names_something(heading: str) -> bool:
+    return not _SAYS_NOTHING.fullmatch(heading) and kind_of_label(heading) is None
+
+
 def _subject(block: Block, title: str) -> str:
     """The nearest heading that names something, and the bullets above a nested one."""
-    naming = (
-        heading
-        for heading in reversed(block.headings)
-        if not _SAYS_NOTHING.fullmatch(heading) and kind_of_label(heading) is None
-    )
-    heading = next(naming, "")
+    heading = next(filter(names_something, reversed(block.headings)), "")
     if heading.casefold() in block.text[: len(heading) + 4].casefold():
         heading = ""
     parts = (title, heading, *block.parents)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sync.importers.formats.kinds import guess_kind, kind_of_label
+from sync.importers.formats.markdown import names_something
 from sync.importers.formats.source import Source
 from sync.importers.items import DateOrder, Finding, Item, Skip
 from sync.importers.reading.dates import date_order, human_time
@@ -27,6 +28,7 @@ _DATED = re.compile(
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#+(?!\d)\s*(.*)|\*\*([^*]{1,60}[^*.])\*\*:?|([^:]{1,60}):")
+_ABOUT_THE_LIST = re.compile(r"\b(memories|list|complete|stored|saved)\b", re.IGNORECASE)
 _RULE = re.compile(r"[\W_]+")
 _PAGE_FURNITURE = re.compile(
     r"(saved |manage |my )?memor(y|ies)|delete( all)?|copy( code)?|edit", re.IGNORECASE
@@ -54,7 +56,7 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    yield from items_of(source.note.body, source.context.date_order)
+    yield from findings_of(source.note.body, source.context.date_order)
     lines = list(enumerate(source.note.body.split("\n"), 1))
     inside = {number for number, _ in _listed(lines)}
     for number, line in lines:
@@ -62,10 +64,21 @@ def read(source: Source) -> Iterator[Finding]:
             yield Skip(f"line {number}", "is outside the code block that holds the list")
 
 
-def items_of(text: str, order: DateOrder | None = None) -> Iterator[Item]:
+def _is_chatter(entry: _Entry, entries: list[_Entry]) -> bool:
+    """A bare line about the list itself, above or below a list of bullets or dates."""
+    is_at_an_end = entry is entries[0] or entry is entries[-1]
+    if entry.marked or not is_at_an_end or not _ABOUT_THE_LIST.search(entry.text):
+        return False
+    return all(each.marked for each in entries[1:-1]) and any(each.marked for each in entries)
+
+
+def findings_of(text: str, order: DateOrder | None = None) -> Iterator[Item | Skip]:
     entries = list(_entries(text))
     order = date_order(((entry.line, entry.date) for entry in entries), order)
     for entry in entries:
+        if _is_chatter(entry, entries):
+            yield Skip(f"line {entry.line}", "speaks about the list, and is not part of it")
+            continue
         yield Item(
             text=entry.text,
             subject=entry.parent,
@@ -90,7 +103,7 @@ def _listed(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
 def _entries(text: str) -> Iterator[_Entry]:
     entries: list[_Entry] = []
     above: list[_Entry] = []
-    heading = ""
+    heading = lead_in = ""
     for number, raw in _listed(list(enumerate(text.split("\n"), 1))):
         line = raw.strip()
         indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
@@ -104,11 +117,13 @@ def _entries(text: str) -> Iterator[_Entry]:
         titled = None if marked else _HEADING.fullmatch(line)
         if not dated and (titled or kind_of_label(line)):
             heading, above = (titled[titled.lastindex or 0] if titled else line), []
+            is_short_lead_in = line.endswith(":") and len(heading.split()) <= 3
+            lead_in = heading.strip("*: ") if is_short_lead_in and names_something(heading) else ""
         elif not marked and above and above[-1].marked and indent > above[-1].indent:
             above[-1].text += f" {line}"  # A wrapped line.
         elif line:
             above = [entry for entry in above if entry.marked and entry.indent + 1 < indent]
-            parent = above[-1].text[:200].rstrip(":.") if above else ""
+            parent = above[-1].text[:200].rstrip(":.") if above else lead_in
             date = (dated[1] or dated[2]) if dated else ""
             entries.append(_Entry(number, line, date, heading, parent, indent, marked))
             above.append(entries[-1])

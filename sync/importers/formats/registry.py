@@ -2,6 +2,7 @@
 
 import re
 
+from sync.bundle.envelope import is_age_file
 from sync.importers.formats import (
     basic_memory,
     chatgpt,
@@ -31,12 +32,11 @@ TEXT_FORMATS: tuple[Format, ...] = (
 )  # fmt: skip
 
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|svg)\b", re.IGNORECASE)
-AGE_MARKS = (b"age-encryption.org/", b"-----BEGIN AGE ENCRYPTED FILE-----")
 
 
 def detect(source: Source) -> Format:
     document = source.document
-    if document.head_bytes.lstrip().startswith(AGE_MARKS):
+    if is_age_file(document.head_bytes):
         raise Unreadable("is an encrypted bundle. Import it by itself.")
     if not document.head.strip() and not source.text.strip():
         raise Unreadable("is empty.")

@@ -11,6 +11,7 @@ from sync.importers.items import Skip, Unreadable
 from sync.importers.reading.documents import Document
 from sync.importers.reading.json_cursor import ENTRY_CHARS, TOO_LARGE, Cursor, Damage, parse
 from sync.importers.reading.layouts import JSON_SUFFIXES
+from vault.model.secrets import mask_secrets
 
 Object = dict[str, Any]
 
@@ -108,7 +109,7 @@ class JsonFile:
             return Unreadable(
                 f"is damaged: {self._damage.place} {self._damage.reason}. Export it again."
             )
-        keys = ", ".join(key[:30] for key in islice(next(iter(self.samples), {}), 6))
+        keys = ", ".join(mask_secrets(key)[:30] for key in islice(next(iter(self.samples), {}), 6))
         shape = f"with the keys {keys}" if keys else "with no entries that are objects"
         return Unreadable(
             f"is JSON of an unknown shape, {shape}. `memvault import --help` lists the formats."

@@ -66,6 +66,12 @@ def test_a_date_that_cannot_be_read_is_no_date():
     assert found.times == [None, None, None]
 
 
+def test_talk_around_a_list_is_left_out_and_a_lead_in_is_kept():
+    found = Found(b"Your saved memories, as asked.\nAllergies:\n- nuts\nThat is the complete list.")
+    assert found.texts == ["Allergies: nuts"]
+    assert [skip.place for skip in found.skips] == ["line 1", "line 4"]
+
+
 def test_a_date_is_local(local_zone):
     local_zone("Pacific/Auckland")
     assert Found(b"[2025-03-02] - Booked the ferry").times == ["2025-03-01T11:00:00Z"]
