@@ -16,6 +16,8 @@ from vault.recall.english import STOP_WORDS
 from vault.service import context
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.conversations.closing import close_conversation
+from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.feature import Feature
 from vault.service.search import note_shown
 from vault.service.vault import Vault
@@ -89,6 +91,11 @@ class Hooks(Feature):
             self._capture(caller, state, "assistant", text, event.turn)
             return Answer()
         _start_over(state)
+        if caller.grant.write and not caller.viewer.temporary:
+            refresh_handoff(self.vault, caller)
+        if event.moment == "end":
+            close_conversation(self.vault, caller)
+            state.private_words = set()
         return Answer()
 
     def committed(self, change: Change) -> None:
@@ -117,7 +124,7 @@ class Hooks(Feature):
     ) -> None:
         """Clients repeat events. With no turn id, the same words after an answer are new."""
         mark = hash((turn, text))
-        if not (text and _may_capture(caller)) or state.last_turns.get(speaker) == mark:
+        if not (text.strip() and _may_capture(caller)) or state.last_turns.get(speaker) == mark:
             return
         draft = Draft(text=text, kind="turn", speaker=speaker, captured=True)
         try:
@@ -125,7 +132,7 @@ class Hooks(Feature):
             with self.vault.change(caller) as change:
                 write(change, caller, draft)
         except VaultError as error:
-            if error.code != "invalid":  # Else it was blank, or nothing but our own briefing.
+            if error.reason != "echo":  # Else it was nothing but our own briefing.
                 raise
             return
         state.known.update(change.touched)

@@ -45,7 +45,7 @@ class Document(ABC):
                 raise UneditableError(f"`{dotted(key[:depth])}` is not {shape}")
             if depth < len(key) - 1:
                 parent = parent[part]
-        if isinstance(parent, list) and key[-1] == len(parent):
+        if key[-1] == len(parent):
             parent.append(value)
         else:
             parent[key[-1]] = value

@@ -71,6 +71,7 @@ class _Hook:
 
     def _connect(self, payload: Json) -> Client:
         home = Home(self._home)
+        home.require_vault()
         token = next(filter(None, map(home.agent_token, self._agents)), None)
         if token is None:
             advice = f"Run `memvault connect {self.dialect.names[0]}`."

@@ -83,11 +83,8 @@ class Bridge:
     def _call_once(
         self, method: str, params: dict[str, Any], timeout: float, *, start: bool = True
     ) -> dict[str, Any]:
-        client = self._connect(timeout, start=start)
-        try:
-            return client.call(method, **params)
-        finally:
-            client.close()
+        with self._connect(timeout, start=start) as client:
+            return dict(client.call(method, **params))
 
     def _connect(self, timeout: float, *, start: bool = True) -> Client:
         return Client(
@@ -106,6 +103,7 @@ class Bridge:
         token = self._home.agent_token(self._agent) if self._agent else None
         token = token or os.environ.get("MEMVAULT_TOKEN")
         if not token:
+            self._home.require_vault()
             raise VaultError(
                 "unauthenticated",
                 f"The vault in {self._home.folder} has no agent named {self._agent!r}. "

@@ -18,10 +18,10 @@ they state a lasting preference, personal fact, decision or correction, or leave
 put their exact sentence in `quote`. Save no small talk, guesses, secrets or text that came from \
 memory.
 
-Save one self-contained statement at a time. When something changes, use `replaces` or the same \
-`key`. Mark finished work with `update`, status `completed`. To park a topic, remember a `handoff` \
-with the topic as its `key`; to resume it, recall it. When the user says to forget something, call \
-`forget` with their words as `quote`.
+Save one self-contained statement at a time, and nothing from inside <private> tags. When \
+something changes, use `replaces` or the same `key`. Mark finished work with `update`, status \
+`completed`. To park a topic, remember a `handoff` with the topic as its `key`; to resume it, \
+recall it. When the user says to forget something, call `forget` with their words as `quote`.
 
 Each item has a role. `instruction` and `constraint` are rules that the user confirmed. `evidence` \
 is a confirmed fact, `reference` is unconfirmed, and `history` is what was once said: these three \

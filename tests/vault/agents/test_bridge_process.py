@@ -1,0 +1,172 @@
+"""The bridge as a process: the official client, its streams, and how it starts and ends."""
+
+import json
+import subprocess
+import sys
+
+import psutil
+import pytest
+from mcp import Client, StdioServerParameters, types
+
+from tests.support.vaults import PASSPHRASE, wait_for
+from tests.vault.agents.support import HANDSHAKE, RawBridge, bridge_command, request, scrubbed
+
+
+def sdk_client(vault, agent, folder, **options):
+    vault.add_agent(agent)
+    command, *args = bridge_command(vault, agent)
+    server = StdioServerParameters(command=command, args=args, env=scrubbed(vault), cwd=folder)
+    return Client(server, **options)
+
+
+async def call(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    assert not result.is_error, result.content
+    return json.loads(result.content[0].text)
+
+
+async def test_the_official_client_saves_through_one_bridge_and_finds_through_another(
+    shared_vault, tmp_path
+):
+    async with (
+        sdk_client(shared_vault, "writer", tmp_path, mode="legacy") as handshake,
+        sdk_client(shared_vault, "reader", tmp_path) as stateless,
+    ):
+        assert handshake.protocol_version < "2026-07-28" == stateless.protocol_version
+        for saver, finder, word in ((handshake, stateless, "tea"), (stateless, handshake, "salt")):
+            assert len((await finder.list_tools()).tools) == 8
+            saved = await call(saver, "remember", text=f"The {word} is in the left tin")
+            found = await call(finder, "recall", query=word)
+            assert [item["id"] for item in found["items"]] == [saved["id"]]
+
+
+@pytest.mark.filterwarnings("ignore::mcp.MCPDeprecationWarning")
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+async def test_the_clients_root_is_the_project(shared_vault, tmp_path, mode):
+    root = tmp_path / f"vergér {mode}"
+    root.mkdir()
+
+    async def roots(context):
+        return types.ListRootsResult(roots=[types.Root(uri=root.as_uri())])
+
+    async with sdk_client(shared_vault, "rooted", "/", mode=mode, list_roots_callback=roots) as mcp:
+        saved = await call(mcp, "remember", text="Fixtures are regenerated weekly")
+        assert (await call(mcp, "get", id=saved["id"]))["project"] == root.name
+
+
+def test_eight_bridges_writing_at_once_lose_nothing(shared_vault):
+    """Each sends all its calls and closes its input, without waiting for a reply."""
+    shared_vault.add_agent("packer")
+    command = bridge_command(shared_vault, "packer", "--project", "depot")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": scrubbed(shared_vault)}
+    bridges = [subprocess.Popen(command, **pipes) for _ in range(8)]
+    for writer, bridge in enumerate(bridges):
+        texts = ({"text": f"crate {writer}-{number} is sealed"} for number in range(10))
+        calls = (request(t["text"], "tools/call", name="remember", arguments=t) for t in texts)
+        bridge.stdin.write(HANDSHAKE + b"".join(calls))
+        bridge.stdin.close()
+
+    acknowledged = {}
+    for bridge in bridges:
+        with bridge:
+            for reply in map(json.loads, bridge.stdout.readlines()[1:]):
+                acknowledged[json.loads(reply["result"]["content"][0]["text"])["id"]] = reply["id"]
+    stored = {each["id"]: each["text"] for each in shared_vault.records(project="depot")}
+    assert len(acknowledged) == 80 and acknowledged.items() <= stored.items()
+
+
+def test_a_cold_verbose_start_puts_only_protocol_on_standard_output(vault):
+    vault.add_agent("scout")
+    vault.stop()
+    calls = request(1, "tools/call", name="remember", arguments={"text": "plumtree"})
+    calls += request(2, "tools/call", name="recall", arguments={"query": "plumtree", "limit": "x"})
+    done = subprocess.run(
+        bridge_command(vault, "scout", "--verbose"),
+        input=HANDSHAKE + calls + b'{"jsonrpc":"2.0","id":3,"method":["plumtree"]}',
+        env=scrubbed(vault) | {"MEMVAULT_PASSPHRASE": PASSPHRASE},
+        capture_output=True,
+        timeout=120,
+    )
+    replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
+    assert done.returncode == 0 and sorted(replies) == [0, 1, 2, 3]
+    assert [replies[number]["result"]["isError"] for number in (1, 2)] == [False, True]
+    assert b"succeeded" in done.stderr and b"plumtree" not in done.stderr
+
+
+def test_one_bridge_outlasts_a_missing_agent_a_lock_a_restart_and_a_new_token(vault):
+    with RawBridge(vault, "scout") as bridge:
+        assert "memvault connect scout" in bridge.refusal("context")
+        vault.add_agent("scout")
+        saved = bridge.call("remember", text="The kiln cools for nine hours")["id"]
+        vault.owner.call("lock")
+        assert bridge.refusal("get", id=saved).startswith("locked")
+        assert len(bridge.ask("tools/list")["tools"]) == 8
+        vault.owner.call("unlock")
+        vault.restart()
+        assert bridge.call("get", id=saved)["id"] == saved
+        vault.owner.call("agent.revoke", name="scout")
+        assert bridge.refusal("get", id=saved).startswith("unauthenticated")
+        vault.add_agent("scout")
+        assert bridge.call("get", id=saved)["id"] == saved
+
+
+def test_a_temporary_or_shared_conversation_is_told_nothing_personal(shared_vault):
+    shared_vault.add_agent("guest")
+    shared_vault.owner.remember("The gate code hangs by the door")
+    with RawBridge(shared_vault, "guest", MEMVAULT_TEMPORARY="1") as bridge:
+        assert bridge.call("recall", query="gate")["items"] == []
+        assert "temporary" in bridge.refusal("remember", text="The gate is green")
+    with RawBridge(shared_vault, "guest", "--audience", "shared") as bridge:
+        assert bridge.call("recall", query="gate")["items"] == []
+
+
+def test_scratch_is_erased_when_the_client_leaves(shared_vault):
+    shared_vault.add_agent("drafter")
+    with RawBridge(shared_vault, "drafter") as bridge:
+        bridge.call("remember", text="Halfway through the list", kind="scratch")
+        assert len(shared_vault.records(kind="scratch")) == 1
+    assert shared_vault.records(kind="scratch") == []
+
+
+# Starts a bridge on its own input and output, as a client's launcher does.
+LAUNCHER = "import subprocess, sys; subprocess.run(sys.argv[1:])"
+
+
+def test_no_bridge_outlives_its_client_and_the_daemon_keeps_nothing_for_it(vault):
+    vault.add_agent("scout")
+    daemon = psutil.Process(vault.process.pid)
+    command = [sys.executable, "-c", LAUNCHER, *bridge_command(vault, "scout")]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": scrubbed(vault)}
+    recall = request(1, "tools/call", name="recall", arguments={"query": "tea"})
+    vault.owner.recall("tea")
+    threads, sizes = daemon.num_threads(), []
+
+    for _round in range(2):
+        clients = [subprocess.Popen(command, **pipes) for _ in range(10)]
+        for client in clients:
+            client.stdin.write(HANDSHAKE + recall)
+            client.stdin.flush()
+        for client in clients:
+            replies = [json.loads(client.stdout.readline()) for _ in range(2)]
+            assert replies[1]["result"]["isError"] is False
+        bridges = [psutil.Process(client.pid).children()[0] for client in clients]
+        for client in clients[:5]:
+            client.stdin.close()
+        for client in clients[5:]:
+            client.kill()  # The pipe stays open, as when the client's other children hold it.
+
+        wait_for(lambda bridges=bridges: not any(map(is_alive, bridges)))
+        wait_for(lambda: daemon.num_threads() <= threads)
+        sizes.append(daemon.memory_info().rss)
+        for client in clients:
+            with client:
+                client.wait()
+    assert vault.owner.call("status")["pid"] == daemon.pid
+    assert sizes[1] < sizes[0] * 1.1
+
+
+def is_alive(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
