@@ -1,13 +1,16 @@
 """Running one exact command with a credential in its environment, and nothing else of ours."""
 
 import os
+import re
 import selectors
+import shutil
 import signal
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from vault.keys.masking import mask
 from vault.model.errors import VaultError
@@ -21,6 +24,8 @@ _CAPTURE_BYTES = OUTPUT_BYTES + 1024
 _FLOOD_BYTES = 64 * 1024 * 1024
 _POLL_SECONDS = 0.05
 _INHERITED = ("HOME", "USER", "LOGNAME")
+_VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
+_ARGUMENT_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +46,39 @@ class Output:
     stderr: str
     truncated: bool
     timed_out: bool
+
+
+def prepare(
+    arguments: Sequence[str], variable: str, folder: str, search_path: str, timeout: float
+) -> Command:
+    """Find the program now, so that no later change of PATH puts another in its place."""
+    if not _VARIABLE.fullmatch(variable) or variable in (*_INHERITED, "PATH", "LANG"):
+        raise VaultError(
+            "invalid",
+            "`env` must be a variable's name, such as API_TOKEN, and not PATH, LANG, HOME, USER "
+            "or LOGNAME.",
+        )
+    if sum(len(_encode(each)) for each in arguments) > _ARGUMENT_BYTES:
+        raise VaultError("too_large", "The command is over the limit of 64 KiB. Use a script.")
+    if not (os.path.isabs(folder) and os.path.isdir(_encode(folder))):
+        raise VaultError("invalid", "`folder` must be the absolute path of a folder that exists.")
+    search_path = os.pathsep.join(filter(os.path.isabs, search_path.split(os.pathsep)))
+    search_path = search_path or os.defpath
+    name = os.path.join(folder, arguments[0]) if os.sep in arguments[0] else arguments[0]
+    program = shutil.which(_encode(name), path=search_path)
+    if program is None:
+        raise VaultError(
+            "invalid",
+            "The command's first word is not a program that can be run. There is no shell, so "
+            "give the program and each argument as separate words, after `--`.",
+        )
+    return Command(
+        arguments=(str(PurePath(program.decode(errors="surrogateescape"))), *arguments[1:]),
+        variable=variable,
+        folder=folder,
+        search_path=search_path,
+        timeout=timeout,
+    )
 
 
 def run(command: Command, value: str, is_cancelled: Callable[[], bool] = lambda: False) -> Output:

@@ -22,6 +22,8 @@ _FILLER = frozenset(b" \t\r\n\0:\\")
 
 def mask(output: bytes, value: str, keep: int | None = None) -> str:
     """The first `keep` bytes of `output` as text. A value that straddles the cut is masked too."""
+    if not output:
+        return ""
     hidden = bytearray(len(output))
     for match in re.finditer(re.escape(value.encode()), output):
         hidden[match.start() : match.end()] = b"\1" * len(match[0])

@@ -26,8 +26,6 @@ from vault.keys.slot_format import (
 )
 from vault.model.errors import VaultError
 
-_OTHER_WAYS = "Run `memvault unlock` with the passphrase, or `memvault recover`."
-
 
 @dataclass(frozen=True, slots=True)
 class VaultKeys:
@@ -110,7 +108,7 @@ class KeyFile:
         slots = read_slots(self.path)
         if slots.keyring is None:
             raise VaultError(
-                "locked", f"This vault's key is not in the OS keyring. {_OTHER_WAYS}", "no_keyring"
+                "locked", "This vault does not use the OS keyring to unlock.", "no_keyring"
             )
         master = None
         if (stored := self.keyring.get(slots.keyring.entry)) is not None:
@@ -120,7 +118,8 @@ class KeyFile:
         if master is None:
             raise VaultError(
                 "locked",
-                f"This vault's entry in the OS keyring was deleted or changed. {_OTHER_WAYS}",
+                "This vault's entry in the OS keyring was deleted or changed. Unlocking in another "
+                "way restores it.",
                 "keyring_entry_missing",
             )
         return self._accept(VaultKeys(master), slots)

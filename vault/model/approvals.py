@@ -19,6 +19,8 @@ Refusal = Literal[
     "over_limit", "wrong_currency", "used_up", "other_device", "expired", "revoked", "none"
 ]
 
+ACTION_CHARS = 120
+
 
 def normalise_action(action: str) -> str:
     """Actions match exactly, apart from case and spacing. There are no wildcards."""
@@ -92,6 +94,8 @@ class Approval:
     terms: Terms
     spent: Decimal
     used: int
+    issued_here: bool
+    """Whether this vault issued these very terms. What came by sync or import never counts."""
 
     @property
     def remaining(self) -> Decimal | None:
@@ -103,7 +107,7 @@ class Approval:
     def uses_left(self) -> int | None:
         return None if self.terms.uses is None else max(self.terms.uses - self.used, 0)
 
-    def state(self, now: int, device: str) -> State:
+    def state(self, now: int) -> State:
         status = self.record.status_at(now)
         if status == "expired" or status == "superseded":
             return status
@@ -111,7 +115,7 @@ class Approval:
             return "requested"
         if status != "confirmed" or not self.record.is_current(now):
             return "revoked"
-        if self.terms.device != device:
+        if not self.issued_here:
             return "other_device"
         return "used_up" if self.uses_left == 0 else "live"
 
@@ -139,11 +143,7 @@ class Verdict:
 
 
 def judge(
-    approvals: Sequence[Approval],
-    amount: Decimal | None,
-    currency: str | None,
-    now: int,
-    device: str,
+    approvals: Sequence[Approval], amount: Decimal | None, currency: str | None, now: int
 ) -> Verdict:
     """Choose which of an action's approvals to spend, or the most telling reason for none.
 
@@ -152,7 +152,7 @@ def judge(
     ordered = sorted(
         approvals, key=lambda each: (each.record.for_agent is None, -each.record.created_at)
     )
-    live = [each for each in ordered if each.state(now, device) == "live"]
+    live = [each for each in ordered if each.state(now) == "live"]
     if amount is None and live and all(each.terms.limit is not None for each in live):
         raise VaultError(
             "invalid",
@@ -163,7 +163,7 @@ def judge(
     if verdicts:
         return min(verdicts, key=lambda verdict: verdict.refusal is not None)
     for each in sorted(approvals, key=lambda each: -each.record.created_at):
-        state = each.state(now, device)
+        state = each.state(now)
         if state in ("used_up", "other_device", "expired", "revoked"):
             return Verdict(each, state)
     return Verdict(None, "none")

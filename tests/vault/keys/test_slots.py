@@ -1,6 +1,7 @@
 import json
 import stat
 import unicodedata
+from pathlib import Path
 
 import pytest
 
@@ -144,3 +145,12 @@ def test_a_changed_recovery_recipient_is_noticed_and_mended_by_recovery(vault):
     assert reason_for(key_file.unlock_with_passphrase, PASSPHRASE) == "key_file_damaged"
     assert key_file.unlock_with_recovery_code(code) == keys
     assert key_file.recovery_recipient == recovery_recipient(code)
+
+
+def test_a_file_of_the_first_format_still_gives_the_same_keys():
+    key_file = KeyFile(Path(__file__).with_name("fixtures") / "keys-v1.json")
+    code = "-".join(("5P8H", "WMTF", "D5Z3", "EQ7N", "K5SN", "ZVW5", "BVY8", "GNZP"))
+    keys = key_file.unlock_with_passphrase(PASSPHRASE)
+    assert recovery_recipient(code) == key_file.recovery_recipient
+    assert key_file.unlock_with_recovery_code(code) == keys
+    assert (keys.database_key[:8], keys.derive("sample").hex()[:8]) == ("f54c4369", "d89ef037")

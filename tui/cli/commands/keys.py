@@ -66,6 +66,8 @@ def init(
         tell(_NO_GATE)
     code = create_vault(home, secret, use_keyring)
     has_keyring = KeyFile(home.keys).has_keyring
+    if use_keyring and not has_keyring:
+        tell("The OS keyring did not take the key. `memvault key keyring --on` tries again.")
     emit(
         {"recovery_code": code, "home": str(home.folder), "has_keyring": has_keyring},
         f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\n"
@@ -88,23 +90,21 @@ def lock() -> None:
 def unlock() -> None:
     """Open the vault, from the OS keyring or with the passphrase."""
     from vault.keys.session_bus import remember_bus
+    from vault.keys.slots import KeyFile
 
     home = Home()
     home.require_vault()
     remember_bus(home.folder)
-    secret = os.environ.get(PASSPHRASE_VARIABLE) or None
     with owner() as client:
+        has_passphrase = KeyFile(home.keys).has_passphrase
+        secret = (has_passphrase and os.environ.get(PASSPHRASE_VARIABLE)) or None
         try:
             result = client.call("unlock", passphrase=secret)
         except VaultError as error:
-            if secret is not None or not (error.reason or "").startswith(("keyring", "no_keyring")):
+            if not (error.reason or "").startswith(("keyring", "no_keyring")):
                 raise
-            if (secret := ask_secret("Passphrase")) is None:
-                raise VaultError(
-                    "locked",
-                    f"{error.message} With no terminal, set {PASSPHRASE_VARIABLE}.",
-                    error.reason,
-                ) from None
+            if not has_passphrase or (secret := ask_secret("Passphrase")) is None:
+                raise _stays_locked(error, has_passphrase) from None
             result = client.call("unlock", passphrase=secret)
     emit(result, "Unlocked.")
 
@@ -164,6 +164,15 @@ def set_keyring(
         remember_bus(client.home.folder)
         result = client.call("key.keyring", enabled=enabled)
     emit(result, f"The keyring {'now unlocks' if enabled else 'no longer unlocks'} this vault.")
+
+
+def _stays_locked(cause: VaultError, has_passphrase: bool) -> VaultError:
+    way_in = (
+        f"To use the passphrase, run this in a terminal or set {PASSPHRASE_VARIABLE}."
+        if has_passphrase
+        else "`memvault recover` opens the vault with its recovery code."
+    )
+    return VaultError("locked", f"{cause.message} {way_in}", cause.reason)
 
 
 def _first_passphrase(has_keyring: bool) -> str | None:

@@ -1,0 +1,87 @@
+"""Using a credential by reference: the caller names it, and gets only masked output."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from vault.keys import commands
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.service import credentials
+from vault.service.allowed_uses import AllowedUse, uses_of
+from vault.service.caller import Caller
+from vault.service.vault import Vault
+
+
+def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> Json:
+    """Run a command that the owner allowed this agent."""
+    with _refusals_audited(vault, caller, name):
+        use = _choose(vault, caller, name, label)
+        return {"use": use.label, **_run(vault, caller, name, use.command, f"{name} {use.label}")}
+
+
+def run_as_owner(vault: Vault, owner: Caller, name: str, command: commands.Command) -> Json:
+    with _refusals_audited(vault, owner, name):
+        return _run(vault, owner, name, command, name)
+
+
+def _choose(vault: Vault, caller: Caller, name: str, label: str | None) -> AllowedUse:
+    now = vault.now()
+    own = [each for each in uses_of(vault, caller) if each.credential == name]
+    named = [each for each in own if label in (None, each.label)]
+    live = [each for each in named if each.expires_at > now]
+    if len(live) == 1:
+        return live[0]
+    choices = ", ".join(each.label for each in own if each.expires_at > now)
+    if live:
+        raise VaultError("invalid", f"Say which `use` to run: {choices}.", "use_required")
+    if named:
+        raise VaultError(
+            "forbidden",
+            "The permission to use this credential has expired. The owner can renew it with "
+            "`memvault secret allow`.",
+            "expired",
+        )
+    # The same words whether or not the credential exists.
+    raise VaultError(
+        "forbidden",
+        f"That use is not allowed. Allowed with this credential: {choices}."
+        if choices
+        else "You may not use a credential of that name here. `context` lists those that you "
+        "may; the owner adds one with `memvault secret allow`.",
+        "not_allowed",
+    )
+
+
+def _run(vault: Vault, caller: Caller, name: str, command: commands.Command, note: str) -> Json:
+    running = vault.feature(credentials.Credentials).running
+    if not running.acquire(blocking=False):
+        raise VaultError(
+            "rate_limited",
+            f"The limit is {credentials.COMMANDS_AT_ONCE} commands with credentials at once. Try "
+            "again when one has ended.",
+            "busy",
+        )
+    try:
+        value = credentials.read_value(vault, name)
+        # Audited first: a use that cannot be recorded does not happen.
+        with vault.change(caller) as change:
+            change.connection.execute(
+                "UPDATE credentials SET last_used_at = ? WHERE name = ?", (change.now, name)
+            )
+            change.note("use_secret", note)
+        return {"name": name, **asdict(commands.run(command, value, vault.closing.is_set))}
+    finally:
+        running.release()
+
+
+@contextmanager
+def _refusals_audited(vault: Vault, caller: Caller, name: str) -> Iterator[None]:
+    try:
+        yield
+    except VaultError as refusal:
+        # The ledger is for ever, so it never takes a name that only the caller vouches for.
+        subject = name if credentials.is_known(vault, name) else "unknown credential"
+        with vault.change(caller) as change:
+            change.note("refuse_secret", f"{subject}: {refusal.reason or refusal.code}")
+        raise
