@@ -1,0 +1,1 @@
+"""A throwaway vault with a small invented life in it."""

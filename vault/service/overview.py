@@ -1,0 +1,116 @@
+"""The owner's first look: what stands, what changed, and what waits for a decision.
+
+Every query here follows an index and stops early, so a large vault opens as fast as a small one.
+"""
+
+from vault.model.presentation import Json, present
+from vault.model.record import Record
+from vault.model.times import format_optional
+from vault.model.trust import precedence
+from vault.service.audit import audit
+from vault.service.vault import Vault
+from vault.store.meta import get_value, set_value
+from vault.store.reader import UNEXPIRED, Reader
+
+COUNTED_UP_TO = 500
+_SHELVES = ("rules", "profile", "facts", "work")
+_WAITING = (
+    "((held AND status = 'proposed') OR forget_requested) "
+    f"AND (forget_requested OR ({UNEXPIRED} AND NOT hidden))"
+)
+_UNCONFIRMED = (
+    "(status = 'proposed' OR forget_requested) "
+    f"AND NOT (forget_requested OR held OR hidden) AND {UNEXPIRED}"
+)
+_RECENT_EVENTS = 2000
+_TURNS_AROUND = 1
+
+
+def note_visit(vault: Vault) -> Json:
+    with vault.database.write() as connection:
+        previous = get_value(connection, "last_visit_at")
+        set_value(connection, "last_visit_at", vault.now())
+    return {"previous": format_optional(previous)}
+
+
+def overview(vault: Vault, project: str | None, since: int | None, limit: int) -> Json:
+    """With a project, its records and the global ones, as an agent working there has them."""
+    places = [None, *([project] if project else vault.directory.excluded)]
+    now = vault.now()
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        result = {name: _shelf(everything, name, places, limit, now) for name in _SHELVES}
+        changed = [] if since is None else _changed(everything, since, places)[:COUNTED_UP_TO]
+        found = everything.by_numbers(changed[:limit])
+    records = [found[number] for number in changed[:limit] if number in found]
+    return {**result, "changed": _part(records, len(changed), now, COUNTED_UP_TO)}
+
+
+def inbox(vault: Vault, limit: int) -> Json:
+    """`waiting` has no effect until the owner decides. `unconfirmed` is already in use."""
+    result = {}
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        for name, condition, order in (
+            ("waiting", _WAITING, "+number"),  # The plus makes SQLite use the smaller index.
+            ("unconfirmed", _UNCONFIRMED, "number"),
+        ):
+            most = limit + COUNTED_UP_TO
+            records = everything.where(f"{condition} ORDER BY {order} DESC LIMIT ?", limit)
+            result[name] = _part(records, everything.count(condition, most=most), vault.now(), most)
+    return result
+
+
+def turns_around(vault: Vault, record_id: str) -> Json:
+    """A turn with its neighbours in the conversation, in order."""
+    with vault.database.read() as connection:
+        everything = Reader(connection, vault.sealer, verify=False)
+        turn = everything.get(record_id)
+        before, after = (
+            everything.where(
+                f"conversation = ? AND kind = 'turn' AND source = ? AND {side} LIMIT ?",
+                turn.conversation,
+                turn.source,
+                turn.number,
+                _TURNS_AROUND,
+            )
+            for side in ("number < ? ORDER BY number DESC", "number > ? ORDER BY number")
+        )
+    return {"items": [present(each, vault.now()) for each in (*before[::-1], turn, *after)]}
+
+
+def trail(vault: Vault, agent: str | None, limit: int) -> Json:
+    """The audit trail, and the records that it names. Those that were erased are absent."""
+    items = audit(vault, agent, limit)["items"]
+    with vault.reading(verify=False) as everything:
+        named = everything.by_ids({each["record"] for each in items if each["record"]})
+    return {"items": items, "records": {each.id: present(each, vault.now()) for each in named}}
+
+
+def _shelf(everything: Reader, name: str, places: list[str | None], limit: int, now: int) -> Json:
+    condition = f"shelf = ? AND project IS ? AND {UNEXPIRED}"
+    records: list[Record] = []
+    total = 0
+    for place in places:
+        order = "ORDER BY confirmed DESC, number DESC LIMIT ?"
+        records += everything.where(f"{condition} {order}", name, place, limit)
+        total += everything.count(condition, name, place, most=max(0, COUNTED_UP_TO - total))
+    return _part(sorted(records, key=precedence, reverse=True)[:limit], total, now, COUNTED_UP_TO)
+
+
+def _changed(everything: Reader, since: int, places: list[str | None]) -> list[int]:
+    """What anyone but the owner changed, newest first. Turns are not news."""
+    rows = everything.connection.execute(
+        "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
+        "AS recent CROSS JOIN records ON records.id = recent.record "
+        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL AND kind NOT IN ('turn', 'scratch') "
+        "ORDER BY recent.number DESC",
+        (_RECENT_EVENTS, since),
+    )
+    return list(dict.fromkeys(number for number, project in rows if project in places))
+
+
+def _part(records: list[Record], total: int, now: int, most: int) -> Json:
+    """With `more`, counting stopped at `total`."""
+    items = [present(each, now) for each in records]
+    return {"items": items, "total": total, "more": total >= most}
