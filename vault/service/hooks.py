@@ -19,6 +19,7 @@ from vault.service.change import Change
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.feature import Feature
+from vault.service.prompt_recall import recall_for_prompt
 from vault.service.search import note_shown
 from vault.service.vault import Vault
 from vault.service.write_path import write
@@ -31,7 +32,6 @@ PROMPTS_BETWEEN_BRIEFINGS = 25
 
 _PROMPT_BUDGET = 500
 _MOST_BYTES_A_TOKEN = 4
-_QUERY_CHARS = 1000
 _CONVERSATIONS_KEPT = 500
 _CUT_SHORT = "More: this briefing is cut short, rules included. Call `context` before you act."
 
@@ -151,8 +151,7 @@ class Hooks(Feature):
         if event.text.strip():
             known = state.known | _ids_in(briefings)
             budget = min(_PROMPT_BUDGET, room // _MOST_BYTES_A_TOKEN)
-            query = _query(event.text)
-            if relevant := context.brief_on_prompt(vault, caller.viewer, query, known, budget):
+            if relevant := recall_for_prompt(vault, caller.viewer, event.text, known, budget):
                 briefings.append(relevant)
 
         for each in briefings:
@@ -192,12 +191,6 @@ def _without_words(text: str, words: set[str]) -> str:
         return text
     whole_secrets_masked = mask_secrets(text)
     return re.sub(r"\w+", lambda w: "…" if w[0].lower() in words else w[0], whole_secrets_masked)
-
-
-def _query(prompt: str) -> str:
-    """In a long prompt, the question stands before or after what was pasted."""
-    half = _QUERY_CHARS // 2
-    return prompt if len(prompt) <= _QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
 
 
 def _ids_in(briefings: list[Briefing]) -> set[str]:

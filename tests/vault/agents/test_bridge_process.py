@@ -75,6 +75,20 @@ def test_eight_bridges_writing_at_once_lose_nothing(shared_vault):
     assert len(acknowledged) == 80 and acknowledged.items() <= stored.items()
 
 
+def test_calls_sent_together_run_in_their_order(shared_vault):
+    shared_vault.add_agent("hasty")
+    calls = b"".join(
+        request(f"{tool}-{number}", "tools/call", name=tool, arguments={field: f"lot{number}"})
+        for number in range(10)
+        for tool, field in (("remember", "text"), ("recall", "query"))
+    )
+    output = subprocess.check_output(
+        bridge_command(shared_vault, "hasty"), input=HANDSHAKE + calls, env=scrubbed(shared_vault)
+    )
+    replies = {reply["id"]: reply["result"] for reply in map(json.loads, output.splitlines())}
+    assert all(f"lot{n}" in replies[f"recall-{n}"]["content"][0]["text"] for n in range(10))
+
+
 def test_a_cold_verbose_start_puts_only_protocol_on_standard_output(vault):
     vault.add_agent("scout")
     vault.stop()

@@ -1,8 +1,8 @@
 """The daemon's side of the bridge: one agent, one conversation, in one project."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from vault.agents.environment import is_within, working_folder
@@ -20,8 +20,6 @@ _CLOSE_SECONDS = 1.0
 
 
 class Bridge:
-    """Safe to call from several threads: each call in progress has a connection to itself."""
-
     def __init__(
         self, home: Home, *, agent: str | None, project: str | None, audience: str, temporary: bool
     ) -> None:
@@ -32,7 +30,7 @@ class Bridge:
         self._audience = audience
         self._temporary = temporary
         self._conversation = f"mcp-{os.urandom(12).hex()}"
-        self._idle: list[tuple[Client, str | None]] = []
+        self._client: Client | None = None
         self._has_scratch = False
 
     def use_roots(self, folders: list[str]) -> None:
@@ -42,6 +40,7 @@ class Bridge:
         around = [folder for folder in folders if is_within(here, folder)]
         if folders:
             self._project = max(around, key=len) if around else folders[0]
+            self._disconnect()
 
     def call(self, tool_name: str, arguments: Mapping[str, Any]) -> str:
         tool = TOOLS.get(tool_name)
@@ -51,8 +50,13 @@ class Bridge:
         self._has_scratch |= params.get("kind") == "scratch"
         if tool.name == "use_secret":
             return render(tool.name, self._call_once(tool.method, params, _SECRET_COMMAND_SECONDS))
-        with self._connection() as client:
+        client = self._client = self._client or self._connect(_CALL_SECONDS)
+        try:
             return render(tool.name, client.call(tool.method, **params))
+        except VaultError as error:
+            if error.code == "unauthenticated":  # The agent may be added again, with a new token.
+                self._disconnect()
+            raise
 
     def close(self) -> None:
         """Scratch ends with its conversation. If this fails, the vault closes it when idle."""
@@ -60,25 +64,10 @@ class Bridge:
             with suppress(VaultError):
                 self._call_once("conversation.close", {}, _CLOSE_SECONDS, start=False)
 
-    @contextmanager
-    def _connection(self) -> Iterator[Client]:
-        client, project = self._take_idle() or (self._connect(_CALL_SECONDS), self._project)
-        try:
-            yield client
-        except VaultError as error:
-            if error.code == "unauthenticated":  # The agent may be added again, with a new token.
-                client.close()
-            else:
-                self._idle.append((client, project))
-            raise
-        self._idle.append((client, project))
-
-    def _take_idle(self) -> tuple[Client, str | None] | None:
-        with suppress(IndexError):
-            while (idle := self._idle.pop())[1] != self._project:
-                idle[0].close()
-            return idle
-        return None
+    def _disconnect(self) -> None:
+        client, self._client = self._client, None
+        if client is not None:
+            client.close()
 
     def _call_once(
         self, method: str, params: dict[str, Any], timeout: float, *, start: bool = True

@@ -6,9 +6,11 @@ from typing import Any
 Result = dict[str, Any]
 
 # Past about 10,000 tokens, clients cut a result or spill it to an unencrypted file.
-_LIST_TEXT_CHARS = 20_000
+_LIST_TEXT_CHARS = 16_000
 _ITEM_TEXT_CHARS = 2_000
-_ITEM_FIELDS = ("kind", "role", "key", "speaker", "tags", "disputed", "occurred_at", "expires_at")
+_ITEM_FIELDS = (
+    "kind", "role", "source", "key", "speaker", "tags", "disputed", "occurred_at", "expires_at",
+)  # fmt: skip
 
 
 def render(tool_name: str, result: Result) -> str:

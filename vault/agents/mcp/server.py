@@ -50,6 +50,7 @@ class _Handlers:
     def __init__(self, bridge: Bridge) -> None:
         self._bridge = bridge
         self._roots_are_known = False
+        self._in_order = anyio.Lock(fast_acquire=True)
 
     async def list_tools(
         self, context: Context, params: types.PaginatedRequestParams | None
@@ -60,8 +61,15 @@ class _Handlers:
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
-        if question := await self._learn_roots(context, params):
-            return question
+        # Calls run in the order sent, so a recall finds what the call before it saved.
+        async with self._in_order:
+            if question := await self._learn_roots(context, params):
+                return question
+            if params.name != "use_secret":
+                return await self._pass_on(params)
+        return await self._pass_on(params)  # Its command may run for minutes.
+
+    async def _pass_on(self, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             text = await anyio.to_thread.run_sync(
                 self._bridge.call, params.name, params.arguments or {}, abandon_on_cancel=True
