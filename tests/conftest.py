@@ -59,6 +59,19 @@ def shared_vault(tmp_path_factory):
         yield running
 
 
+@pytest.fixture(scope="session")
+def _reused_vault(tmp_path_factory):
+    with RunningVault(tmp_path_factory.mktemp("reused")) as running:
+        yield running
+
+
+@pytest.fixture
+def blank_vault(_reused_vault):
+    """As empty as `vault`, but much quicker: one daemon serves them all. Do not stop it."""
+    _reused_vault.empty()
+    return _reused_vault
+
+
 @pytest.fixture
 def local_vault(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "no-models"))

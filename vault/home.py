@@ -24,6 +24,7 @@ class Home:
         self.locked_marker = self.folder / "locked"
         self.owner_token_file = self.folder / "owner.token"
         self.tokens = self.folder / "agents"
+        self.originals = self.folder / "before-repair"
 
     @property
     def is_default(self) -> bool:

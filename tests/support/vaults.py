@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from tests.support.keyring import NO_KEYRING
 from vault.home import Home
 from vault.model.errors import VaultError
@@ -43,6 +45,13 @@ def wait_for(condition, timeout=30):
     return value
 
 
+def refusal(call, *arguments, **keywords):
+    """The error that a call must end in."""
+    with pytest.raises(VaultError) as raised:
+        call(*arguments, **keywords)
+    return raised.value
+
+
 class RunningVault:
     """With `model`, the daemon embeds with the real model; without, it searches by keywords."""
 
@@ -60,6 +69,7 @@ class RunningVault:
         self.owner = self.as_owner()
         if create:
             self.recovery_code = create_vault(self.home, PASSPHRASE, use_keyring=False)
+            self._blank_database = self.home.database.read_bytes()
             self.start()
 
     def __enter__(self):
@@ -97,6 +107,16 @@ class RunningVault:
     def restart(self):
         self.stop()
         self.start()
+
+    def empty(self):
+        """Put the database back as `init` left it, under the running daemon."""
+        for client in self._clients:
+            client.close()
+        self._clients, self.tokens = [], {}
+        self.owner = self.as_owner()
+        self.owner.call("lock")
+        self.home.database.write_bytes(self._blank_database)
+        self.owner.call("unlock", passphrase=PASSPHRASE)
 
     def close(self):
         for client in self._clients:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Client", "VaultError"]
 
+_LONGEST_COMMAND_SECONDS = 310
 _SAFE_TO_RESEND = ("recall", "get", "context", "status", "list", "show", "state.export")
 
 
@@ -85,18 +86,19 @@ class Client:
     def call(self, method: str, /, **params: Any) -> Any:
         """Call any method. Returns its result, a JSON object."""
         request = _encode(method, params)
+        timeout = max(self.timeout, _LONGEST_COMMAND_SECONDS if method == "secret.use" else 0)
         may_resend = method in _SAFE_TO_RESEND or params.get("request_id") is not None
         with self._turn:
             try:
                 self._connect()
                 try:
-                    return self._exchange(request)
+                    return self._exchange(request, timeout)
                 except ConnectionError:
                     if not may_resend or self._socket is None:
                         raise
                     self.close()
                     self._connect()
-                    return self._exchange(request)
+                    return self._exchange(request, timeout)
             except (OSError, ValueError) as error:
                 self.close()
                 raise _lost(error) from None
@@ -143,10 +145,22 @@ class Client:
         return str(self.call("forget", id=id, quote=quote)["outcome"])
 
     def authorize(
-        self, action: str, request_id: str, amount: str | None = None, currency: str | None = None
+        self,
+        action: str,
+        request_id: str,
+        amount: str | None = None,
+        currency: str | None = None,
+        *,
+        ask: bool = False,
     ) -> types.Authorization:
+        """Check and spend an approval. With `ask`, a refusal asks the owner for one."""
         answer: types.Authorization = self.call(
-            "authorize", action=action, request_id=request_id, amount=amount, currency=currency
+            "authorize",
+            action=action,
+            request_id=request_id,
+            amount=amount,
+            currency=currency,
+            ask=ask,
         )
         return answer
 
@@ -174,7 +188,7 @@ class Client:
             connection = launch.start_daemon(self.home, self.timeout)
         self._socket, self._replies = connection, connection.makefile("rb")
         try:
-            self.greeting = self._exchange(_encode("hello", self._hello_params()))
+            self.greeting = self._exchange(_encode("hello", self._hello_params()), self.timeout)
         except VaultError:
             self.close()
             raise
@@ -184,11 +198,11 @@ class Client:
     def _hello_params(self) -> dict[str, Any]:
         return self._hello
 
-    def _exchange(self, request: bytes) -> Any:
+    def _exchange(self, request: bytes, timeout: float) -> Any:
         connection, replies = self._socket, self._replies
         if connection is None or replies is None:
             raise ConnectionResetError
-        connection.settimeout(self.timeout)
+        connection.settimeout(timeout)
         connection.sendall(request)
         line = replies.readline()
         if not line.endswith(b"\n"):

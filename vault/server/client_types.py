@@ -99,6 +99,10 @@ class Authorization(TypedDict):
     reason: str | None
     approval: str | None
     remaining: str | None
+    uses_left: int | None
+    replayed: bool
+    message: str
+    requested: NotRequired[str]
 
 
 class CommandOutput(TypedDict):

@@ -9,6 +9,7 @@ import socket
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from logging.handlers import RotatingFileHandler
 
@@ -22,14 +23,21 @@ from vault.server.registry import Api
 from vault.server.session import Session
 from vault.service.creation import ensure_owner_token
 from vault.service.keeper import Keeper
+from vault.service.vault import wall_clock
 
 _MOST_CONNECTIONS = 256
-_LOOK_AROUND_SECONDS = 30
+_LOOK_AROUND_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
 
-def serve(home: Home, api: Api, passphrase: str | None, tcp_port: int | None = None) -> None:
+def serve(
+    home: Home,
+    api: Api,
+    passphrase: str | None,
+    tcp_port: int | None = None,
+    clock: Callable[[], int] = wall_clock,
+) -> None:
     """Run until stopped by a request or a signal."""
     home.require_vault()
     _prepare_process()
@@ -46,7 +54,7 @@ def serve(home: Home, api: Api, passphrase: str | None, tcp_port: int | None = N
         stack.callback(os.close, lock)
         home.folder.chmod(0o700)
         _start_log(home)
-        keeper = Keeper(home, api.features)
+        keeper = Keeper(home, api.features, clock)
         keeper.unlock_at_start(passphrase)
         stack.callback(keeper.close)
         listeners = [] if tcp_port is None else [stack.enter_context(listen_loopback(tcp_port))]

@@ -14,7 +14,12 @@ PASSPHRASE_VARIABLE = "MEMVAULT_PASSPHRASE"
 
 # -P keeps the working folder off the import path: a user's project may have its own `vault`.
 _DAEMON = ("-P", "-m", "tui.serve")
-_NOT_INHERITED = (PASSPHRASE_VARIABLE, "MEMVAULT_EXPORT_PASSPHRASE", "MEMVAULT_TOKEN")
+_NOT_INHERITED = (
+    PASSPHRASE_VARIABLE,
+    "MEMVAULT_NEW_PASSPHRASE",
+    "MEMVAULT_EXPORT_PASSPHRASE",
+    "MEMVAULT_TOKEN",
+)
 
 
 def probe(home: Home, timeout: float | None) -> socket.socket | None:

@@ -52,6 +52,15 @@ def activity(vault: Vault, days: int) -> Json:
     }
 
 
+def last_write_at(vault: Vault) -> int | None:
+    with vault.database.read() as connection:
+        row = connection.execute(
+            "SELECT at FROM events WHERE device = ? ORDER BY sequence DESC LIMIT 1",
+            (vault.ledger.device,),
+        ).fetchone()
+    return int(row[0]) if row else None
+
+
 def readers_of(vault: Vault, ids: set[str]) -> dict[str, int]:
     """Each agent that was shown any of these records, and when it last was."""
     vault.read_log.flush()

@@ -16,6 +16,7 @@ from vault.service.vault import Vault
 from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, Reader, as_list
 
 _SEARCHED = 200
+_CHANGED_SINCE = "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)"
 _WAITING = f"((status = 'proposed' AND {UNEXPIRED} AND NOT hidden) OR forget_requested)"
 
 
@@ -65,7 +66,7 @@ class Filter:
             "held = ?": self.held,
             "occurred_at >= ?": self.since,
             "occurred_at <= ?": self.until,
-            "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)": self.changed_since,
+            _CHANGED_SINCE: self.changed_since,
             "min(occurred_at, created_at) <= ? AND NOT held AND status != 'rejected'": self.as_of,
             "coalesce(ended_at > ?, TRUE)": self.as_of,
             "coalesce(expires_at > ?, TRUE)": self.as_of,

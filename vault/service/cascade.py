@@ -26,14 +26,20 @@ class Cascade:
         return new
 
 
-def trace(everything: Reader, targets: list[Record], *, keep_sources: bool = False) -> Cascade:
+def trace(
+    everything: Reader,
+    targets: list[Record],
+    *,
+    keep_sources: bool = False,
+    predecessors: bool = True,
+) -> Cascade:
     """`everything` must be on a connection that sees every record and the `derivations` table."""
     cascade = Cascade()
     lineage = cascade.take(targets, "asked")
     frontier = lineage
     while frontier:
         ids = as_list(each.id for each in frontier)
-        older = everything.where(f"superseded_by {IN_LIST}", ids)
+        older = everything.where(f"superseded_by {IN_LIST}", ids) if predecessors else []
         changes = everything.where(f"supersedes {IN_LIST} AND (held OR status = 'rejected')", ids)
         frontier = cascade.take(older, "predecessor") + cascade.take(changes, "proposed_change")
         lineage = lineage + frontier
@@ -99,7 +105,7 @@ def restates(text: str, wordings: Iterable[str]) -> bool:
 def _sort_dependents(
     everything: Reader, cascade: Cascade, turns: list[Record], wordings: set[str]
 ) -> None:
-    """A summary of an erased turn goes. Another fact from that turn stays, unless it has the words."""
+    """A summary of an erased turn goes. Another fact from it stays, unless it has the words."""
     forgotten = [f" {loose_form(each)}" for each in wordings]
     going = []
     for record in _dependents(everything, turns):

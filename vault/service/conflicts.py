@@ -1,12 +1,13 @@
 """How a new record relates to those already there: duplicates, and what it replaces."""
 
 from vault.model.errors import VaultError
+from vault.model.quotes import says_no_more
 from vault.model.record import Record
 from vault.model.text import exact_form, loose_form
 from vault.model.transitions import require_transition
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.store.reader import CURRENT, LIVE, Reader
+from vault.store.reader import CURRENT, IN_LIST, LIVE, Reader, as_list
 from vault.store.rows import text_hash
 
 _SAME_TEXT = "kind != 'turn' AND text_hash = ?"
@@ -40,6 +41,27 @@ def find_duplicate(change: Change, caller: Caller, new: Record, *, timed: bool) 
             and new.key in (None, each.key)
             and (is_state(new) or each.conversation == new.conversation or new.kind == "event")
             and (is_state(new) or not timed or each.occurred_at == new.occurred_at)
+        ),
+        None,
+    )
+
+
+def earlier_reading(change: Change, caller: Caller, new: Record) -> Record | None:
+    """The caller's unconfirmed record of the same sentence of the same turn, as triage makes."""
+    if new.quote is None or caller.party != "agent":
+        return None
+    with change.seen_by(caller.reach) as visible:
+        candidates = visible.where(
+            f"id IN (SELECT record FROM derivations WHERE source {IN_LIST}) AND {CURRENT} "
+            "AND source = ? AND quote NOT NULL AND NOT confirmed",
+            as_list(new.derived_from),
+            caller.name,
+        )
+    return next(
+        (
+            each
+            for each in candidates
+            if says_no_more(new.text, each.text) and says_no_more(each.text, new.text)
         ),
         None,
     )

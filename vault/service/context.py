@@ -18,6 +18,7 @@ from vault.store.reader import UNEXPIRED, Reader
 DEFAULT_BUDGET = 1500
 
 _SHELVES = ("rules", "profile", "work", "facts", "scratch")
+_BEST_FIRST = "ORDER BY confirmed DESC, number DESC"
 _COUNTED_UP_TO = 1000
 _RELEVANT_STATE = 30
 _RELEVANT_HISTORY = 6
@@ -179,7 +180,7 @@ def _shelf(visible: Reader, viewer: Viewer, name: str, most: int, strict: bool) 
         record
         for place, values in _places(viewer)
         for record in visible.where(
-            f"{_on_shelf(place, viewer, name, strict)} ORDER BY confirmed DESC, number DESC LIMIT ?",
+            f"{_on_shelf(place, viewer, name, strict)} {_BEST_FIRST} LIMIT ?",
             name,
             *values,
             -1 if name == "rules" else most,

@@ -1,5 +1,6 @@
 """Making a new vault. Nothing else ever makes a key or a database."""
 
+import os
 import secrets
 
 from vault.files import make_private_folder, write_atomically
@@ -7,6 +8,8 @@ from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.model.errors import VaultError
 from vault.store.database import Database
+
+_LONGEST_FOLDER = 480
 
 
 def refuse_existing(home: Home) -> None:
@@ -22,6 +25,12 @@ def refuse_existing(home: Home) -> None:
 def create_vault(home: Home, passphrase: str | None, use_keyring: bool) -> str:
     """Returns the recovery code."""
     refuse_existing(home)
+    if len(os.fsencode(home.folder)) > _LONGEST_FOLDER:
+        raise VaultError(
+            "too_large",
+            f"SQLite cannot open a database in a folder whose path is over {_LONGEST_FOLDER} "
+            "bytes. Choose a shorter one with --home.",
+        )
     make_private_folder(home.folder)
     key_file = KeyFile(home.keys)
     keys, recovery_code = key_file.create(passphrase, use_keyring)

@@ -24,7 +24,7 @@ def apply(change: Change, record: Record, action: Action) -> Record:
         change.caller.require_gate("Removing a rule")
     ended = change.move(record, action, forget_requested=False)
     if action == "reject":
-        _reinstate_predecessors(change, record)
+        reinstate_predecessors(change, record)
     return ended
 
 
@@ -110,9 +110,10 @@ def _displace(change: Change, old: list[Record], new: Record) -> None:
     conflicts.supersede(change, old, new, since=change.now)
 
 
-def _reinstate_predecessors(change: Change, false_memory: Record) -> None:
-    """What a rejected proposal had pushed aside is true again, as trusted as it was before."""
+def reinstate_predecessors(change: Change, false_memory: Record) -> None:
+    """What a false memory had pushed aside is true again, as trusted as it was before."""
     for old in change.records.where("superseded_by = ? AND status = 'superseded'", false_memory.id):
         if not old.held:
-            status = "confirmed" if old.confirmed else "proposed"
+            trusted = "confirmed" if old.confirmed else "proposed"
+            status = trusted if conflicts.is_state(old) else "recorded"
             change.move(old, "reinstate", status=status, ended_at=None, superseded_by=None)

@@ -10,6 +10,8 @@ from vault.model.text import count_of
 from vault.service.audit import readers_of
 from vault.service.caller import Caller
 from vault.service.cascade import Cascade, trace
+from vault.service.change import Change
+from vault.service.decisions import reinstate_predecessors
 from vault.service.projects import require_project
 from vault.service.search import look_alikes
 from vault.service.vault import Vault
@@ -64,6 +66,8 @@ def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: boo
             caller.require_gate("Removing a rule")
         for record in records:
             change.erase(record, fingerprint=fingerprint)
+        if not selector.ids:
+            _reinstate_survivors(change, records)
     receipt = _receipt(vault, cascade, erased=list(cascade.records))
     receipt["out_of_reach"] += remove_copies(vault, receipt["erased"])
     return receipt
@@ -74,9 +78,28 @@ def remove_copies(vault: Vault, ids: list[str]) -> list[str]:
 
 
 def _trace(vault: Vault, everything: Reader, selector: Selector) -> Cascade:
+    # Clearing out an agent or a conversation must not take what others wrote before it.
     return trace(
-        everything, _select(vault, everything, selector), keep_sources=selector.keep_sources
+        everything,
+        _select(vault, everything, selector),
+        keep_sources=selector.keep_sources,
+        predecessors=bool(selector.ids),
     )
+
+
+def _reinstate_survivors(change: Change, erased: list[Record]) -> None:
+    """What the erased records had pushed aside is current again, unless something newer stays."""
+    by_id = {each.id: each for each in erased}
+
+    def ends_in_erased(record: Record) -> bool:
+        for _ in by_id:
+            if record.superseded_by not in by_id:
+                break
+            record = by_id[record.superseded_by]
+        return record.is_current(change.now)
+
+    for record in filter(ends_in_erased, erased):
+        reinstate_predecessors(change, record)
 
 
 def _select(vault: Vault, everything: Reader, selector: Selector) -> list[Record]:
@@ -113,6 +136,10 @@ def _select(vault: Vault, everything: Reader, selector: Selector) -> list[Record
 def _receipt(vault: Vault, cascade: Cascade, erased: list[str]) -> Json:
     records = [record for record, _ in cascade.records.values()]
     out_of_reach = ["Exports and backups made earlier keep their copies."]
+    if vault.home.originals.exists():
+        out_of_reach.append(
+            f"So does the database from before a repair, in {vault.home.originals}."
+        )
     if agents := readers_of(vault, set(cascade.records)):
         names = ", ".join(sorted(agents))
         out_of_reach.append(f"Already shown to {count_of(len(agents), 'agent')}: {names}.")

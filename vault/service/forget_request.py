@@ -2,10 +2,12 @@
 
 from typing import Literal
 
+from vault.model.briefing import SHORT_ID
 from vault.model.presentation import Json
 from vault.model.quotes import asks_to_forget
 from vault.model.record import OWNER, Record
 from vault.model.text import require_text
+from vault.recall.selection import facets_of
 from vault.service.caller import Caller
 from vault.service.cascade import restates, trace
 from vault.service.change import Change
@@ -28,7 +30,9 @@ def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | No
     if quote is not None:
         require_text(quote, "quote")
     with vault.change(caller) as change:
-        record = _find(change, caller, record_id)
+        record = _find(change, caller, record_id, quote)
+        if record.hidden and not _is_own(caller, record):
+            return {"outcome": "hidden", "message": _MESSAGES["hidden"]}
         with change.seen_by(caller.reach) as visible:
             request = find_quoted_turn(visible, quote, change.now)
         if not asks_to_forget(quote or ""):
@@ -60,13 +64,18 @@ def withdraw(
         return "hidden"
 
 
-def _find(change: Change, caller: Caller, record_id: str) -> Record:
-    """It may take back its own held proposal, which it cannot see."""
-    own = change.records.find(record_id)
-    if own and own.held and own.status == "proposed" and _is_own(caller, own):
-        in_scope = own.project in (None, caller.project) and not caller.viewer.shared
-        if in_scope:
-            return own
+def _find(change: Change, caller: Caller, record_id: str, quote: str | None) -> Record:
+    """Besides what it sees: its own held proposal, and what triage has just hidden on this quote."""
+    for record in change.records.where("id >= ? AND id < ? LIMIT 2", record_id, record_id + "~"):
+        if len(record_id) < SHORT_ID or record.status == "rejected":
+            break
+        facets = facets_of(record)
+        if record.held and _is_own(caller, record):
+            facets = facets._replace(held=False)
+        if asks_to_forget(quote or ""):
+            facets = facets._replace(hidden=False)
+        if (record.held or record.hidden) and caller.viewer.sees(facets):
+            return record
     with change.seen_by(caller.reach) as visible:
         return visible.get(record_id)
 
@@ -102,7 +111,8 @@ def _withdraw_companions(
         if root is None and _is_own(caller, each) and each.kind != "turn":
             change.erase(each)
         elif each.hidden:
-            continue
+            if root is None and not each.forget_requested:
+                change.move(each, "hide", hidden_with=None, forget_requested=True)
         elif _is_protected(each) and (not asked or each.layer == "policy"):
             if each.is_current(change.now):
                 change.move(each, "request_forget", forget_requested=True)

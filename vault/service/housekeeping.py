@@ -8,10 +8,12 @@ from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
 from vault.service.feature import Feature
 from vault.service.forget import remove_copies
+from vault.store.erasure import is_rewrite_due
 
 _FIRST_ROUND_SECONDS = 5
 _ROUND_SECONDS = 600
 _REPLIES_KEPT = 30 * DAY
+_CLOCK_SLACK = 7 * DAY
 _LAPSED = "kind = 'turn' AND lapses_at <= ?"
 
 log = logging.getLogger(__name__)
@@ -31,17 +33,23 @@ class Housekeeping(Feature):
         vault = self.vault
         with vault.database.write() as connection:
             connection.execute("DELETE FROM replies WHERE at < ?", (vault.now() - _REPLIES_KEPT,))
-            # Erasing cannot be undone, so it does not trust a clock that has leapt ahead: it goes
-            # by the last write, and waits for the next if the vault has lain unused.
-            row = connection.execute(
-                "SELECT at FROM events ORDER BY number DESC LIMIT 1"
-            ).fetchone()
-        horizon = min(vault.now(), row[0] + DAY) if row else 0
+        self._erase_lapsed_turns()
+        if is_rewrite_due(vault.database):
+            vault.scrub(rewrite=True)
+
+    def _erase_lapsed_turns(self) -> None:
+        vault = self.vault
+        with vault.database.read() as connection:
+            recent = connection.execute("SELECT at FROM events ORDER BY number DESC LIMIT 100")
+            trusted = min((at for (at,) in recent), default=0)
+        # Erasing cannot be undone, so a clock that has leapt ahead is not believed until a hundred
+        # events bear it out. Whole days, so that a large vault is rewritten at most once a day.
+        horizon = min(vault.now(), trusted + _CLOCK_SLACK) // DAY * DAY
         with vault.reading() as everything:
             if not everything.count(_LAPSED, horizon, most=1):
                 return
         with vault.change(THE_VAULT) as change:
-            for turn in change.records.where(f"{_LAPSED} LIMIT 5000", horizon):
+            for turn in change.records.where(f"{_LAPSED} LIMIT 20000", horizon):
                 change.erase(turn, fingerprint=False)
         remove_copies(vault, change.erased)
 

@@ -11,7 +11,7 @@ _REPAIR = "Run `memvault check --repair`."
 _LISTED = 200
 
 
-def check(vault: Vault) -> list[Problem]:
+def verify(vault: Vault) -> list[Problem]:
     """Also puts what was tampered with out of agents' reach."""
     problems = list(_storage_problems(vault))
     if not problems:
@@ -23,22 +23,25 @@ def check(vault: Vault) -> list[Problem]:
             Problem(
                 each.code,
                 each.message,
-                f"Look at it with `memvault show {each.record}`, and forget it or keep it. "
-                f"{_REPAIR}"
-                if each.record
-                else _REPAIR,
+                _REPAIR,
                 each.record,
             )
             for each in findings[:_LISTED]
         ]
-    return problems + [problem for feature in vault.features for problem in feature.problems()]
+    return problems
+
+
+def check(vault: Vault) -> list[Problem]:
+    return verify(vault) or [
+        problem for feature in vault.features for problem in feature.problems()
+    ]
 
 
 def _storage_problems(vault: Vault) -> Iterator[Problem]:
     try:
         # On the writer, so that no checkpoint is rewriting a page as it is read from the file.
-        with vault.database.writer_lock:
-            damage = damaged_pages(vault.database.writer.connection)
+        with vault.database.outside_transaction() as connection:
+            damage = damaged_pages(connection)
     except VaultError as error:
         damage = [error.message]
     for line in damage[:_LISTED]:

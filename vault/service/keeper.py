@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from vault.files import write_atomically
@@ -10,7 +10,7 @@ from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
 from vault.service.feature import Feature
-from vault.service.vault import Vault
+from vault.service.vault import Vault, wall_clock
 
 log = logging.getLogger(__name__)
 
@@ -18,13 +18,17 @@ log = logging.getLogger(__name__)
 class Keeper:
     """Holds the vault while it is unlocked, and lends it to requests."""
 
-    def __init__(self, home: Home, features: Sequence[type[Feature]]) -> None:
+    def __init__(
+        self, home: Home, features: Sequence[type[Feature]], clock: Callable[[], int] = wall_clock
+    ) -> None:
         self.home = home
         self.key_file = KeyFile(home.keys)
         self.tcp_port: int | None = None
         self.failure: VaultError | None = None
         """Why the database would not open although the key was right."""
+        self._keys_of_failure: VaultKeys | None = None
         self._features = features
+        self._clock = clock
         self._vault: Vault | None = None
         self._borrowers = 0
         self._version = 0
@@ -41,10 +45,11 @@ class Keeper:
 
     def unlock_at_start(self, passphrase: str | None) -> None:
         if self.locked_by_owner:
-            return None
+            return
         for secret in [None, passphrase] if passphrase else [None]:
             try:
-                return self.unlock(secret)
+                self.unlock(secret)
+                return
             except VaultError as error:
                 log.info("not unlocked at start: %s", error.reason)
 
@@ -79,16 +84,34 @@ class Keeper:
             self._open(keys)
             self._mend_keyring(keys)
 
+    @contextmanager
+    def closed_for_repair(self, passphrase: str | None) -> Iterator[VaultKeys]:
+        """Close the database, lend its keys, and open whatever is in its place afterwards."""
+        with self._turning:
+            keys = self._vault.keys if self._vault else self._keys_of_failure
+            if keys is None:
+                if passphrase is None:
+                    raise self._locked_error()
+                keys = self.key_file.unlock_with_passphrase(passphrase)
+            self.close()
+            try:
+                yield keys
+            finally:
+                self._open(keys)
+
     def lock(self) -> None:
         """Stays locked across restarts, until `unlock`."""
         with self._turning:
             self.close()
+            self.failure = self._keys_of_failure = None
             write_atomically(self.home.locked_marker, b"")
 
     def close(self) -> None:
         with self._turning:
             with self._state:
                 vault, self._vault = self._vault, None
+                if vault is not None:
+                    vault.closing.set()
                 self._state.wait_for(lambda: self._borrowers == 0, timeout=20)
             if vault is not None:
                 vault.close()
@@ -119,12 +142,12 @@ class Keeper:
         if self.is_locked:
             try:
                 self._vault = Vault(
-                    self.home, self.key_file, keys, self._features, on_change=self._announce
+                    self.home, self.key_file, keys, self._features, self._clock, self._announce
                 )
             except VaultError as error:
-                self.failure = error
+                self.failure, self._keys_of_failure = error, keys
                 raise
-            self.failure = None
+            self.failure = self._keys_of_failure = None
             self.home.locked_marker.unlink(missing_ok=True)
             self._announce()
 

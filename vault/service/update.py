@@ -16,11 +16,12 @@ from vault.recall.index import Embedding
 from vault.service import conflicts, decisions
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
+from vault.service.composing import Remark
 from vault.service.edit import Edit, apply_edit
 from vault.service.evidence import find_quoted_turn
 from vault.service.remember import reply_to
 from vault.service.vault import Vault
-from vault.service.write_path import Remark, Written, claim_for, count_proposal
+from vault.service.write_path import Written, claim_for, count_proposal
 
 _ACTIONS: dict[Status, Action] = {
     "confirmed": "confirm",
@@ -70,6 +71,9 @@ def apply_update(
         with change.seen_by(caller.reach) as visible:
             record = visible.get(asked.id)
             turn = quoted_turn or find_quoted_turn(visible, asked.quote, change.now)
+            if turn and record.superseded_by and (newer := visible.find(record.superseded_by)):
+                # Triage acted on the user's sentence before the agent did.
+                record = newer if turn.id in newer.derived_from else record
         if record.speaker:
             embedding = None
         action = None
@@ -103,6 +107,8 @@ def _as_agent(
     embedding: Embedding | None,
 ) -> Written:
     caller = change.caller
+    if action is None and asked.text in (None, record.text) and asked.expires_at is None:
+        return Written(record, "duplicate")
     require_transition(record, action or "supersede", caller.party, change.now)
     if not conflicts.is_state(record) and not conflicts.may_rewrite_history(caller, record):
         raise VaultError(

@@ -1,9 +1,9 @@
 """An unlocked vault: the store, the index and the features, wired together."""
 
-import logging
+import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import TypeVar
 
 from vault.home import Home
@@ -16,20 +16,27 @@ from vault.service.change import Change
 from vault.service.directory import load_directory
 from vault.service.feature import Feature
 from vault.service.settings import Settings
+from vault.store import erasure
 from vault.store.database import Database
 from vault.store.ledger import Ledger
+from vault.store.meta import get_value, set_value
 from vault.store.read_log import ReadLog
 from vault.store.reader import Reader
 from vault.store.rows import Sealer
 from vault.store.tombstones import Fingerprints
 
-AnyFeature = TypeVar("AnyFeature", bound=Feature)
+INDEX_DUE = "index_rebuild_due"
 
-log = logging.getLogger(__name__)
+AnyFeature = TypeVar("AnyFeature", bound=Feature)
 
 
 def wall_clock() -> int:
     return time.time_ns() // 1000
+
+
+def signers(keys: VaultKeys) -> tuple[Sealer, Ledger]:
+    sealer = Sealer(keys.derive("row seals"))
+    return sealer, Ledger(keys.derive("ledger signatures"), sealer)
 
 
 class Vault:
@@ -46,9 +53,10 @@ class Vault:
         self.key_file = key_file
         self.keys = keys
         self.now = clock
-        self.sealer = Sealer(keys.derive("row seals"))
-        self.ledger = Ledger(keys.derive("ledger signatures"), self.sealer)
+        self.sealer, self.ledger = signers(keys)
         self.fingerprints = Fingerprints(keys.derive("fingerprints"))
+        self.closing = threading.Event()
+        """Set when a lock or a stop is waiting: long work should give up."""
         self._on_change = on_change
         with ExitStack() as opened:
             self.database = opened.enter_context(
@@ -59,13 +67,15 @@ class Vault:
                     self.ledger.begin(connection)
                 self.directory = load_directory(connection)
             # A crash between an erasure's commit and its checkpoint leaves old frames behind.
-            self._empty_log_at_start()
+            with suppress(VaultError):
+                erasure.empty_log(self.database)
             self.read_log = ReadLog(self.database)
             opened.callback(self.read_log.flush)
             self.index = opened.enter_context(
                 closing(RecallIndex(self.database, self.settings.model))
             )
             self.index.start()
+            self._rebuild_index_if_due()
             self.features = [make(self) for make in features]
             for feature in self.features:
                 feature.start()
@@ -73,6 +83,7 @@ class Vault:
             self._opened = opened.pop_all()
 
     def close(self) -> None:
+        self.closing.set()
         self._opened.close()
 
     @property
@@ -100,6 +111,8 @@ class Vault:
                 touched = list(change.touched.values())
                 self.index.write(connection, touched)
                 change.chain.finish()
+                if change.erased:
+                    erasure.mark_rewrite_due(connection)
                 directory = load_directory(connection) if change.directory_changed else None
             self.directory = directory or self.directory
             self.index.committed(touched)
@@ -109,24 +122,30 @@ class Vault:
                 feature.committed(change)
             self._on_change()
             if change.erased:
-                self._scrub()
+                # The owner's forgetting waits for the rewrite, however large the vault.
+                self.scrub(rewrite=caller.is_owner or erasure.is_quick_to_rewrite(self.database))
 
-    def _scrub(self) -> None:
+    def _rebuild_index_if_due(self) -> None:
+        with self.database.read() as connection:
+            is_due = get_value(connection, INDEX_DUE)
+        if is_due:
+            self.index.rebuild()
+            with self.database.write() as connection:
+                set_value(connection, INDEX_DUE, False)
+
+    def scrub(self, *, rewrite: bool) -> None:
+        """Remove what erased records left on disk. Housekeeping does a rewrite that is put off."""
         try:
-            done = self.database.empty_log()
+            if rewrite:
+                erasure.rewrite(self.database)
+            done = erasure.empty_log(self.database)
         except VaultError:
             done = False
         if not done:
             raise VaultError(
                 "unavailable",
-                "The records are erased, but their old pages are still in the database's log, "
-                "because the disk is full or another program has vault.db open. Fix that, then "
-                "run `memvault stop`: the next start clears the log.",
-                "log_not_cleared",
+                "The records are erased, but old pages of theirs are still in the vault's files, "
+                "because the disk is full or another program has vault.db open. Fix that, and "
+                "memvault clears them within ten minutes.",
+                "not_scrubbed",
             )
-
-    def _empty_log_at_start(self) -> None:
-        try:
-            self.database.empty_log()
-        except VaultError as error:
-            log.warning("the log could not be emptied at start: %s", error.reason)

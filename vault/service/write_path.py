@@ -4,28 +4,23 @@ Validate, screen for secrets, apply the trust rule, resolve conflicts, and hand 
 transaction, which commits it with its ledger event and indexes it.
 """
 
-import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from vault.model.briefing import split_echo
-from vault.model.draft import Draft, screen, validate
+from vault.model.draft import Draft, validate
 from vault.model.errors import VaultError
-from vault.model.quotes import says_no_more
-from vault.model.record import LAYER_OF, Attachment, Kind, Origin, Record
-from vault.model.scope import default_scope
-from vault.model.sensitivity import is_sensitive
+from vault.model.record import Record
 from vault.model.times import DAY
-from vault.model.trust import POLICY_VERSION, UNREVIEWED_LIFETIME, Claim, Verdict, judge
+from vault.model.trust import UNREVIEWED_LIFETIME, Claim, Verdict, judge
 from vault.recall.index import Embedding
 from vault.service import conflicts
 from vault.service.caller import Caller
-from vault.service.change import Change, new_id
-from vault.service.evidence import find_quoted_turn
+from vault.service.change import Change
+from vault.service.composing import Remark, cleaned, compose, with_evidence
 from vault.store.reader import Reader
 
 Outcome = Literal["created", "updated", "duplicate"]
-Remark = Literal["masked", "echo", "rejected_before", "quote_unverified", "quote_as_text"]
 
 
 @dataclass
@@ -55,9 +50,9 @@ def write(
                 return _echo(visible, cited)
             named = visible.get(draft.replaces) if draft.replaces is not None else None
             kind = draft.kind or (named.kind if named else "fact")
-            clean, remarks = _cleaned(caller, draft, kind, own_words)
-            clean = _with_evidence(visible, change.now, clean, kind, quoted_turn, remarks)
-            record = _compose(change, caller, clean, kind, named)
+            clean, remarks = cleaned(caller, draft, kind, own_words)
+            clean = with_evidence(visible, change.now, clean, kind, quoted_turn, remarks)
+            record = compose(change, caller, clean, kind, named)
             holders = conflicts.key_holders(visible, caller, record)
         written = _resolve(
             change, caller, clean, record, named, holders,
@@ -111,116 +106,6 @@ def _echo(visible: Reader, cited: list[str]) -> Written:
     )
 
 
-def _cleaned(caller: Caller, draft: Draft, kind: Kind, text: str) -> tuple[Draft, list[Remark]]:
-    is_history = LAYER_OF[kind] in ("episode", "working")
-    clean = screen(replace(draft, text=text), mask=is_history or caller.party == "import")
-    remarks: list[Remark] = []
-    if text != draft.text:
-        remarks.append("echo")
-    if clean.text != text:
-        remarks.append("masked")
-    return clean, remarks
-
-
-def _with_evidence(
-    visible: Reader, now: int, draft: Draft, kind: Kind, turn: Record | None, remarks: list[Remark]
-) -> Draft:
-    """Keep the quote only if it is verified, and name sources only by their whole ids."""
-    sources = [visible.get(each) for each in draft.derived_from]
-    quote, text = draft.quote, draft.text
-    if quote is not None and LAYER_OF[kind] not in ("episode", "working"):
-        turn = turn or find_quoted_turn(visible, quote, now)
-        if turn is None:
-            quote = None
-            remarks.append("quote_unverified")
-        else:
-            sources.append(turn)
-            if not says_no_more(text, quote):
-                text = quote
-                remarks.append("quote_as_text")
-    elif quote is None and not sources:
-        return draft
-    else:
-        quote = None
-    return replace(
-        draft,
-        text=text,
-        quote=quote,
-        derived_from=tuple(dict.fromkeys(each.id for each in sources)),
-    )
-
-
-def _compose(
-    change: Change, caller: Caller, draft: Draft, kind: Kind, named: Record | None
-) -> Record:
-    sensitivity = draft.sensitivity or (named.sensitivity if named else "personal")
-    owner_decided = caller.is_owner and draft.sensitivity is not None
-    if not owner_decided and (is_sensitive(draft.text) or is_sensitive(draft.quote or "")):
-        sensitivity = "sensitive"
-    if draft.scope is None and named is not None:
-        project = named.project
-    else:
-        scope = draft.scope or default_scope(kind, f"{draft.text} {draft.quote or ''}")
-        project = caller.project if scope == "project" else None
-    if kind == "scratch" or (sensitivity == "sensitive" and not caller.is_owner):
-        project = caller.project
-    same_scope = named is not None and named.project == project
-    return Record(
-        id=new_id(),
-        text=draft.text,
-        kind=kind,
-        origin=_origin(caller, draft),
-        source=caller.name,
-        created_at=change.now,
-        occurred_at=change.now if draft.occurred_at is None else draft.occurred_at,
-        policy_version=POLICY_VERSION,
-        project=project,
-        key=draft.key or (named.key if named and same_scope else None),
-        confidence=_confidence(caller, draft),
-        sensitivity=sensitivity,
-        tags=draft.tags or (named.tags if named else ()),
-        speaker=draft.speaker,
-        conversation=draft.conversation
-        or (
-            None
-            if caller.is_owner and kind not in ("turn", "scratch")
-            else caller.viewer.conversation
-        ),
-        expires_at=draft.expires_at,
-        quote=draft.quote,
-        derived_from=draft.derived_from,
-        attachments=tuple(
-            Attachment(name, len(content), hashlib.sha256(content).hexdigest())
-            for name, content in draft.files
-        ),
-        for_agent=draft.for_agent or (named.for_agent if named else None),
-        isolated=caller.grant.isolated or (named is not None and named.isolated),
-        batch=draft.batch,
-        details=draft.details,
-        status="proposed",
-    )
-
-
-def _origin(caller: Caller, draft: Draft) -> Origin:
-    if caller.is_owner:
-        return "owner"
-    if caller.party == "import":
-        return "imported"
-    if draft.origin in ("owner", "imported"):
-        raise VaultError(
-            "forbidden", "Only the vault sets that origin. Use inferred, user_stated or tool."
-        )
-    return "user_stated" if draft.quote else draft.origin
-
-
-def _confidence(caller: Caller, draft: Draft) -> float:
-    if draft.confidence is not None:
-        return draft.confidence
-    if caller.is_owner or draft.quote or draft.kind == "turn":
-        return 1.0
-    return 0.8 if draft.origin == "user_stated" or caller.party == "import" else 0.6
-
-
 def _resolve(
     change: Change,
     caller: Caller,
@@ -233,6 +118,11 @@ def _resolve(
     is_proposal = conflicts.is_state(record) and not caller.is_owner
     if is_proposal and (rejected := conflicts.find_rejected(change, caller, record)):
         return Written(rejected, "duplicate", remarks=["rejected_before"])
+
+    if (reading := conflicts.earlier_reading(change, caller, record)) is not None:
+        others = [each for each in (named, *holders) if each and each.id != reading.id]
+        if refined := _refine(change, caller, draft, reading, record, others, embedding):
+            return refined
 
     twin = conflicts.find_duplicate(change, caller, record, timed=draft.occurred_at is not None)
     if twin is not None and named is not None and named.superseded_by == twin.id:
@@ -259,6 +149,42 @@ def _resolve(
     if is_proposal and draft.counts_toward_limit:
         count_proposal(change, caller)
     return _store(change, caller, draft, record, verdict, old, embedding)
+
+
+def _refine(
+    change: Change,
+    caller: Caller,
+    draft: Draft,
+    reading: Record,
+    record: Record,
+    others: list[Record],
+    embedding: Embedding | None,
+) -> Written | None:
+    """Triage kept this sentence before the agent did. It stays one record, on the agent's terms."""
+    names = ["text", "key", "tags", "expires_at", "sensitivity", "for_agent"]
+    if draft.kind or draft.scope or draft.key or draft.replaces:
+        names += ["kind", "project"]
+    content = {
+        name: value
+        for name in names
+        if (value := getattr(record, name)) != getattr(reading, name)
+        and (value or name == "project")
+    }
+    if reading.sensitivity == "sensitive":
+        content = {k: v for k, v in content.items() if k not in ("sensitivity", "project")}
+    old = list({each.id: each for each in others if each.superseded_by != reading.id}.values())
+    if judge(claim_for(change, caller, record, old, quoted=True)).held or draft.files:
+        return None
+    for each in old:
+        conflicts.require_replaceable(caller, each, record, change.now)
+    if old and reading.supersedes is None:
+        content["supersedes"] = old[0].id
+    if content:
+        reading = change.revise(reading, embedding if "text" in content else None, **content)
+    conflicts.supersede(change, old, reading)
+    if others:
+        return Written(reading, "updated", replaced=others)
+    return Written(reading, "created" if content else "duplicate")
 
 
 def _adds_to(twin: Record, new: Record, draft: Draft, verdict: Verdict, old: list[Record]) -> bool:

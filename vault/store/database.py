@@ -73,15 +73,12 @@ class Database:
         """A connection that can read only the views of `row_security`."""
         return self._reader(viewer, confined=True)
 
-    def empty_log(self) -> bool:
-        """Move the write-ahead log into the database and cut it to nothing.
-
-        Erased text stays in old frames of the log until this succeeds. It waits for readers, and
-        reports False if one outlasts the busy timeout.
-        """
+    @contextmanager
+    def outside_transaction(self) -> Iterator[Connection]:
+        """The writer, for maintenance that SQLite does not allow in a transaction."""
         with self.writer_lock, _explained():
-            busy = self.writer.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-        return not busy
+            self._require_open()
+            yield self.writer.connection
 
     def close(self) -> None:
         with self.writer_lock:

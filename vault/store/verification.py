@@ -8,11 +8,15 @@ from vault.store.cipher import Connection, StorageError
 from vault.store.ledger import EVENT_COLUMNS, GENESIS, Event, Ledger, device_id
 from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
 
+REPAIR = "repair"
+
 
 class Finding(NamedTuple):
     code: str
     message: str
     record: str | None = None
+    row: int | None = None
+    """The rowid of an event or a revision that is not genuine."""
 
 
 def damaged_pages(connection: Connection) -> list[str]:
@@ -44,18 +48,26 @@ def _walk_chains(
     """Fills `latest` with each record's last digest here, which is None once it is erased."""
     keys = {device_id(key): key for (key,) in connection.execute("SELECT public_key FROM devices")}
     keys[ledger.device] = ledger.public_key
+    repaired_at = _last_repair(connection, ledger)
     ends: dict[str, tuple[int, bytes]] = {}
-    for row in connection.execute(f"SELECT {EVENT_COLUMNS} FROM events ORDER BY device, sequence"):
-        event = Event(*row)
+    query = f"SELECT rowid, {EVENT_COLUMNS} FROM events ORDER BY device, sequence"
+    for rowid, *values in connection.execute(query):
+        event = Event(*values)
         place = f"Event {event.sequence} of device {event.device}"
         if not event.is_signed_by(keys.get(event.device, b"")):
-            yield Finding("forged_event", f"{place} was edited or inserted.", event.record)
+            yield Finding("forged_event", f"{place} was edited or inserted.", event.record, rowid)
             continue
         is_ours = event.device == ledger.device
+        if is_ours and event.sequence < repaired_at:
+            continue
+        if is_ours and event.sequence == repaired_at:
+            ends[event.device] = (event.sequence - 1, event.previous)
         sequence, previous = ends.get(event.device, (0, GENESIS))
         is_next = event.sequence == sequence + 1
         # Another device's events may still be on their way, so only ours must have no gap.
-        if (is_next and event.previous != previous) or (is_ours and not is_next):
+        # Its own repair may have begun its chain again.
+        is_linked = event.previous == previous or event.action == REPAIR
+        if (is_next and not is_linked) or (is_ours and not is_next):
             yield Finding("broken_chain", f"{place} does not follow the event before it.")
         ends[event.device] = (event.sequence, event.hash())
         if is_ours and event.record and (event.digest or event.action == "erase"):
@@ -65,6 +77,16 @@ def _walk_chains(
     head = ledger.stored_head(connection)
     if head is None or ends.get(ledger.device, (0, GENESIS)) != (head.sequence, head.hash):
         yield Finding("broken_chain", "The ledger's last events were removed or changed.")
+
+
+def _last_repair(connection: Connection, ledger: Ledger) -> int:
+    """A repair vouches for every record afresh, so the chain must be whole only from there on."""
+    rows = connection.execute(
+        f"SELECT {EVENT_COLUMNS} FROM events WHERE device = ? AND action = ?",
+        (ledger.device, REPAIR),
+    )
+    events = (Event(*row) for row in rows.fetchall())
+    return max((e.sequence for e in events if e.is_signed_by(ledger.public_key)), default=0)
 
 
 def _compare_rows(
@@ -105,9 +127,12 @@ def _compare_revisions(
     latest: dict[str, bytes | None],
     revisions: set[tuple[str, str]],
 ) -> Iterator[Finding]:
-    for record_id, stamp, seal, content in connection.execute("SELECT * FROM revisions"):
+    for rowid, record_id, stamp, seal, content in connection.execute(
+        "SELECT rowid, * FROM revisions"
+    ):
         revisions.discard((record_id, stamp))
         if seal != sealer.seal_revision(record_id, stamp, content):
-            yield Finding("edited_revision", f"A revision of {record_id} was changed.", record_id)
+            message = f"A revision of {record_id} was changed."
+            yield Finding("edited_revision", message, record_id, rowid)
     for record_id in sorted({record for record, _ in revisions if latest[record]}):
         yield Finding("missing_revision", f"A revision of {record_id} was removed.", record_id)

@@ -1,7 +1,6 @@
 """`remember`, `recall` and `context`."""
 
 import base64
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +16,7 @@ from tui.cli.framework import (
     read_stdin,
     tell,
 )
+from vault.agents.local_time import local_zone, pinned
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.record import KINDS
@@ -64,8 +64,8 @@ def remember(
             key=key,
             replaces=replaces,
             scope="project" if project else None,
-            expires_at=local_when(expires, end_of_day=True),
-            occurred_at=local_when(occurred),
+            expires_at=expires and pinned(expires, end_of_day=True),
+            occurred_at=occurred and pinned(occurred),
             sensitivity=sensitivity,
             for_agent=agent,
             tags=tag,
@@ -97,7 +97,7 @@ def recall(
             until=until,
             as_of=as_of,
             history=history,
-            timezone=shell_zone(),
+            timezone=local_zone(),
         )
 
     def show() -> None:
@@ -126,35 +126,6 @@ def context(
             where = project_argument(project)
             result = client.call("agent.context", name=agent, project=where, **asked)
     emit(result, result["text"])
-
-
-def shell_zone() -> str | None:
-    """The zone in TZ, if it is set: the daemon may have been started under another."""
-    from datetime import datetime
-    from zoneinfo import ZoneInfo
-
-    name = os.environ.get("TZ", "").lstrip(":")
-    if not name:
-        return None
-    try:
-        return ZoneInfo(name).key
-    except (KeyError, ValueError, OSError):
-        return datetime.now().astimezone().strftime("%z")
-
-
-def local_when(text: str | None, *, end_of_day: bool = False) -> str | None:
-    """Pin a date or a bare time to this shell's zone. Spans and the rest pass through."""
-    from datetime import datetime
-    from zoneinfo import ZoneInfo
-
-    from vault.model.times import format_time, parse_time
-
-    name = shell_zone()
-    if text is None or name is None or "-" not in text:
-        return text
-    zone = datetime.strptime(name, "%z").tzinfo if name[0] in "+-" else ZoneInfo(name)
-    assert zone is not None
-    return format_time(parse_time(text, zone, end_of_day=end_of_day))
 
 
 def _attachment(path: Path) -> Json:

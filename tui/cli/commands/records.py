@@ -14,8 +14,6 @@ from tui.cli.commands.memory import (
     SensitivityOption,
     Since,
     Until,
-    local_when,
-    shell_zone,
 )
 from tui.cli.framework import (
     Json,
@@ -29,6 +27,7 @@ from tui.cli.framework import (
     tell,
 )
 from tui.cli.render import local_time, print_fields, print_records, print_table, standing
+from vault.agents.local_time import local_zone, pinned
 from vault.model.errors import VaultError
 from vault.model.record import STATUSES
 from vault.model.text import count_of, one_line, printable
@@ -72,9 +71,16 @@ def list_records(
     """List records, newest first: held ones and turns too."""
     limit = limit or (None if invocation.as_json else _LISTED_FOR_PEOPLE)
     wanted = {
-        "status": status, "kind": kind, "agent": agent, "conversation": conversation,
-        "inbox": inbox, "since": since, "until": until, "as_of": as_of,
-        "project": project_argument(project), "timezone": shell_zone(),
+        "status": status,
+        "kind": kind,
+        "agent": agent,
+        "conversation": conversation,
+        "inbox": inbox,
+        "since": since,
+        "until": until,
+        "as_of": as_of,
+        "project": project_argument(project),
+        "timezone": local_zone(),
     }
     with owner() as client:
         page = client.call("list", **wanted, limit=min(limit or _PAGE, _PAGE))
@@ -135,7 +141,7 @@ def audit(
 ) -> None:
     """Show who wrote and who was shown what, newest first."""
     with owner() as client:
-        result = client.call("audit", agent=agent, since=local_when(since), limit=limit)
+        result = client.call("audit", agent=agent, since=since and pinned(since), limit=limit)
     emit(result, lambda: _print_trail(result["items"]))
 
 
@@ -155,9 +161,14 @@ def edit(
     """Change a record, which confirms it. With no option, asks for the new text."""
     emptied = {"project": everywhere, "key": key == "", "for_agent": agent == ""}
     changes = {
-        "text": text, "kind": kind, "key": key or None, "for_agent": agent or None,
-        "project": project_argument(project), "sensitivity": sensitivity, "tags": tag,
-        "expires_at": local_when(expires, end_of_day=True),
+        "text": text,
+        "kind": kind,
+        "key": key or None,
+        "for_agent": agent or None,
+        "project": project_argument(project),
+        "sensitivity": sensitivity,
+        "tags": tag,
+        "expires_at": expires and pinned(expires, end_of_day=True),
         "clear": [name for name, on in (emptied | {"expires_at": no_expiry}).items() if on] or None,
     }
     with owner() as client:
@@ -209,7 +220,11 @@ def _print_record(record: Json) -> None:
             ("Speaker", record["speaker"]),
             ("Conversation", record["conversation"]),
             ("Quote", record["quote"]),
-            *((name.replace("_", " ").capitalize(), v) for name, v in record["details"].items()),
+            *(
+                (name.replace("_", " ").capitalize(), value)
+                for name, value in record["details"].items()
+                if not isinstance(value, dict)
+            ),
             ("Replaces", record["replaces"] and _brief(record["replaces"])),
             ("Replaced by", record["superseded_by"]),
             *(("Held change", _brief(each)) for each in record["proposed_changes"]),

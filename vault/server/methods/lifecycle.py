@@ -7,9 +7,11 @@ from pydantic import Field
 from vault import __version__
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
+from vault.model.times import format_optional
 from vault.server.params import Params
 from vault.server.registry import Api, Call, Control
-from vault.service import browse, integrity
+from vault.service import audit, browse, integrity
+from vault.service.repair import repair_vault
 from vault.service.vault import Vault
 
 API = Api()
@@ -120,9 +122,19 @@ def check(call: Call, params: Params) -> Json:
     return {"ok": not problems, "problems": [each._asdict() for each in problems]}
 
 
+@API.for_control("repair")
+def repair(call: Control, params: Params) -> Json:
+    return repair_vault(call.keeper, call.passphrase)
+
+
 def _open_status(vault: Vault) -> Json:
     index = vault.index.status()
-    status: Json = {"paused": vault.settings.paused, "counts": browse.counts(vault), "index": index}
+    status: Json = {
+        "paused": vault.settings.paused,
+        "counts": browse.counts(vault),
+        "index": index,
+        "last_write_at": format_optional(audit.last_write_at(vault)),
+    }
     warnings = [index["notice"]] if index["notice"] else []
     for feature in vault.features:
         more = feature.status()

@@ -1,0 +1,38 @@
+import plistlib
+import shlex
+import subprocess
+from pathlib import Path
+
+from tests.support.programs import require
+from tests.support.vaults import RunningVault, wait_for
+from tui.cli.commands.service import service_for
+from vault.home import Home
+from vault.server import launch
+
+
+def test_the_systemd_unit_is_valid_and_its_command_serves(tmp_path):
+    with RunningVault(tmp_path / 'a "quoted" 100% folder') as vault:
+        vault.stop()
+        # With no systemctl on the path, nothing can reach this machine's own service manager.
+        installed = vault.cli("service", "install", PATH="")
+        unit = Path(installed["file"])
+        assert not installed["enabled"]
+        assert unit.is_relative_to(vault.user_home)
+        plain_copy = tmp_path / unit.name
+        plain_copy.write_bytes(unit.read_bytes())
+        subprocess.run([require("systemd-analyze"), "verify", plain_copy], check=True)
+
+        (line,) = [each for each in unit.read_text().splitlines() if each.startswith("ExecStart=")]
+        command = shlex.split(line.removeprefix("ExecStart=").replace("%%", "%"))
+        vault.process = subprocess.Popen(command, env=vault.environment | {"MEMVAULT_HOME": ""})
+        wait_for(lambda: launch.probe(vault.home, 5), 60).close()
+
+        vault.cli("service", "uninstall", PATH="")
+        assert not unit.exists()
+
+
+def test_the_launchd_agent_names_the_vault(tmp_path):
+    service = service_for(Home(tmp_path), "darwin", 4100)
+    agent = plistlib.loads(service.content)
+    assert service.file.name == f"{agent['Label']}.plist"
+    assert agent["ProgramArguments"][-4:] == ["--home", str(tmp_path.resolve()), "--tcp", "4100"]

@@ -1,0 +1,95 @@
+"""Copy every row that can still be read from a damaged database into a sound one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vault.model.errors import VaultError
+from vault.store.cipher import Connection, Row, StorageError, connect
+from vault.store.migrations import MIGRATIONS, format_version, refuse_newer
+
+_DERIVED = ("sqlite_", "recall_", "tallies")
+# Damage may hide where a table ends. Give up after this many unreadable row numbers on end.
+_LONGEST_GAP = 1 << 26
+
+
+def salvage(damaged: Path, key: str, target: Connection) -> list[str]:
+    """`target` has the schema and no rows. Returns the tables that could not be read whole."""
+    source = _Source(damaged, key)
+    tables = target.execute("SELECT name, wr FROM pragma_table_list WHERE schema = 'main'")
+    try:
+        for table, without_rowid in tables.fetchall():
+            if table.startswith(_DERIVED):
+                continue
+            info = target.execute("SELECT name, pk FROM pragma_table_info(?)", (table,)).fetchall()
+            columns = ", ".join(f'"{name}"' for name, _ in info)
+            key_columns = [f'"{name}"' for name, pk in sorted(info, key=lambda c: c[1]) if pk]
+            rows = (
+                source.from_both_ends(table, columns, key_columns)
+                if without_rowid
+                else source.around_the_gaps(table, columns)
+            )
+            marks = ", ".join("?" * len(info))
+            target.executemany(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", rows)
+    finally:
+        source.connection.close()
+    return sorted(source.incomplete)
+
+
+class _Source:
+    def __init__(self, path: Path, key: str) -> None:
+        self._path, self._key = path, key
+        self.incomplete: set[str] = set()
+        try:
+            self.connection = connect(path, key)
+            self.connection.execute("SELECT count(*) FROM sqlite_schema").fetchall()
+        except StorageError:
+            raise VaultError(
+                "unavailable",
+                "The database's first pages are unreadable, so nothing can be salvaged, and it "
+                "was left as it is. Restore an export into a new folder with `memvault import "
+                "FILE --own --home NEW`, or join your sync folder from one.",
+                "beyond_repair",
+            ) from None
+        version = format_version(self.connection)
+        refuse_newer(version)
+        if version < len(MIGRATIONS):
+            raise VaultError("unavailable", "Repair this vault with the release that wrote it.")
+
+    def around_the_gaps(self, table: str, columns: str) -> Iterator[Row]:
+        """Read on from each damaged page at the first row number that lies past it."""
+        query = f"SELECT rowid, {columns} FROM {table} WHERE rowid >= ? ORDER BY rowid"
+        start, misses = -(1 << 62), 0
+        while misses < _LONGEST_GAP:
+            try:
+                for row in self.connection.execute(query, (start,)):
+                    start, misses = row[0] + 1, 0
+                    yield row[1:]
+                return
+            except StorageError:
+                self._recover(table)
+            # The driver reads one row ahead, so the row before a bad page is fetched by itself.
+            start = max(start, 1)
+            try:
+                query_one = f"SELECT {columns} FROM {table} WHERE rowid = ?"
+                yield from self.connection.execute(query_one, (start,)).fetchall()
+            except StorageError:
+                self._recover(table)
+            step = 1 + misses // 256
+            start, misses = start + step, misses + step
+
+    def from_both_ends(self, table: str, columns: str, key_columns: list[str]) -> Iterator[Row]:
+        for direction in ("ASC", "DESC"):
+            order = ", ".join(f"{name} {direction}" for name in key_columns)
+            try:
+                yield from self.connection.execute(
+                    f"SELECT {columns} FROM {table} ORDER BY {order}"
+                )
+                return
+            except StorageError:
+                self._recover(table)
+
+    def _recover(self, table: str) -> None:
+        # SQLCipher refuses all further work on a connection that met a bad page.
+        self.incomplete.add(table)
+        self.connection.close()
+        self.connection = connect(self._path, self._key)
