@@ -1,7 +1,7 @@
 """Tombstones from elsewhere, and what they take with them that was made in the meantime."""
 
 from sync.state import snapshot
-from sync.state.forks import is_copy
+from sync.state.join import is_copy
 from sync.state.records import Entry
 from sync.state.rivals import as_written
 from sync.state.shapes import REACHES, Tombstone

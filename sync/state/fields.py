@@ -22,6 +22,7 @@ from vault.model.times import parse_time
 NO_DEVICE = "0" * 16
 LOWEST_STAMP = f"{0:016x}-{NO_DEVICE}"
 """Loses to every stamp that a device has made."""
+FIRST_REAL_STAMP = f"{1_000_000:016x}-{NO_DEVICE}"
 
 # A tick stays far below 2**64, so that a clock which has seen it can still count on.
 STAMP_PATTERN = "0[0-9a-f]{15}-[0-9a-f]{16}"
@@ -81,6 +82,11 @@ def validated(model: type[AnyPortable], given: Any) -> AnyPortable:
         raise VaultError("invalid", f"`{name}` is required.")
     code = "too_large" if first["type"] == "too_long" else "invalid"
     raise VaultError(code, f"`{name}` is wrong: {first['msg'].removeprefix('Value error, ')}.")
+
+
+def is_stand_in(stamp: str) -> bool:
+    """The revisions of a bundle that is not the owner's get these, and so outrank no real one."""
+    return stamp < FIRST_REAL_STAMP
 
 
 def device_of(stamp: str) -> str:

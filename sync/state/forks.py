@@ -9,17 +9,13 @@ from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
 
-from sync.state.fields import LOWEST_STAMP
-from sync.state.join import content_of, standing_of
+from sync.state.fields import LOWEST_STAMP, is_stand_in
+from sync.state.join import CONFLICT, FORGOTTEN_TEXT, content_of, standing_of
 from sync.state.records import Entry
 from vault.model.record import Record
 from vault.service.change import Change
 from vault.store.cipher import Connection
 from vault.store.tombstones import is_buried
-
-CONFLICT = "conflict"
-"""In the `details` of a held copy: the record and the revision that it shows."""
-FORGOTTEN_TEXT = "[forgotten]"
 
 _meaning = attrgetter(
     "text", "kind", "project", "key", "sensitivity", "tags", "expires_at", "for_agent"
@@ -29,10 +25,6 @@ _meaning = attrgetter(
 def copy_id(record_id: str, revision: str) -> str:
     digest = hashlib.sha256(f"memvault-conflict-1 {record_id} {revision}".encode()).digest()
     return "c" + base64.b32encode(digest).decode().lower()[:15]
-
-
-def is_copy(record: Record) -> bool:
-    return CONFLICT in record.details and record.supersedes is not None
 
 
 def is_forked(entry: Entry) -> bool:
@@ -103,7 +95,7 @@ def held_copies(entry: Entry) -> list[Record]:
         for each in later:
             if each.parent_revision in aware or _meaning(each) == _meaning(version):
                 aware[each.revision] = each
-        if len(aware) <= len(later):
+        if len(aware) <= len(later) and not is_stand_in(version.revision):
             answers[version.revision] = next(iter([*aware.values()][1:]), None)
     return [
         _copy(each, answers[each.revision], answers)

@@ -9,6 +9,11 @@ from sync.state.rivals import as_written
 from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Record
 from vault.store.rows import content_json
 
+CONFLICT = "conflict"
+"""In the `details` of the held copy of an edit: the record and the revision that it shows."""
+FORGOTTEN_TEXT = "[forgotten]"
+"""What is left of a revision whose held copy was forgotten."""
+
 content_of = attrgetter(*CONTENT_FIELDS)
 standing_of = attrgetter(*STANDING_FIELDS)
 
@@ -19,12 +24,18 @@ def join(ours: Entry, theirs: Entry) -> Entry:
     for version in (*ours.revisions, ours.record, *theirs.revisions, theirs.record):
         twin = versions.setdefault(version.revision, version)
         if content_of(twin) != content_of(version):
-            # Equal stamps mean equal content, short of a forged or a copied clock.
-            versions[version.revision] = max(twin, version, key=content_json)
+            # Equal stamps mean equal content, unless one was blanked, masked or made by a copy.
+            versions[version.revision] = max(
+                twin, version, key=lambda each: (each.text == FORGOTTEN_TEXT, content_json(each))
+            )
     *earlier, current = (versions[stamp] for stamp in sorted(versions))
     standing = _later_standing(as_written(ours.record), as_written(theirs.record))
     values = dict(zip(STANDING_FIELDS, standing_of(standing), strict=True))
     return Entry(replace(current, **values), tuple(earlier))
+
+
+def is_copy(record: Record) -> bool:
+    return CONFLICT in record.details and record.supersedes is not None
 
 
 def is_same(one: Entry, other: Entry) -> bool:
@@ -36,7 +47,7 @@ def is_same(one: Entry, other: Entry) -> bool:
 
 
 def _later_standing(ours: Record, theirs: Record) -> Record:
-    if ours.standing_stamp == theirs.standing_stamp == LOWEST_STAMP:
-        # Nobody decided this standing: each vault worked it out for itself.
+    if is_copy(ours) and ours.standing_stamp == theirs.standing_stamp == LOWEST_STAMP:
+        # Nobody decided this standing: each vault works it out from the original's revisions.
         return ours
     return max(ours, theirs, key=lambda each: (each.standing_stamp, repr(standing_of(each))))

@@ -46,8 +46,8 @@ class Outcome:
     skipped: list[tuple[str, Skip]] = field(default_factory=list)
     erased: list[str] = field(default_factory=list)
     """Records that were here. After the commit, give them to `forget.remove_copies`."""
-    relinked: list[tuple[str, str]] = field(default_factory=list)
-    """Projects that lost an identity to another project, as (old, new)."""
+    relinked: list[tuple[str, ProjectIdentity]] = field(default_factory=list)
+    """Projects that lost an identity. After the commit, give them to `follow_projects`."""
     forged_events: int = 0
 
 
@@ -89,8 +89,10 @@ def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: Outcome) -
     execute("INSERT OR REPLACE INTO identity_stamps VALUES (?, ?, ?)", (*link, theirs.stamp))
     change.ensure_project(theirs.project)
     change.directory_changed = True
-    if ours is not None and ours[1] != theirs.project:
-        outcome.relinked.append((ours[1], theirs.project))
+    # A rename leaves a marker with the old name, which then stands for the new project.
+    old = ours[1] if ours is not None else theirs.identity.removeprefix("marker:")
+    if old not in (theirs.project, theirs.identity):
+        outcome.relinked.append((old, theirs))
 
 
 def _merge_entries(
@@ -132,9 +134,8 @@ def _merge_entry(
         ours = snapshot.entries_of(change.records, [stored])[0]
         if is_same(ours, theirs):
             return "unchanged"
-    joined = Entry(_masked(as_written(theirs.record)), tuple(map(_masked, theirs.revisions)))
-    if ours is not None:
-        joined = join(ours, joined)
+    joined = join(ours, theirs) if ours else Entry(as_written(theirs.record), theirs.revisions)
+    joined = Entry(_masked(joined.record), tuple(map(_masked, joined.revisions)))
     joined = forks.without_forgotten(change.connection, joined)
     if ours is not None and is_same(ours, joined):
         return "unchanged"

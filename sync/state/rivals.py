@@ -7,7 +7,7 @@ its cause goes. So it leaves the standing's stamp in place, with the real status
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from sync.state.fields import device_of
+from sync.state.fields import FIRST_REAL_STAMP, device_of
 from vault.model.record import Record
 from vault.model.text import exact_form
 from vault.service.change import Change
@@ -87,8 +87,9 @@ def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
 
 
 def _first_stamp(change: Change, record: Record) -> str:
-    query = "SELECT coalesce(min(stamp), ?) FROM revisions WHERE record = ?"
-    return str(change.connection.execute(query, (record.revision, record.id)).fetchone()[0])
+    query = "SELECT coalesce(min(stamp), ?) FROM revisions WHERE record = ? AND stamp >= ?"
+    values = (record.revision, record.id, FIRST_REAL_STAMP)
+    return str(change.connection.execute(query, values).fetchone()[0])
 
 
 def _clash(one: Record, other: Record) -> bool:

@@ -44,8 +44,14 @@ def tombstones(connection: Connection, ids: Iterable[str] | None = None) -> list
     return [Tombstone(id=name, stamp=stamp, reach=reach or "record") for name, stamp, reach in rows]
 
 
-def fingerprints(connection: Connection) -> list[Fingerprint]:
-    rows = connection.execute("SELECT fingerprint, by_owner FROM fingerprints ORDER BY 1")
+def fingerprints(connection: Connection, names: Iterable[str] | None = None) -> list[Fingerprint]:
+    """All of them, or those with these hex values."""
+    query = "SELECT fingerprint, by_owner FROM fingerprints"
+    if names is None:
+        rows = connection.execute(f"{query} ORDER BY 1")
+    else:
+        named = "fingerprint IN (SELECT unhex(value) FROM json_each(?))"
+        rows = connection.execute(f"{query} WHERE {named} ORDER BY 1", (as_list(names),))
     return [Fingerprint(fingerprint=each.hex(), by_owner=bool(owner)) for each, owner in rows]
 
 

@@ -1,6 +1,7 @@
 """What every transaction does so that vaults with the same records agree on everything else."""
 
 from sync.state import burial, forks, snapshot
+from sync.state.join import is_copy
 from sync.state.merge import HAS_MERGED
 from sync.state.rivals import settle_rivals
 from vault.model.record import Record
@@ -28,10 +29,10 @@ class MergeUpkeep(Feature):
 def _settle(change: Change, erased: list[Record]) -> None:
     for record in erased:
         for held in change.records.where("supersedes = ? AND held", record.id):
-            if forks.is_copy(held):
+            if is_copy(held):
                 change.erase(held, fingerprint=False)
     versions = [each for t in change.touched.values() for each in (t.before, t.after) if each]
-    suspects = {each.supersedes for each in versions if forks.is_copy(each) and each.supersedes}
+    suspects = {each.supersedes for each in versions if is_copy(each) and each.supersedes}
     records = change.records.by_ids(suspects) if suspects else []
     records += [t.after for t in change.touched.values() if t.after and t.after.id not in suspects]
     for entry in snapshot.entries_of(change.records, records):
