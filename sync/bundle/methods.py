@@ -1,0 +1,197 @@
+"""`state.*` for any agent, and the owner's methods behind `export` and the import of a bundle."""
+
+import base64
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from sync.bundle.contents import VaultFacts, from_json
+from sync.bundle.daemon import outflow
+from sync.bundle.daemon.desk import LAST_BACKUP, BundleDesk
+from sync.bundle.daemon.foreign import ForeignImport
+from sync.bundle.daemon.proposals import propose
+from sync.bundle.daemon.restoring import restore
+from sync.bundle.daemon.tally import Tally
+from sync.state.fields import Count, validated
+from sync.state.records import load_record
+from sync.state.shapes import Tombstone, load_event
+from vault.model import limits
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.server.params import Label, Params, Text, decode_base64
+from vault.server.registry import Api, Call
+from vault.service.change import Change
+from vault.service.forget import remove_copies
+from vault.service.projects import enter_project, match_project, require_project
+from vault.store.meta import set_value
+
+API = Api(features=[BundleDesk])
+
+Objects = Annotated[list[dict[str, Any]], Field(max_length=limits.BATCH_ITEMS)]
+Lines = Annotated[list[str], Field(max_length=limits.BATCH_ITEMS)]
+
+_EXPORTING = "Exporting"
+_CURSOR = "after:"
+
+
+class StateExport(Params):
+    cursor: Label | None = None
+
+
+class StateImport(Params):
+    records: Objects
+
+
+class Chosen(Params):
+    projects: list[Text] | None = None
+    with_global: bool = False
+
+
+class RecordsPage(Chosen):
+    cursor: Count = 0
+
+
+class CatchUp(Chosen):
+    after: Count
+
+
+class EventsPage(Params):
+    after: Count
+    until: Count
+
+
+class Attached(Params):
+    id: Label
+    sha256: Label
+
+
+class Done(Params):
+    format: Literal["bundle", "pam", "markdown", "csv"]
+    records: Count
+    is_backup: bool = False
+
+
+class Stage(Params):
+    name: Label
+    content: str
+
+
+class Part(Params):
+    own: bool = False
+    dry_run: bool = False
+    batch: Label | None = None
+    project: Text | None = None
+    records: Lines = Field(default_factory=list)
+    events: Lines = Field(default_factory=list)
+    tombstones: Objects = Field(default_factory=list)
+    vault: dict[str, Any] = Field(default_factory=dict)
+
+
+@API.for_anyone("state.export")
+def state_export(call: Call, params: StateExport) -> Json:
+    if call.caller.is_owner:
+        call.caller.require_gate(_EXPORTING)
+    cursor = params.cursor or _CURSOR
+    if not cursor.startswith(_CURSOR):
+        raise VaultError(
+            "invalid", "`cursor` must be that of the page before. Leave it out to start again."
+        )
+    page = outflow.visible_page(call.vault, call.caller, cursor.removeprefix(_CURSOR))
+    return {**page, "cursor": page["cursor"] and _CURSOR + page["cursor"]}
+
+
+@API.for_anyone("state.import")
+def state_import(call: Call, params: StateImport) -> Json:
+    return propose(call.vault, call.caller, params.records)
+
+
+@API.for_owner("export.records", gate=_EXPORTING)
+def export_records(call: Call, params: RecordsPage) -> Json:
+    return outflow.chosen_page(call.vault, _choice(call, params), params.cursor)
+
+
+@API.for_owner("export.catch_up", gate=_EXPORTING)
+def export_catch_up(call: Call, params: CatchUp) -> Json:
+    return outflow.catch_up(call.vault, _choice(call, params), params.after)
+
+
+@API.for_owner("export.events", gate=_EXPORTING)
+def export_events(call: Call, params: EventsPage) -> Json:
+    return outflow.events_page(call.vault, params.after, params.until)
+
+
+@API.for_owner("export.attachment", gate=_EXPORTING)
+def export_attachment(call: Call, params: Attached) -> Json:
+    with call.vault.reading() as records:
+        record = records.find(params.id)
+        if record is None:
+            raise VaultError("not_found", "A record was forgotten meanwhile. Export again.")
+        return {"content": base64.b64encode(records.attachment(record, params.sha256)).decode()}
+
+
+@API.for_owner("export.done", gate=_EXPORTING)
+def export_done(call: Call, params: Done) -> Json:
+    with call.vault.change(call.caller) as change:
+        change.note("export", f"{params.format}, {params.records} records")
+        if params.is_backup:
+            set_value(change.connection, LAST_BACKUP, change.now)
+    return {}
+
+
+@API.for_owner("bundle.stage")
+def bundle_stage(call: Call, params: Stage) -> Json:
+    content = decode_base64(params.content, "content")
+    call.vault.feature(BundleDesk).stage(call.visit.conversation, params.name, content)
+    return {}
+
+
+@API.for_owner("bundle.import")
+def bundle_import(call: Call, params: Part) -> Json:
+    if params.own:
+        call.caller.require_gate("Accepting a bundle as your own")
+    staged = call.vault.feature(BundleDesk).collect(call.visit.conversation)
+    entries = [load_record(from_json(each)) for each in params.records]
+    if "record" in staged:
+        entries.append(load_record(from_json(staged["record"])))
+    stones = [validated(Tombstone, each) for each in params.tombstones]
+    events = [load_event(from_json(each)) for each in params.events]
+    facts = validated(VaultFacts, params.vault)
+    if params.dry_run:
+        project = match_project(call.vault.directory, params.project).name
+    else:
+        project = enter_project(call.vault, params.project).name
+
+    def work(change: Change) -> Tally:
+        if params.own:
+            return restore(change, entries, stones, events, facts, staged.get)
+        return ForeignImport(change, params.batch, project, staged.get).take(entries, stones)
+
+    tally = _carry_out(call, work, dry_run=params.dry_run)
+    out_of_reach = [] if params.dry_run else remove_copies(call.vault, tally.erased)
+    return {**tally.as_json(), "out_of_reach": out_of_reach}
+
+
+class _Rehearsed(Exception):
+    """Rolls a dry run back, so that a preview is the real import and no estimate of it."""
+
+    def __init__(self, tally: Tally) -> None:
+        self.tally = tally
+
+
+def _carry_out(call: Call, work: Callable[[Change], Tally], *, dry_run: bool) -> Tally:
+    try:
+        with call.vault.change(call.caller) as change:
+            tally = work(change)
+            if dry_run:
+                raise _Rehearsed(tally)
+    except _Rehearsed as rehearsal:
+        return rehearsal.tally
+    return tally
+
+
+def _choice(call: Call, params: Chosen) -> outflow.Choice:
+    if params.projects is None:
+        return outflow.Choice(None, with_global=True)
+    names = sorted({require_project(call.vault, each) for each in params.projects})
+    return outflow.Choice(names, params.with_global)

@@ -1,0 +1,27 @@
+"""age's passphrase work, in a process of its own.
+
+scrypt takes seconds and hundreds of megabytes, and pyrage holds the interpreter's lock throughout.
+Standard input is the passphrase in hex, a newline, and the data. Standard output is the result.
+"""
+
+import os
+import resource
+import sys
+
+import pyrage
+
+
+def main(direction: str) -> int:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    passphrase = bytes.fromhex(sys.stdin.buffer.readline().decode()).decode()
+    work = pyrage.passphrase.encrypt if direction == "encrypt" else pyrage.passphrase.decrypt
+    try:
+        sys.stdout.buffer.write(work(sys.stdin.buffer.read(), passphrase))
+    except pyrage.DecryptError as error:
+        sys.stderr.write(str(error))
+        return os.EX_DATAERR
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1]))

@@ -1,0 +1,115 @@
+"""`export`, in every format. It runs in the client's process, never in the daemon's."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Literal
+
+from sync.bundle.contents import from_json
+from sync.bundle.envelope import Lock
+from sync.bundle.fetching import Snapshot, fetch_snapshot
+from sync.bundle.writing import make_bundle
+from sync.plain import markdown, pam, table
+from sync.progress import OnProgress, Progress, unwatched
+from sync.state.records import load_record
+from vault.files import replacing
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import Record
+from vault.server.client import Client
+
+Format = Literal["bundle", "pam", "markdown", "csv"]
+
+PLAIN_WARNING = (
+    "Warning: this export is not encrypted. Whoever can read the file can read these memories, "
+    "sensitive ones included, and forgetting will not reach it."
+)
+
+_WRITERS: dict[Format, Callable[[Sequence[Record], int], bytes]] = {
+    "pam": pam.write,
+    "markdown": markdown.write,
+    "csv": table.write,
+}
+
+
+def export(
+    client: Client,
+    path: Path,
+    format: Format = "bundle",
+    *,
+    lock: Lock | None = None,
+    projects: Sequence[str] = (),
+    with_global: bool = False,
+    overwrite: bool = False,
+    on_progress: OnProgress = unwatched,
+) -> Json:
+    """The whole vault, unless `projects` or `with_global` chooses scopes.
+
+    The file appears whole or not at all.
+    """
+    path = check_destination(path, client.home.folder, overwrite=overwrite)
+    if format == "bundle":
+        lock = lock or Lock()
+        lock.check()
+    elif lock is not None:
+        raise VaultError("invalid", f"A {format} export cannot be encrypted. Export a bundle.")
+    snapshot = fetch_snapshot(client, projects, with_global, on_progress)
+    if lock is not None:
+        content, count = make_bundle(client, snapshot, lock, on_progress), len(snapshot.lines)
+    else:
+        records = _readable(snapshot)
+        content, count = _WRITERS[format](records, snapshot.taken_at), len(records)
+    on_progress(Progress("Writing"))
+    _write(path, content, client.home.folder, overwrite=overwrite)
+    is_backup = format == "bundle" and snapshot.projects is None
+    client.call("export.done", format=format, records=count, is_backup=is_backup)
+    return {
+        "records": count,
+        "path": str(path),
+        "format": format,
+        "encrypted": format == "bundle",
+        "bytes": len(content),
+        "projects": snapshot.projects,
+        "damaged": sorted(snapshot.damaged),
+    }
+
+
+def check_destination(path: Path, vault_folder: Path, *, overwrite: bool) -> Path:
+    """Returns the real path: a link is written through, not replaced."""
+    path = Path(os.path.realpath(path))
+    if path.is_relative_to(vault_folder.resolve()):
+        problem = "is inside the vault's own folder. Export to another place"
+    elif path.exists() and not path.is_file():
+        problem = "is a folder or a device. Name a file"
+    elif not path.parent.is_dir():
+        problem = "is in a folder that does not exist. Create the folder first"
+    elif not os.access(path.parent, os.W_OK | os.X_OK):
+        problem = "is in a folder that you cannot write in. Export to another place"
+    elif path.exists() and not overwrite:
+        raise VaultError(
+            "invalid",
+            f"Nothing was exported: {path} already exists. Choose another name, or add --force.",
+            "file_exists",
+        )
+    else:
+        return path
+    raise VaultError("invalid", f"Nothing was exported: {path} {problem}.")
+
+
+def _readable(snapshot: Snapshot) -> list[Record]:
+    """No plain format can say that a record was asked to be forgotten, so those stay out."""
+    records = (load_record(from_json(line)).record for line in snapshot.lines.values())
+    return [each for each in records if not each.hidden]
+
+
+def _write(path: Path, content: bytes, vault_folder: Path, *, overwrite: bool) -> None:
+    try:
+        with replacing(path) as file:
+            file.write(content)
+            check_destination(path, vault_folder, overwrite=overwrite)
+    except OSError as error:
+        raise VaultError(
+            "unavailable",
+            f"Nothing was exported: writing {path} failed ({error.strerror}). Free some space, or "
+            "export to another place.",
+        ) from None

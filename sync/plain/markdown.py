@@ -1,0 +1,60 @@
+"""One Markdown document for a person to read: what is current first, by scope and layer."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from vault.model.record import Record
+from vault.model.text import printable
+from vault.model.times import format_time
+
+_SECTIONS = {
+    "policy": "Rules",
+    "profile": "Profile",
+    "project": "State",
+    "episode": "Episodes",
+    "held": "Waiting for review",
+    "ended": "No longer current",
+}
+_ORDER = list(_SECTIONS)
+_STARTS_A_BLOCK = re.compile(r"^([ \t]*)(?=[#>`~=_*+-])", re.MULTILINE)
+# Raw HTML and images would make a viewer run or fetch something.
+_ACTIVE = re.compile(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)")
+
+
+def write(records: Sequence[Record], now: int) -> bytes:
+    def place(record: Record) -> tuple[str, int]:
+        return record.project or "", _ORDER.index(_section(record, now))
+
+    lines = ["# Memories"]
+    ordered = sorted(records, key=lambda each: (place(each), each.occurred_at, each.id))
+    for project, in_project in groupby(ordered, key=lambda each: each.project):
+        lines += ["", "## Global" if project is None else f"## Project: {_as_text(project)}"]
+        for section, listed in groupby(in_project, key=lambda each: _section(each, now)):
+            lines += ["", f"### {_SECTIONS[section]}", "", *(_item(each, now) for each in listed)]
+    return ("\n".join(lines) + "\n").encode()
+
+
+def _section(record: Record, now: int) -> str:
+    if record.is_current(now):
+        return record.layer
+    return "held" if record.status_at(now) == "proposed" else "ended"
+
+
+def _item(record: Record, now: int) -> str:
+    notes = [
+        record.kind,
+        record.status_at(now),
+        "sensitive" if record.sensitivity == "sensitive" else None,
+        f"from {record.speaker or record.source}",
+        format_time(record.occurred_at),
+        record.expires_at and f"expires {format_time(record.expires_at)}",
+        record.tags and f"tags: {' '.join(record.tags)}",
+    ]
+    text = _as_text(record.text.strip()).replace("\n", "\n  ")
+    return f"- {text} _({_as_text(', '.join(str(each) for each in notes if each))})_"
+
+
+def _as_text(text: str) -> str:
+    inert = _ACTIVE.sub(lambda found: f"{found[1] * 2}\\{found[2]}", printable(text))
+    return _STARTS_A_BLOCK.sub(r"\1\\", inert)

@@ -1,0 +1,112 @@
+"""What `memvault import` shows and asks when it is given a bundle."""
+
+from pathlib import Path
+
+from sync.bundle import envelope, importing
+from sync.bundle.reading import open_bundle
+from sync.bundle.wording import describe_bundle, describe_import
+from tui.cli.framework import Json, ask_secret, emit, owner, require_consent, tell
+from tui.cli.stages import showing_stages
+from vault.home import Home
+from vault.model.errors import VaultError
+
+_IDENTITY_BYTES = 1 << 20
+_AS_PROPOSALS = (
+    "Its records came in as proposals, and nothing is confirmed. If the bundle is yours, add --own."
+)
+
+
+def import_bundle(
+    source: Path | bytes,
+    *,
+    own: bool,
+    yes: bool,
+    dry_run: bool,
+    project: str | None,
+    identity: Path | None,
+) -> None:
+    importing.check_options(own=own, project=project)
+    home = Home()
+    if not own:
+        _require_vault(home)
+    key = _key(source, identity)
+    with showing_stages() as on_progress:
+        bundle = open_bundle(source, key, on_progress)
+    tell(describe_bundle(bundle))
+
+    created: Json = {}
+    passphrase = None
+    if not home.has_vault:
+        if dry_run:
+            preview = importing.preview_for_new_vault(bundle)
+            return emit(preview, f"It would create a vault. {describe_import(preview)}")
+        require_consent(f"Create a vault in {home.folder}, and restore the bundle into it?", yes)
+        created["recovery_code"], passphrase = _create_vault(home)
+        yes = True
+    with owner() as client:
+        if passphrase is not None:
+            client.passphrase = passphrase
+            client.call("unlock", passphrase=passphrase)
+
+        def run(*, dry_run: bool) -> Json:
+            with showing_stages() as on_progress:
+                return importing.import_bundle(
+                    client,
+                    bundle,
+                    own=own,
+                    project=project,
+                    dry_run=dry_run,
+                    on_progress=on_progress,
+                )
+
+        if not (yes or dry_run):
+            tell(describe_import(run(dry_run=True)))
+            trust = "as your own, with its confirmations and erasures" if own else "as proposals"
+            require_consent(f"Import it {trust}?", yes=False)
+        result = run(dry_run=dry_run)
+    for line in result["out_of_reach"]:
+        tell(line)
+    if result["added"] and not (own or dry_run):
+        tell(_AS_PROPOSALS)
+    return emit(result | created, describe_import(result))
+
+
+def _require_vault(home: Home) -> None:
+    if not home.has_vault:
+        raise VaultError(
+            "invalid",
+            f"There is no vault in {home.folder}. To restore your own bundle into a new one, add "
+            "--own. Otherwise run `memvault init` first.",
+            "no_vault",
+        )
+
+
+def _key(source: Path | bytes, identity: Path | None) -> envelope.Key:
+    if envelope.needs_passphrase(source):
+        return envelope.Key(
+            passphrase=ask_secret("Bundle passphrase", envelope.PASSPHRASE_VARIABLE)
+        )
+    if identity is None:
+        return envelope.Key(identity=ask_secret("Secret key (AGE-SECRET-KEY-…)"))
+    with identity.expanduser().open("rb") as file:
+        content = file.read(_IDENTITY_BYTES)
+    # PowerShell saves the output of age-keygen as UTF-16.
+    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return envelope.Key(identity=content.decode(encoding, "replace") or " ")
+
+
+def _create_vault(home: Home) -> tuple[str, str | None]:
+    from tui.cli.commands.keys import _first_passphrase
+    from vault.keys.os_keyring import is_usable
+    from vault.service.creation import create_vault
+
+    use_keyring = is_usable()
+    passphrase = _first_passphrase(use_keyring)
+    code = create_vault(home, passphrase, use_keyring)
+    # Said at once, because the import may still fail.
+    tell(
+        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down: it is shown "
+        "only now, and the old vault's code does not open this one.\nNext: `memvault model fetch`, "
+        "and `memvault connect CLIENT` for each agent.\n"
+    )
+    return code, passphrase
