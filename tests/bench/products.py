@@ -31,9 +31,14 @@ async def call(session, tool, **arguments):
     return result
 
 
-def megabytes_of_children():
-    """Resident memory. One product runs at a time, so every process under this one is its own."""
-    return sum(child.memory_info().rss for child in psutil.Process().children(True)) / 1e6
+def processes(*, of_peer):
+    """Every process under this one belongs to one of the two products."""
+    children = psutil.Process().children(recursive=True)
+    return [each for each in children if ("compartment" in " ".join(each.cmdline())) == of_peer]
+
+
+def resident_megabytes(*, of_peer):
+    return sum(each.memory_info().rss for each in processes(of_peer=of_peer)) / 1e6
 
 
 class Memvault:
@@ -58,6 +63,9 @@ class Memvault:
 
     async def search(self, session, query):
         await call(session, "recall", query=query, limit=10)
+
+    def megabytes(self):
+        return resident_megabytes(of_peer=False)
 
     def close(self):
         self.vault.close()
@@ -84,6 +92,9 @@ class Compartment:
 
     async def search(self, session, query):
         await call(session, "memory_search", query=query, top_k=10)
+
+    def megabytes(self):
+        return resident_megabytes(of_peer=True)
 
     def close(self):
         self._run("embed-daemon", "stop")

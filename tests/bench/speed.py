@@ -13,6 +13,7 @@ import multiprocessing
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from contextlib import AsyncExitStack, closing
 from pathlib import Path
 from statistics import median
@@ -54,29 +55,39 @@ async def timed(awaitable):
     return (time.perf_counter() - begun) * 1000
 
 
-async def exercise(product, count):
-    """Load, search and save through MCP, first with one client and then with three."""
+async def exercise(contenders, count):
+    """Load, search and save through MCP. The products take turns, to meet the same machine."""
     turns = list(itertools.islice(corpus.distinct_turns(), count + 2 * SAMPLES))
-    new, asked = (turn["text"] for turn in turns[count:]), iter(corpus.questions())
+    new, asked = [turn["text"] for turn in turns[count:]], corpus.questions()
+    figures = {product: defaultdict(list) for product in contenders}
     async with AsyncExitStack() as stack:
-        first = await stack.enter_async_context(products.connected(product.server))
-        await product.search(first, next(asked))
-        figures = {"load": await timed(product.load(first, turns[:count])) / 1000}
-        await product.search(first, next(asked))
-        figures["search"] = [
-            await timed(product.search(first, next(asked))) for _ in range(SAMPLES)
-        ]
-        figures["save"] = [await timed(product.save(first, next(new))) for _ in range(SAMPLES)]
-        for _ in range(2):
-            other = await stack.enter_async_context(products.connected(product.server))
-            await product.search(other, next(asked))
-        figures["memory"] = products.megabytes_of_children()
-        if isinstance(product, products.Memvault):
-            figures["after save"] = []
-            for _ in range(SAMPLES):
-                await product.save(other, next(new))
-                figures["after save"].append(await timed(product.search(first, next(asked))))
-    return figures
+
+        async def client_of(product):
+            session = await stack.enter_async_context(products.connected(product.server))
+            await product.search(session, asked[-1])
+            return session
+
+        sessions = {}
+        for product in contenders:
+            corpus.say(f"Loading {count:,} turns into {type(product).__name__}…")
+            sessions[product] = session = await client_of(product)
+            figures[product]["load"] = await timed(product.load(session, turns[:count])) / 1000
+        for action, inputs in (("search", asked[:SAMPLES]), ("save", new[:SAMPLES])):
+            for some, product in itertools.product(corpus.batches(inputs, 25), contenders):
+                await asyncio.sleep(0.3)  # The other's threads spin for a while after a call.
+                act = getattr(product, action)
+                figures[product][action] += [await timed(act(sessions[product], x)) for x in some]
+        for product in contenders:
+            _, other = await client_of(product), await client_of(product)
+            figures[product]["memory"] = product.megabytes()
+        ours, first = contenders[-1], sessions[contenders[-1]]
+        for text, (one, another) in zip(
+            new[SAMPLES:], corpus.batches(asked[SAMPLES:], 2), strict=False
+        ):
+            await ours.save(other, text)
+            figures[ours]["after save"].append(await timed(ours.search(first, one)))
+            figures[ours]["usual"].append(await timed(ours.search(first, another)))
+    return figures.values()
 
 
 async def start_row(server):
@@ -118,18 +129,17 @@ def import_row(vault, count):
 
 
 def peer_rows(folder, peer_command, count):
-    corpus.say(f"Compartment, with {count:,} turns…")
-    with closing(products.Compartment(folder / "peer", peer_command)) as product:
-        peer = asyncio.run(exercise(product, count))
-    corpus.say(f"memvault, with {count:,} turns…")
-    with closing(products.Memvault(folder / "ours")) as product:
-        ours = asyncio.run(exercise(product, count))
-        alone = [asyncio.run(start_row(product.server)), import_row(product.vault, count)]
+    with (
+        closing(products.Compartment(folder / "peer", peer_command)) as compartment,
+        closing(products.Memvault(folder / "ours")) as memvault,
+    ):
+        peer, ours = asyncio.run(exercise([compartment, memvault], count))
+        alone = [asyncio.run(start_row(memvault.server)), import_row(memvault.vault, count)]
 
     def beside_peer(measure, name, most, summary=float):
         return Row(measure, summary(ours[name]), "peer", summary(peer[name]), most)
 
-    after_save, usual = median(ours["after save"]), median(ours["search"])
+    after_save, usual = median(ours["after save"]), median(ours["usual"])
     return [
         beside_peer("Search, median, ms", "search", 1 / 3, median),
         beside_peer("Search, p95, ms", "search", 1 / 3, corpus.p95),

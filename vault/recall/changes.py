@@ -65,13 +65,15 @@ def effect_of(change: IndexChange) -> Effect:
     return Effect(record.number if record else 0, row, old, new, drops_vector, embedding)
 
 
-def store(connection: Connection, effects: Sequence[Effect]) -> None:
+def store(connection: Connection, effects: Sequence[Effect]) -> bool:
+    """Returns whether the keywords had to be rebuilt, as after an edit behind the vault's back."""
     added: list[tuple[int, Entry]] = []
+    in_step = True
     for effect in effects:
         if effect.old_words:
             keywords.insert(connection, added)  # It may be one of these that is changing.
             added.clear()
-            keywords.delete(connection, effect.number, effect.old_words)
+            in_step &= keywords.delete(connection, effect.number, effect.old_words)
         if effect.new_words:
             added.append((effect.number, effect.new_words))
         if effect.drops_vector:
@@ -79,6 +81,19 @@ def store(connection: Connection, effects: Sequence[Effect]) -> None:
         if effect.embedding:
             store_vectors(connection, effect.number, effect.embedding)
     keywords.insert(connection, added)
+    if not in_step:
+        keywords.rebuild(connection)
+    return not in_step
+
+
+def count_mismatches(connection: Connection) -> int:
+    """Records that are not indexed, and entries or vectors that have no record."""
+    records = "SELECT number FROM records WHERE status != 'deleted'"
+    entries, vectors = "SELECT number FROM recall_entries", "SELECT number FROM recall_vectors"
+    return sum(
+        int(connection.execute(f"SELECT count(*) FROM ({some} EXCEPT {others})").fetchone()[0])
+        for some, others in ((records, entries), (entries, records), (vectors, records))
+    )
 
 
 def store_vectors(connection: Connection, number: int, embedding: Embedding) -> None:

@@ -62,6 +62,8 @@ class RecallIndex:
         self._postings = keywords.PostingsCache(db)
         self._resident = Resident(db)
         self._indexer = Indexer(db, self._resident, model_name)
+        self._was_rebuilt = False
+        self._last_query: tuple[str, str, Vectors] | None = None
         self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
 
@@ -116,6 +118,10 @@ class RecallIndex:
         self._indexer.restart(self._indexer.model_name)
         self._indexer.wait_for_index()
 
+    def count_mismatches(self) -> int:
+        with self._database.read() as connection:
+            return tables.count_mismatches(connection)
+
     def status(self) -> IndexStatus:
         indexer = self._indexer
         indexer.wait_for_index()
@@ -149,7 +155,7 @@ class RecallIndex:
     def write(self, conn: Connection, changes: Sequence[IndexChange]) -> None:
         """Change the index's tables, inside the transaction that changed the records."""
         effects = [tables.effect_of(change) for change in changes]
-        tables.store(conn, effects)
+        self._was_rebuilt |= tables.store(conn, effects)
         self._written |= {id(c): (c, effect) for c, effect in zip(changes, effects, strict=True)}
 
     def committed(self, changes: Sequence[IndexChange]) -> None:
@@ -160,6 +166,9 @@ class RecallIndex:
             added=[(effect.number, effect.new_words) for effect in effects if effect.new_words],
             removed=[effect.old_words for effect in effects if effect.old_words],
         )
+        if self._was_rebuilt:
+            self._was_rebuilt = False
+            self._postings.clear()
         if self._resident.apply(effects):
             self._indexer.wake()
 
@@ -209,10 +218,16 @@ class RecallIndex:
 
     def _embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
         if embedder := self._indexer.embedder(_SEARCH_PATIENCE):
+            # A briefing searches twice for one query: among state, and among episodes.
+            if (last := self._last_query) and last[:2] == (embedder.identity, text):
+                return last[0], last[2]
             try:
-                return embedder.identity, embedder.encode([text], as_query=True)[0]
+                vector = embedder.encode([text], as_query=True)[0]
             except EmbedderError as error:
                 self._indexer.give_up(embedder, error)
+            else:
+                self._last_query = (embedder.identity, text, vector)
+                return embedder.identity, vector
         return None, None
 
     def _probe(self, contents: Contents, model: str | None, vector: Vectors | None) -> Probe | None:

@@ -5,6 +5,7 @@ It sleeps until it is woken. A model that arrives later is noticed by the next r
 
 import json
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -30,8 +31,10 @@ from vault.recall.resident import Resident
 log = logging.getLogger(__name__)
 
 _BATCH_RECORDS = 256
-_BATCH_SECONDS = 0.5
+_BATCH_SECONDS = 1
 _RETRY_SECONDS = 10
+_QUIET_SECONDS = 2
+_MOST_THREADS = 4
 
 _Text = tuple[int, str, str | None]
 """A record's number, text and speaker."""
@@ -54,7 +57,8 @@ class Indexer:
         self._embedder: Embedder | None = None
         self.baseline = 0.0
         self._usual_cache: Path | None = None
-        self._failed_at = 0.0
+        self._failed_at = self._last_request = 0.0
+        self._failures = 0
         self._unreadable = False
         self._closed = self._has_work = False
         # Each wish for a model or a reload is a round, met in two steps.
@@ -80,7 +84,7 @@ class Indexer:
         model = self.locate(model_name)
         with self._changed:
             if model != self.model:
-                self.failure = None
+                self.failure, self._failures = None, 0
             self.model_name, self.model = model_name, model
             self._round += 1
             self._changed.notify_all()
@@ -105,6 +109,7 @@ class Indexer:
 
     def embedder(self, patience: float | None) -> Embedder | None:
         """The model, if there is one and it has loaded within `patience` seconds."""
+        self._last_request = time.monotonic()
         self._look_again()
         if not (self.failure and patience):  # A model that failed before is not worth a wait.
             self._wait(lambda: self._model_round == self._round, patience)
@@ -115,6 +120,7 @@ class Indexer:
         with self._changed:
             if embedder is self._embedder and not self._closed:
                 log.warning("The embedding model failed: %s", error)
+                self._failures += 1
                 self._embedder, self.failure, self._failed_at = None, str(error), time.monotonic()
                 self._changed.notify_all()
 
@@ -122,9 +128,13 @@ class Indexer:
         with self._changed:
             if self._embedder or self._model_round != self._round or self._closed:
                 return
-            due = self.failure and time.monotonic() - self._failed_at > _RETRY_SECONDS
+            due = self.failure and time.monotonic() - self._failed_at > self._retry_after()
             if due or self._unreadable or self.locate(self.model_name) != self.model:
                 self.restart(self.model_name)
+
+    def _retry_after(self) -> float:
+        """Each try reloads the index, so a model that keeps failing is tried ever more seldom."""
+        return min(_RETRY_SECONDS * 2.0 ** min(self._failures - 1, 10), 3600)
 
     def _wait(self, ready: Callable[[], bool], patience: float | None) -> None:
         with self._changed:
@@ -193,7 +203,7 @@ class Indexer:
             return False
         query = (
             "SELECT number, text, speaker FROM records"
-            " WHERE number IN (SELECT value FROM json_each(?)) ORDER BY number DESC"
+            " WHERE number IN (SELECT value FROM json_each(?))"
         )
         with self._database.read() as connection:
             rows = connection.execute(query, (json.dumps(numbers),)).fetchall()
@@ -205,25 +215,32 @@ class Indexer:
         with self._database.write() as connection:
             # A record that was edited or erased meanwhile must not get the old text's vector.
             done = json.dumps([row[0] for row in made])
-            unchanged = [
-                row for row in connection.execute(query, (done,)).fetchall() if row in made
-            ]
-            embeddings = [(row[0], made[row]) for row in reversed(unchanged)]
+            rows = connection.execute(query, (done,)).fetchall()
+            embeddings = [(row[0], made[row]) for row in rows if row in made]
             for number, embedding in embeddings:
                 store_vectors(connection, number, embedding)
         self._resident.settle(embeddings)
-        return bool(embeddings)
+        return bool(made)
 
     def _embed_for_a_while(self, embedder: Embedder, rows: list[_Text]) -> dict[_Text, Embedding]:
         made: dict[_Text, Embedding] = {}
+        rows = sorted(rows, key=lambda row: len(row[1]))  # A batch is padded to its longest text.
         stop_at = time.monotonic() + _BATCH_SECONDS
         for start in range(0, len(rows), embedder.batch_size):
             batch = rows[start : start + embedder.batch_size]
-            embeddings = embed_records(embedder, [row[1:] for row in batch], self._check_wanted)
+            embeddings = embed_records(embedder, [row[1:] for row in batch], self._threads)
             made |= dict(zip(batch, embeddings, strict=True))
             if time.monotonic() > stop_at:
                 break
         return made
+
+    def _threads(self) -> int:
+        """Every core when nobody is searching, and one when somebody is."""
+        self._check_wanted()
+        if time.monotonic() - self._last_request < _QUIET_SECONDS:
+            return 1
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(cores or 1, _MOST_THREADS)
 
     def _check_wanted(self) -> None:
         if self._closed or self._model_round != self._round:

@@ -7,8 +7,10 @@ every commit empties the readers' page caches, and an encrypted page is costly t
 
 import json
 import threading
-from collections import Counter, OrderedDict, defaultdict
-from collections.abc import Iterable, Sequence
+import zlib
+from array import array
+from collections import OrderedDict, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +32,10 @@ class Entry(NamedTuple):
     """In content words."""
     traits: int
 
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32("".join(self.tokens).encode())
+
 
 class Postings(NamedTuple):
     numbers: NDArray[np.int32]
@@ -49,17 +55,22 @@ def insert(connection: Connection, entries: Sequence[tuple[int, Entry]]) -> None
         [(number, " ".join(entry.tokens)) for number, entry in entries],
     )
     connection.executemany(
-        "INSERT OR REPLACE INTO recall_entries VALUES (?, ?, ?)",
-        [(number, entry.length, entry.traits) for number, entry in entries],
+        "INSERT OR REPLACE INTO recall_entries VALUES (?, ?, ?, ?)",
+        [(number, entry.length, entry.traits, entry.checksum) for number, entry in entries],
     )
 
 
-def delete(connection: Connection, number: int, entry: Entry) -> None:
-    if connection.execute("DELETE FROM recall_entries WHERE number = ?", (number,)).rowcount:
-        connection.execute(
-            "INSERT INTO recall_words (recall_words, rowid, terms) VALUES ('delete', ?, ?)",
-            (number, " ".join(entry.tokens)),
-        )
+def delete(connection: Connection, number: int, entry: Entry) -> bool:
+    """False if `entry` is not what was indexed. Then only `rebuild` removes the record's tokens."""
+    if not connection.execute(
+        "DELETE FROM recall_entries WHERE number = ? AND checksum = ?", (number, entry.checksum)
+    ).rowcount:
+        return False
+    connection.execute(
+        "INSERT INTO recall_words (recall_words, rowid, terms) VALUES ('delete', ?, ?)",
+        (number, " ".join(entry.tokens)),
+    )
+    return True
 
 
 def is_up_to_date(connection: Connection) -> bool:
@@ -74,11 +85,17 @@ def rebuild(connection: Connection) -> None:
         "SELECT number, text, tags, key FROM records WHERE status != 'deleted' ORDER BY number"
     )
     while rows := records.fetchmany(1000):
-        insert(
-            connection,
-            [(number, entry_of(text, json.loads(tags), key)) for number, text, tags, key in rows],
-        )
+        insert(connection, [(row[0], _entry_of_row(*row[1:])) for row in rows])
     connection.execute("INSERT OR REPLACE INTO recall_state VALUES ('terms', ?)", (terms.VERSION,))
+
+
+def _entry_of_row(text: object, tags: str, key: object) -> Entry:
+    """A damaged row must not stop the repair."""
+    try:
+        listed = [str(tag) for tag in json.loads(tags)]
+    except (TypeError, ValueError):
+        listed = []
+    return entry_of(str(text), listed, None if key is None else str(key))
 
 
 class PostingsCache:
@@ -86,42 +103,42 @@ class PostingsCache:
         self._database = database
         self._lock = threading.Lock()
         self._cached: OrderedDict[str, Postings] = OrderedDict()
+        self._arrived: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        """Occurrences of cached tokens in newer records. They are merged in when next needed."""
         self._bytes = 0
         self._generation = 0
 
     def lookup(self, tokens: Sequence[str]) -> list[Postings]:
         with self._lock:
             generation = self._generation
-            found = {token: self._cached[token] for token in tokens if token in self._cached}
-            for token in found:
-                self._cached.move_to_end(token)
-        if missing := [token for token in tokens if token not in found]:
-            fresh = self._read(missing)
-            found |= fresh
+            found = {token: kept for token in tokens if (kept := self._take(token))}
+        missing = [token for token in tokens if token not in found]
+        if missing:
+            found |= self._read(missing)
             with self._lock:
                 if generation == self._generation:  # Else a commit may have overtaken the read.
-                    for token, postings in fresh.items():
-                        self._put(token, postings)
+                    for token in missing:
+                        self._put(token, found[token])
         return [found[token] for token in tokens]
 
-    def update(self, added: Iterable[tuple[int, Entry]], removed: Iterable[Entry]) -> None:
+    def update(self, added: Sequence[tuple[int, Entry]], removed: Sequence[Entry]) -> None:
         """Follow a commit. New records extend what is cached, so a save costs searches nothing."""
         with self._lock:
             self._generation += 1
             for entry in removed:
-                for token in self._cached.keys() & entry.tokens:
+                for token in entry.tokens:
                     self._drop(token)
-            holders: defaultdict[str, list[int]] = defaultdict(list)
             for number, entry in added:
                 for token in filter(self._cached.__contains__, entry.tokens):
-                    holders[token].append(number)
-            for token, numbers in holders.items():
-                self._extend(token, Counter(sorted(numbers)))
+                    self._arrived[token].append(number)
+                    self._bytes += 4
+            self._trim()
 
     def clear(self) -> None:
         with self._lock:
             self._generation += 1
             self._cached.clear()
+            self._arrived.clear()
             self._bytes = 0
 
     def _read(self, tokens: Sequence[str]) -> dict[str, Postings]:
@@ -131,32 +148,40 @@ class PostingsCache:
                 " WHERE term = value) FROM json_each(?)",
                 (json.dumps(tokens),),
             ).fetchall()
-        fresh = {}
-        for token, listed in rows:
-            occurrences = np.fromstring(listed or "", np.int32, sep=" ")
-            numbers, counts = np.unique(occurrences, return_counts=True)
-            fresh[token] = Postings(numbers, counts.astype(np.float32))
-        return fresh
+        return {token: _tally(np.fromstring(docs or "", np.int32, sep=" ")) for token, docs in rows}
 
-    def _extend(self, token: str, counts: Counter[int]) -> None:
-        old = self._drop(token)
-        if old is not None and (not len(old.numbers) or old.numbers[-1] < next(iter(counts))):
-            numbers = np.concatenate([old.numbers, np.fromiter(counts, np.int32)])
-            added = np.fromiter(counts.values(), np.float32)
-            self._put(token, Postings(numbers, np.concatenate([old.counts, added])))
+    def _take(self, token: str) -> Postings | None:
+        old = self._cached.get(token)
+        if old is None or token not in self._arrived:
+            if old:
+                self._cached.move_to_end(token)
+            return old
+        new = _tally(np.array(self._arrived[token], np.int32))
+        if len(old.numbers) and old.numbers[-1] >= new.numbers[0]:
+            self._drop(token)  # An edit, or a commit that was read before it was announced.
+            return None
+        merged = Postings(np.append(old.numbers, new.numbers), np.append(old.counts, new.counts))
+        self._put(token, merged)
+        return merged
 
     def _put(self, token: str, postings: Postings) -> None:
         self._drop(token)
         self._cached[token] = postings
         self._bytes += _size(postings)
+        self._trim()
+
+    def _trim(self) -> None:
         while self._bytes > _CACHE_BYTES:
             self._drop(next(iter(self._cached)))
 
-    def _drop(self, token: str) -> Postings | None:
-        postings = self._cached.pop(token, None)
-        if postings is not None:
-            self._bytes -= _size(postings)
-        return postings
+    def _drop(self, token: str) -> None:
+        if token in self._cached:
+            self._bytes -= _size(self._cached.pop(token)) + 4 * len(self._arrived.pop(token, ()))
+
+
+def _tally(occurrences: NDArray[np.int32]) -> Postings:
+    numbers, counts = np.unique(occurrences, return_counts=True)
+    return Postings(numbers, counts.astype(np.float32))
 
 
 def _size(postings: Postings) -> int:

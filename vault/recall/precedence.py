@@ -12,7 +12,7 @@ from vault.recall.matching import Probe
 from vault.recall.ranking import Ranked
 
 _SCORE_MARGIN = 2.5
-_ALIKE = 0.6
+_ALIKE = 0.48
 """The least similarity between two rivals."""
 
 
@@ -44,6 +44,7 @@ def apply_precedence(ranked: Ranked, catalog: Catalog, probe: Probe | None, limi
         )
 
     meanings = probe.index.leading(numbers) if probe else None
+    lengths = catalog.length[numbers] + 3
     unplaced = np.ones(len(numbers), bool)
     for leader in range(min(limit, len(numbers))):
         if not unplaced[leader]:
@@ -52,9 +53,14 @@ def apply_precedence(ranked: Ranked, catalog: Catalog, probe: Probe | None, limi
         rivals &= ranked.circumstances == ranked.circumstances[leader]
         rivals &= np.abs(ranked.overlap - ranked.overlap[leader]) < 0.01
         unjudged = np.isnan(ranked.similarity + ranked.similarity[leader])
-        alike = unjudged & (ranked.overlap > 0)
+        proportion = lengths / lengths[leader]
+        alike = unjudged & (ranked.overlap > 0) & (np.maximum(proportion, 1 / proportion) <= 4)
         if probe and meanings is not None:
-            alike |= meanings @ meanings[leader] >= probe.baseline + _ALIKE * (1 - probe.baseline)
+            # The fewer of the query's words they hold, the more a gap in meaning says.
+            gap = np.abs(ranked.similarity - ranked.similarity[leader])
+            alike |= (gap <= 0.04 + 0.2 * ranked.overlap[leader] ** 2) & (
+                meanings @ meanings[leader] >= probe.baseline + _ALIKE * (1 - probe.baseline)
+            )
         rivals &= alike
         rivals[leader] = True
         if (rivals & is_state).any():

@@ -1,4 +1,8 @@
+import math
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.vault.recall.harness import NOW
 from vault.model.times import DAY
@@ -73,6 +77,8 @@ def test_tags_and_keys_are_searchable(without_model):
     [
         ("Stand-up is at 09:00", "Stand-up is now at 10:30", "when is stand-up"),
         ("The label printer is on shelf 14", "The label printer is on shelf 41", "label printer"),
+        ("Stand-up is at 09:00", "Stand-up is now at 10:30", "what time is the daily standup"),
+        ("I live in Oslo", "I now live in Bergen", "where do I live"),
         ("We use Postgres 14", "We moved on and now use Postgres 16 in production", "postgres"),
     ],
 )
@@ -105,6 +111,28 @@ def test_precedence_does_not_override_a_better_match(either):
     either.add("The label printer is on shelf 14", occurred_at=NOW - DAY)
     either.add("The label printer is on shelf 41", confirmed=True, status="confirmed")
     assert either.find("printer on shelf 14")[0].endswith("14")
+
+
+def test_precedence_does_not_override_a_closer_meaning(with_model):
+    with_model.add("My dog is named Rex", occurred_at=NOW - DAY)
+    with_model.add("My cat is named Rex")
+    assert with_model.find("what is my puppy named")[0] == "My dog is named Rex"
+
+
+def test_no_query_can_break_a_search(either):
+    either.add("Tea is in the left tin", project="a")
+    either.add_turns("Is it?", "?", "ﷺ \u202e 🧭", project="b")
+    pieces = ["Ana", "Bo's", "tea", "in May", "31 Feb", "999 years ago", "this Sunday", "the", "'"]
+
+    @given(st.lists(st.sampled_from(pieces) | st.text(max_size=8), max_size=6))
+    def searches(words):
+        for project in ("a", "b", "c"):
+            hits = either.search(" ".join(words), 3, project=project)
+            assert all(either.records[hit.number].project == project for hit in hits)
+            assert all(math.isfinite(hit.score) and 0 <= hit.overlap <= 1 for hit in hits)
+
+    searches()
+    assert either.find("tea " + "x" * 60_000, project="a") == ["Tea is in the left tin"]
 
 
 def test_lookalikes_leave_out_what_is_unrelated(either):

@@ -127,3 +127,26 @@ def test_another_way_of_splitting_words_rebuilds_the_index_at_start(without_mode
     monkeypatch.setattr(terms, "VERSION", "newer")
     without_model.restart(NO_MODEL)
     assert without_model.find("van") == ["The van is grey"]
+
+
+def test_a_record_that_was_edited_behind_the_index_can_still_be_erased(without_model):
+    vault = without_model
+    record, _ = vault.add_many(["The van is grey", "The kiln is hot"])
+    vault.records[record.number] = replace(record, text="The kiln is entirely different")
+    vault.erase(record)
+    assert vault.find("van") == []
+    assert vault.find("kiln") == ["The kiln is hot"]
+    assert terms.terms_of("van")[0].token.encode()[3:] not in index_bytes(vault)
+
+
+def test_a_mismatch_is_counted_and_a_rebuild_mends_it(without_model):
+    vault = without_model
+    vault.add_many(["The van is grey", "The kiln is hot"])
+    assert vault.index.count_mismatches() == 0
+    with vault.db.write() as connection:
+        connection.execute("DELETE FROM recall_entries WHERE number = 1")
+        connection.execute("UPDATE records SET tags = '{' WHERE number = 1")
+    assert vault.index.count_mismatches() == 1
+    vault.index.rebuild()
+    assert vault.index.count_mismatches() == 0
+    assert vault.find("van") == ["The van is grey"]

@@ -33,7 +33,7 @@ class Embedder(Protocol):
 
     def load(self) -> None: ...
 
-    def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+    def encode(self, texts: Sequence[str], *, as_query: bool = False, threads: int = 1) -> Vectors:
         """One vector for each text, of length 1 at most."""
 
     def close(self) -> None: ...
@@ -65,9 +65,9 @@ def measure_baseline(embedder: Embedder) -> float:
 def embed_records(
     embedder: Embedder,
     records: Sequence[tuple[str, str | None]],
-    before_each_batch: Callable[[], None] = lambda: None,
+    threads: Callable[[], int] = lambda: 1,
 ) -> list[Embedding]:
-    """Embed texts, each with its speaker."""
+    """Embed texts, each with its speaker. `threads` is asked before each batch, and may raise."""
     passages = [
         [f"{speaker}: " * bool(speaker) + text[start:end] for start, end in split_passages(text)]
         for text, speaker in records
@@ -75,8 +75,8 @@ def embed_records(
     texts = [passage for group in passages for passage in group]
     batches = []
     for start in range(0, len(texts), embedder.batch_size):
-        before_each_batch()
-        batches.append(embedder.encode(texts[start : start + embedder.batch_size]))
+        batch = texts[start : start + embedder.batch_size]
+        batches.append(embedder.encode(batch, threads=threads()))
     ends = np.cumsum([len(group) for group in passages])
     groups = np.split(np.concatenate(batches), ends[:-1])
     return [Embedding.of(embedder.identity, vectors) for vectors in groups]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -13,7 +14,7 @@ _ENOUGH_KNOWN = 0.8
 
 
 class OnnxEmbedder:
-    batch_size = 8
+    batch_size = 32
 
     def __init__(self, model: LocalModel) -> None:
         self.identity = model.identity
@@ -40,10 +41,13 @@ class OnnxEmbedder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
 
-    def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
+    def encode(self, texts: Sequence[str], *, as_query: bool = False, threads: int = 1) -> Vectors:
         # One at a time: int8 activations are scaled over the whole batch, so a text's vector would
         # depend on the texts beside it.
-        return np.stack([self._encode(text) for text in texts])
+        if threads == 1:
+            return np.stack([self._encode(text) for text in texts])
+        with ThreadPoolExecutor(threads) as pool:
+            return np.stack(list(pool.map(self._encode, texts)))
 
     def _encode(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)

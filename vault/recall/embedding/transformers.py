@@ -44,7 +44,7 @@ class TransformersEmbedder:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.DEVNULL,  # A library's warning may quote its input.
-                env=inherited | _OFFLINE,
+                env=inherited | _OFFLINE | {"OMP_WAIT_POLICY": "PASSIVE"},
             )
         except OSError as error:
             raise EmbedderError(f"its worker did not start ({error.strerror})") from error
@@ -52,13 +52,13 @@ class TransformersEmbedder:
             self._worker.kill()
         self._exchange(b"", _LOAD_SECONDS)
 
-    def encode(self, texts: Sequence[str], *, as_query: bool = False) -> Vectors:
-        request = json.dumps({"texts": list(texts), "query": as_query}).encode() + b"\n"
+    def encode(self, texts: Sequence[str], *, as_query: bool = False, threads: int = 1) -> Vectors:
+        request = json.dumps({"texts": list(texts), "query": as_query, "threads": threads})
         # Whoever waits holds the place in line, so the background cannot cut in ahead of a query.
         with self._next_lock:
             self._pipe_lock.acquire()
         try:
-            reply = self._exchange(request, _REPLY_SECONDS)
+            reply = self._exchange(request.encode() + b"\n", _REPLY_SECONDS)
         finally:
             self._pipe_lock.release()
         return np.frombuffer(reply, np.float32).reshape(len(texts), -1)

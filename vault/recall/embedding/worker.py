@@ -7,7 +7,7 @@ import json
 import os
 import re
 import sys
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 # Families that were trained with prefixes, but whose files do not declare them.
 _KNOWN_PREFIXES = (
@@ -37,19 +37,15 @@ def _reply(pipe: BinaryIO, body: bytes = b"", **header: str) -> None:
     pipe.flush()
 
 
-def _load(folder: str) -> Any:
-    import torch
-    from sentence_transformers import SentenceTransformer
-
-    torch.set_num_threads(max(1, min(4, (os.cpu_count() or 1) // 2)))
-    return SentenceTransformer(folder, device="cpu", local_files_only=True)
-
-
 def main(folder: str, name: str) -> None:
     pipe = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not land in the pipe.
     try:
-        model = _load(folder)
+        import torch
+        from sentence_transformers import SentenceTransformer
+
+        torch.set_num_threads(1)
+        model = SentenceTransformer(folder, device="cpu", local_files_only=True)
         model.encode(["ready"], show_progress_bar=False)
     except Exception as error:
         _reply(pipe, error=f"{type(error).__name__}: {str(error).partition(chr(10))[0][:200]}")
@@ -58,6 +54,7 @@ def main(folder: str, name: str) -> None:
     _reply(pipe)
     for line in sys.stdin.buffer:
         request = json.loads(line)
+        torch.set_num_threads(request["threads"])
         vectors = model.encode(
             request["texts"],
             prompt=query_prefix if request["query"] else passage_prefix,

@@ -9,7 +9,8 @@ CREATE VIRTUAL TABLE recall_postings USING fts5vocab(recall_words, instance);
 CREATE TABLE recall_entries (
     number INTEGER PRIMARY KEY,
     length INTEGER NOT NULL,
-    traits INTEGER NOT NULL
+    traits INTEGER NOT NULL,
+    checksum INTEGER NOT NULL  -- of its tokens, which a deletion must repeat exactly
 );
 
 -- A vector of little-endian 16-bit floats for each passage of the record, end to end.
