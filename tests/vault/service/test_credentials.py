@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 
 import pytest
+from pyrage import decrypt, x25519
 
 from tests.support.keyring import secret_service
 from tests.support.pages import decrypted_pages
@@ -85,6 +86,13 @@ def entries_of(keyring, name):
     return [value for entry, value in keyring.entries().items() if f"/{name}/" in entry]
 
 
+def export_of(vault):
+    """The plain tar inside a bundle of the whole vault."""
+    identity, bundle = x25519.Identity.generate(), vault.user_home / "bundle.age"
+    vault.cli("export", bundle, "--recipient", identity.to_public())
+    return decrypt(bundle.read_bytes(), [identity])
+
+
 def test_an_agent_calls_a_server_with_a_token_that_it_never_sees(vault, keyring, echo_server):
     vault.cli("secret", "set", "api-token", input=VALUE + "\n")
     allowed = vault.run(
@@ -106,9 +114,9 @@ def test_an_agent_calls_a_server_with_a_token_that_it_never_sees(vault, keyring,
     ]
     seen = json.dumps([output, briefing, audit, vault.owner.call("secret.list")]).encode()
     files = [path.read_bytes() for path in vault.home.folder.rglob("*") if path.is_file()]
-    pages = decrypted_pages(vault)
-    assert b"api-token" in pages
-    assert not any(VALUE.encode() in each for each in (seen, pages, *files))
+    pages, exported = decrypted_pages(vault), export_of(vault)
+    assert b"api-token" in pages and b"use_secret" in exported
+    assert not any(VALUE.encode() in each for each in (seen, pages, exported, *files))
 
 
 def test_a_use_holds_for_its_agent_and_project_alone(vault, name):
@@ -236,3 +244,14 @@ def test_the_owner_runs_a_command_and_gets_its_status(vault, name):
     code = f"{PRINT_IT}; exit(3)"
     done = vault.run("secret", "run", name, "--env", "TOKEN", "--", sys.executable, "-c", code)
     assert (done.returncode, done.stdout) == (3, "[masked]\n")
+
+
+def test_two_vaults_keep_credentials_of_one_name_apart(vault, keyring, name, make_vault):
+    other = make_vault(create=False)
+    other.environment |= keyring.environment
+    create_vault(other.home, PASSPHRASE, use_keyring=False)
+    other.start()
+    other.owner.call("secret.set", name=name, value="another value")
+    assert sorted(entries_of(keyring, name)) == ["another value", VALUE]
+    other.owner.call("secret.remove", name=name)
+    assert entries_of(keyring, name) == [VALUE]

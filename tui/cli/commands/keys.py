@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
+from tui.cli import new_vault
 from tui.cli.framework import (
     Yes,
     ask_secret,
-    ask_yes_no,
     command,
     emit,
     group,
@@ -18,16 +18,12 @@ from tui.cli.framework import (
     require_consent,
     tell,
 )
+from tui.cli.new_vault import _first_passphrase  # noqa: F401
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server.launch import PASSPHRASE_VARIABLE
 
 NEW_PASSPHRASE_VARIABLE = "MEMVAULT_NEW_PASSPHRASE"
-
-_NO_GATE = (
-    "With no passphrase, any program that can run commands as you, an agent with a shell "
-    "included, can confirm rules, approve spending and export the vault."
-)
 
 
 def register(app: typer.Typer) -> None:
@@ -52,22 +48,11 @@ def init(
 ) -> None:
     """Create the vault, and show its recovery code once."""
     from tui.cli.model_download import try_fetch_model
-    from vault.keys.os_keyring import is_usable
     from vault.keys.slots import KeyFile
-    from vault.service.creation import create_vault, refuse_existing
 
     home = Home()
-    refuse_existing(home)
-    use_keyring = not no_keyring and is_usable()
-    if not no_keyring and not use_keyring:
-        tell("There is no usable OS keyring, so you will unlock the vault with its passphrase.")
-    secret = None if no_passphrase else _first_passphrase(use_keyring)
-    if secret is None and use_keyring:
-        tell(_NO_GATE)
-    code = create_vault(home, secret, use_keyring)
+    code, secret = new_vault.create(home, no_keyring=no_keyring, no_passphrase=no_passphrase)
     has_keyring = KeyFile(home.keys).has_keyring
-    if use_keyring and not has_keyring:
-        tell("The OS keyring did not take the key. `memvault key keyring --on` tries again.")
     emit(
         {"recovery_code": code, "home": str(home.folder), "has_keyring": has_keyring},
         f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\n"
@@ -139,7 +124,7 @@ def passphrase(
         if client.call("status")["has_passphrase"]:
             client.passphrase = ask_secret("Present passphrase", PASSPHRASE_VARIABLE)
         if remove:
-            tell(_NO_GATE)
+            tell(new_vault.NO_GATE)
         piped = not (remove or has_terminal() or os.environ.get(NEW_PASSPHRASE_VARIABLE))
         new = None if remove else _new_passphrase(read_stdin().splitlines() if piped else [])
         result = client.call("passphrase.set", new_passphrase=new)
@@ -173,24 +158,6 @@ def _stays_locked(cause: VaultError, has_passphrase: bool) -> VaultError:
         else "`memvault recover` opens the vault with its recovery code."
     )
     return VaultError("locked", f"{cause.message} {way_in}", cause.reason)
-
-
-def _first_passphrase(has_keyring: bool) -> str | None:
-    while True:
-        secret = ask_secret("Choose a passphrase", PASSPHRASE_VARIABLE, twice=True)
-        if secret:
-            return secret
-        if secret is None:
-            decline = ", or decline one with --no-passphrase" if has_keyring else ""
-            raise VaultError(
-                "invalid",
-                "No vault was made: it needs a passphrase, and there is no terminal to ask on. "
-                f"Set {PASSPHRASE_VARIABLE}{decline}.",
-            )
-        if not has_keyring:
-            tell("With no keyring, the vault needs a passphrase.")
-        elif ask_yes_no(f"{_NO_GATE} Go on without one?"):
-            return None
 
 
 def _new_passphrase(piped_lines: list[str], fallback: str | None = None) -> str:

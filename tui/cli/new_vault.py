@@ -1,0 +1,50 @@
+"""The dialogue that makes a vault, for `init` and for commands that restore into a new one."""
+
+from tui.cli.framework import ask_secret, ask_yes_no, tell
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.server.launch import PASSPHRASE_VARIABLE
+
+NO_GATE = (
+    "With no passphrase, any program that can run commands as you, an agent with a shell "
+    "included, can confirm rules, approve spending and export the vault."
+)
+
+
+def create(
+    home: Home, *, no_keyring: bool = False, no_passphrase: bool = False
+) -> tuple[str, str | None]:
+    """Returns the recovery code, which the caller must show, and the passphrase."""
+    from vault.keys.os_keyring import is_usable
+    from vault.keys.slots import KeyFile
+    from vault.service.creation import create_vault, refuse_existing
+
+    refuse_existing(home)
+    use_keyring = not no_keyring and is_usable()
+    if not no_keyring and not use_keyring:
+        tell("There is no usable OS keyring, so you will unlock the vault with its passphrase.")
+    if no_passphrase and use_keyring:
+        tell(NO_GATE)
+    passphrase = None if no_passphrase else _first_passphrase(use_keyring)
+    code = create_vault(home, passphrase, use_keyring)
+    if use_keyring and not KeyFile(home.keys).has_keyring:
+        tell("The OS keyring did not take the key. `memvault key keyring --on` tries again.")
+    return code, passphrase
+
+
+def _first_passphrase(has_keyring: bool) -> str | None:
+    while True:
+        secret = ask_secret("Choose a passphrase", PASSPHRASE_VARIABLE, twice=True)
+        if secret:
+            return secret
+        if secret is None:
+            decline = ", or decline one with `memvault init --no-passphrase`" if has_keyring else ""
+            raise VaultError(
+                "invalid",
+                "No vault was made: it needs a passphrase, and there is no terminal to ask on. "
+                f"Set {PASSPHRASE_VARIABLE}{decline}.",
+            )
+        if not has_keyring:
+            tell("With no keyring, the vault needs a passphrase.")
+        elif ask_yes_no(f"{NO_GATE} Go on without one?"):
+            return None
