@@ -99,11 +99,12 @@ def _shelf(everything: Reader, name: str, places: list[str | None], limit: int, 
 
 
 def _changed(everything: Reader, since: int, places: list[str | None]) -> list[int]:
-    """What anyone but the owner changed, newest first. Turns are not news."""
+    """What anyone but the owner changed, newest first. Conversations are not news."""
     rows = everything.connection.execute(
         "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
         "AS recent CROSS JOIN records ON records.id = recent.record "
-        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL AND kind NOT IN ('turn', 'scratch') "
+        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL "
+        "AND kind NOT IN ('turn', 'summary', 'scratch') "
         "ORDER BY recent.number DESC",
         (_RECENT_EVENTS, since),
     )

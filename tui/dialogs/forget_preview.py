@@ -1,0 +1,129 @@
+"""All that forgetting would erase, with look-alikes to tick."""
+
+from collections.abc import Awaitable, Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Button, Static
+
+from tui.dialogs.base import Dialog, buttons
+from tui.link import in_background
+from tui.widgets.blocks import empty_state
+from tui.widgets.records import summary
+from tui.widgets.row_list import Heading, Look, Row, RowList
+from tui.words import ACCENT, BAD, MUTED, line, plain
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.text import count_of
+
+_WHY = {
+    "asked": "you chose it",
+    "predecessor": "an earlier value",
+    "proposed_change": "a change to it",
+    "source": "its source",
+    "repeats_it": "repeats it",
+    "derived": "derived from it",
+    "hidden_with_it": "hidden with it",
+}
+_SOURCES = "sources"
+
+
+def aftermath(receipt: Json) -> list[str]:
+    files = [count_of(receipt["attachments"], "attachment")] if receipt["attachments"] else []
+    return [*files, *receipt["copies"]]
+
+
+class ForgetPreview(Dialog[Json]):
+    """Its result is the selector whose preview the owner saw and agreed to."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "tick", "Tick"),
+        Binding("y", "erase", "Erase"),
+        Binding("n", "cancel", "Cancel"),
+    ]
+
+    def __init__(
+        self, selector: Json, preview: Json, look_again: Callable[[Json], Awaitable[Json]]
+    ) -> None:
+        keys = (("space", "tick"), ("y", "erase"), ("esc", "cancel"))
+        super().__init__("Forget for good?", *keys, classes="-wide -danger")
+        self._original = self._wanted = self._shown = selector
+        self._preview = preview
+        self._look_again = look_again
+        self._alike = preview["look_alikes"] if "ids" in selector else []
+        self._has_sources = "source" in preview["reasons"].values()
+        self._ticked: set[str] = set()
+        self._list = RowList(one_click=True)
+        self._notes = Static(id="outcome")
+
+    def compose_body(self) -> ComposeResult:
+        yield self._list
+        yield self._notes
+        yield buttons("Erase", danger=True)
+
+    def on_mount(self) -> None:
+        self._draw()
+
+    def on_row_list_chosen(self) -> None:
+        self.action_tick()
+
+    def on_button_pressed(self, event: Button.Pressed) -> None:
+        self.action_erase() if event.button.id == "accept" else self.action_cancel()
+
+    def action_erase(self) -> None:
+        if self._shown == self._wanted:
+            self.finish(self._shown)
+
+    def action_tick(self) -> None:
+        row = self._list.current
+        if row is None or not row.key.startswith("tick "):
+            return
+        self._ticked ^= {row.key.removeprefix("tick ")}
+        self._wanted = {**self._original, "keep_sources": _SOURCES in self._ticked}
+        if also := sorted(self._ticked - {_SOURCES}):
+            self._wanted["ids"] = [*self._original["ids"], *also]
+        self._list.refresh()
+        in_background(self, self._update, exclusive=True)
+
+    async def _update(self) -> None:
+        wanted = self._wanted
+        try:
+            self._preview, self._shown = await self._look_again(wanted), wanted
+        except VaultError as error:
+            self._notes.update(plain(error.message, BAD))
+        else:
+            self._draw()
+
+    def _draw(self) -> None:
+        preview = self._preview
+        count, listed = preview["count"], len(preview["items"])
+        cut = f"the first {listed} are listed" if listed < count else ""
+        entries: list[Row | Heading] = [Heading(f"{count_of(count, 'record')} will go", cut)]
+        entries += [Row(each["id"], each, _going) for each in preview["items"]]
+        if self._has_sources:
+            words = Content("Keep the turns that it came from")
+            entries.append(Row(f"tick {_SOURCES}", (_SOURCES, words), self._box))
+        if self._alike:
+            entries.append(Heading("These look alike", "tick any that should go too"))
+            entries += [
+                Row(f"tick {r['id']}", (r["id"], summary(r)), self._box) for r in self._alike
+            ]
+        if preview["supported"]:
+            entries.append(Heading("From the same turns", "these stay"))
+            entries += [Row(r["id"], r, lambda r: Look(summary(r))) for r in preview["supported"]]
+        self._list.show(entries, empty_state("Nothing matches"))
+        notes = [f"Also goes: {each}" for each in aftermath(preview)]
+        notes += ["There is no undo.", *preview["out_of_reach"]]
+        self._notes.update(plain("\n".join(notes), MUTED))
+        self.query_one("#accept", Button).label = f"Erase {count_of(count, 'record')}"
+
+    def _box(self, data: tuple[str, Content]) -> Look:
+        key, words = data
+        box = ("[x] ", f"bold {ACCENT}") if key in self._ticked else ("[ ] ", MUTED)
+        return Look(Content.assemble(box, words))
+
+
+def _going(record: Json) -> Look:
+    return Look(summary(record), line(_WHY.get(record["why"], record["why"]), MUTED))

@@ -1,0 +1,121 @@
+"""Adding a record, editing one, and moving records between projects."""
+
+import base64
+import os
+from pathlib import Path
+from typing import Any
+
+from tui.dialogs.form import Field, Form, Values, choice
+from tui.dialogs.picker import Option, Picker
+from tui.flows.deciding import done, naming, undoably
+from tui.flows.places import local_when, project_names, typed_path
+from tui.link import in_thread
+from tui.shell import Shell
+from vault.files import write_atomically
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import KINDS_OF
+
+_STATE_KINDS: list[Option[str]] = [
+    Option(kind, kind, f"{layer} layer")
+    for layer in ("project", "profile", "policy")
+    for kind in KINDS_OF[layer]
+    if kind != "approval"
+]
+_PRIVACY = [
+    Option("personal", "personal", "your agents, but no group chat"),
+    Option("sensitive", "sensitive", "only agents allowed sensitive records"),
+    Option("public", "public", "group chats too"),
+]
+_EXPIRY_HINT = "never, or such as 7d or 2031-04-09"
+_EDIT_CONFIRMS = "What you edit is yours, so saving also confirms it."
+
+
+async def add(app: Shell, project: str | None) -> None:
+    async def save(values: Values) -> Json:
+        params = {
+            "text": values["text"],
+            "kind": values["kind"],
+            "sensitivity": values["sensitivity"] or None,
+            "expires_at": local_when(values["expires"], end_of_day=True),
+            "tags": _tags(values["tags"]),
+            "scope": "project" if values["project"] else "global",
+        }
+        return await app.link.call_in(values["project"] or None, "remember", **params)
+
+    fields = [
+        Field("text", "Text", "paragraphs", hint="What should your agents know?", required=True),
+        Field("kind", "Kind", "choice", "fact", options=[*_STATE_KINDS, Option("event", "event")]),
+        choice("project", "Project", await project_names(app), project or "", "every project"),
+        Field("sensitivity", "Privacy", "choice", options=[Option("", "automatic"), *_PRIVACY]),
+        Field("expires", "Expires", hint=_EXPIRY_HINT),
+        Field("tags", "Tags", hint="separated by commas"),
+    ]
+    if written := await app.push_screen_wait(Form("Remember", fields, save)):
+        is_new = written["outcome"] != "duplicate"
+        app.flash(done("Remembered" if is_new else "The vault already had that"))
+
+
+async def edit(app: Shell, record: Json) -> None:
+    record = await app.link.call("show", id=record["id"])  # A list may show an earlier wording.
+    kinds = _STATE_KINDS if record["status"] != "recorded" else []
+    fields = [
+        Field("text", "Text", "paragraphs", record["text"], required=True),
+        *([Field("kind", "Kind", "choice", record["kind"], options=kinds)] if kinds else []),
+        Field("sensitivity", "Privacy", "choice", record["sensitivity"], options=_PRIVACY),
+        Field("expires_at", "Expires", value=record["expires_at"] or "", hint=_EXPIRY_HINT),
+        Field("tags", "Tags", value=", ".join(record["tags"]), hint="separated by commas"),
+    ]
+
+    async def save(values: Values) -> None:
+        changed: dict[str, Any] = {
+            each.name: values[each.name] for each in fields if values[each.name] != each.value
+        }
+        if "tags" in changed:
+            changed["tags"] = _tags(changed["tags"])
+        if "expires_at" in changed:
+            changed["expires_at"] = local_when(changed["expires_at"], end_of_day=True)
+            changed["clear"] = [] if changed["expires_at"] else ["expires_at"]
+        await undoably(app, f"Saved {naming([values])}", "edit", [{"id": record["id"], **changed}])
+
+    intro = _EDIT_CONFIRMS if record["status"] == "proposed" else ""
+    await app.push_screen_wait(Form("Edit", fields, save, intro))
+
+
+async def change_scope(app: Shell, records: list[Json]) -> None:
+    options = [Option("", "Every project", "global")]
+    options += [Option(name, name) for name in await project_names(app)]
+    has_proposals = any(each["status"] == "proposed" for each in records)
+    intro = "Choosing also confirms it." if has_proposals else ""
+    picker = Picker("Where does it apply?", options, records[0]["project"] or "", intro=intro)
+    if (project := await app.push_screen_wait(picker)) is not None:
+        change = {"project": project} if project else {"clear": ["project"]}
+        what = f"Moved {naming(records)} to {project or 'every project'}"
+        await undoably(app, what, "edit", [{"id": each["id"], **change} for each in records])
+
+
+async def save_attachment(app: Shell, record: Json) -> None:
+    async def save(values: Values) -> Path:
+        file = await app.link.call("attachment.get", id=record["id"], name=values["name"])
+        path = typed_path(values["path"])
+        path = path / Path(file["name"]).name if path.is_dir() else path
+        await in_thread(lambda: _write_new(path, base64.b64decode(file["content"])))
+        return path
+
+    fields = [
+        choice("name", "Attachment", [each["name"] for each in record["attachments"]]),
+        Field("path", "Save to", value=".", hint="a folder or a new file", required=True),
+    ]
+    intro = "The copy is not encrypted, and forgetting will not reach it."
+    if path := await app.push_screen_wait(Form("Save an attachment", fields, save, intro)):
+        app.flash(done(f"Saved {path}"))
+
+
+def _write_new(path: Path, content: bytes) -> None:
+    if os.path.lexists(path):
+        raise VaultError("invalid", f"{path} exists, and was left alone. Choose another name.")
+    write_atomically(path, content)
+
+
+def _tags(typed: str) -> list[str]:
+    return [tag for each in typed.split(",") if (tag := each.strip())]

@@ -1,0 +1,131 @@
+"""Getting in: making the vault on the first run, and unlocking it later."""
+
+from contextlib import suppress
+
+from textual.content import Content
+
+from tui.dialogs.form import Field, Form, Values, repeated, tick
+from tui.dialogs.messages import Question
+from tui.flows import connecting, importing, upkeep
+from tui.link import Declined, in_thread
+from tui.shell import Shell
+from tui.widgets.blocks import paragraph
+from tui.words import ACCENT, plain
+from vault.keys.session_bus import remember_bus
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+
+_NO_GATE = (
+    "Then any program that can run commands as you, an agent with a shell included, can confirm "
+    "rules, approve spending and export the vault."
+)
+
+
+async def create(app: Shell) -> bool:
+    """False if the owner left without a vault."""
+    from vault.keys.os_keyring import is_usable
+    from vault.service.creation import create_vault
+
+    has_keyring = await in_thread(is_usable)
+
+    async def make(values: Values) -> str:
+        passphrase, use_keyring = repeated(values) or None, values.get("keyring", False)
+        if passphrase is None:
+            if not use_keyring:
+                raise VaultError("invalid", "With no keyring, the vault needs a passphrase.")
+            question = Question("No passphrase?", [paragraph(_NO_GATE)], "Go on", danger=True)
+            if not await app.push_screen_wait(question):
+                raise Declined
+        code = await in_thread(lambda: create_vault(app.home, passphrase, use_keyring))
+        app.link.passphrase = passphrase
+        return code
+
+    fields = [
+        Field("passphrase", "Passphrase", "secret", required=not has_keyring),
+        Field("again", "Again", "secret", repeats="passphrase"),
+    ]
+    if has_keyring:
+        fields.append(tick("keyring", "Unlock by itself, with the OS keyring", True))
+    intro = (
+        "Your agents' memory will be kept encrypted on this machine. The passphrase also stops "
+        "an agent from making decisions in your name."
+    )
+    code = await app.push_screen_wait(
+        Form("Create your vault", fields, make, intro, "Create", "Quit")
+    )
+    if code is not None:
+        await _keep_recovery_code(app, code)
+    return code is not None
+
+
+async def settle_in(app: Shell) -> None:
+    """Each step may be skipped, and may fail, without ending the others."""
+    for step, *arguments in (
+        (upkeep.fetch_model,),
+        (connecting.connect_client, "skip"),
+        (importing.import_memory, "Skip"),
+    ):
+        await app.attempt(step, app, *arguments).wait()
+
+
+async def unlock(app: Shell, status: Json) -> bool:
+    """False if the owner would rather quit."""
+
+    async def try_it(values: Values) -> bool:
+        typed = values["passphrase"]
+        if values["is_code"]:
+            return await _recover(app, typed)
+        remember_bus(app.home.folder)
+        await app.link.unlock(typed or app.link.known_passphrase)
+        return True
+
+    hint = "or just Enter, for the keyring" if status["has_keyring"] else ""
+    is_needed = not (status["has_keyring"] or app.link.known_passphrase)
+    fields = [
+        Field("passphrase", "Passphrase", "secret", hint=hint, required=is_needed),
+        tick("is_code", "I lost it: this is my recovery code"),
+    ]
+    intro = "No agent has any memory until you unlock it."
+    if app.is_demo:
+        intro += f" The demo's passphrase is “{app.demo_passphrase}”."
+    form = Form("The vault is locked", fields, try_it, intro, "Unlock", "Quit")
+    return bool(await app.push_screen_wait(form))
+
+
+async def unlock_quietly(app: Shell) -> bool:
+    """After a restart of the daemon, with the passphrase that this run already has."""
+    if passphrase := app.link.known_passphrase:
+        with suppress(VaultError):
+            await app.link.unlock(passphrase)
+            return True
+    return False
+
+
+async def _recover(app: Shell, code: str) -> bool:
+    async def save(values: Values) -> bool:
+        await app.link.recover(code, repeated(values))
+        return True
+
+    fields = [
+        Field("passphrase", "Passphrase", "secret", required=True),
+        Field("again", "Again", "secret", repeats="passphrase"),
+    ]
+    if not await app.push_screen_wait(Form("Choose a new passphrase", fields, save)):
+        raise Declined
+    return True
+
+
+async def _keep_recovery_code(app: Shell, code: str) -> None:
+    async def noted(values: Values) -> bool:
+        return True
+
+    intro = Content("\n\n").join(
+        [
+            plain("It is the only way in if you lose the passphrase, and is shown only now."),
+            plain(code, f"bold {ACCENT}"),
+        ]
+    )
+    fields = [
+        Field("kept", "", "tick", False, "I have kept it, away from this machine", required=True)
+    ]
+    await app.push_screen_wait(Form("Your recovery code", fields, noted, intro, "Go on", None))

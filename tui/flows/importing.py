@@ -1,0 +1,160 @@
+"""Bringing memory in: choose a source, see what would come, agree."""
+
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tui.dialogs.form import Field, Form, Values, choice, tick
+from tui.dialogs.messages import Notice, Question
+from tui.dialogs.picker import Option, Picker
+from tui.dialogs.progress import Report, with_progress
+from tui.flows.deciding import done
+from tui.flows.exporting import as_on_progress
+from tui.flows.places import project_names, typed_path
+from tui.link import in_thread
+from tui.shell import Shell
+from tui.widgets.blocks import Block, bullet, fields, gap, paragraph, section
+from tui.words import CAUTION, dotted, file_size, line
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.text import count_of
+
+if TYPE_CHECKING:
+    from sync.importers.report import Report as Findings
+
+_LISTED = 6
+_SOURCES = "A ChatGPT or Claude export, an agent's notes, a memvault bundle, Markdown or CSV."
+
+
+async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
+    from sync.importers.discover import discover
+    from sync.importers.scan import is_bundle
+
+    places = [] if app.is_demo else await in_thread(lambda: discover(Path.home(), os.environ))
+    paths: Sequence[Path] | None = ()
+    if places:
+        options = [
+            Option(each.paths, f"{each.product}: {each.holds}", file_size(each.size))
+            for each in places
+        ]
+        options.append(Option((), "A file or folder of my choice…"))
+        intro = "Found on this machine. Nothing has been read yet."
+        picker = Picker("Import from", options, intro=intro, cancel=cancel.lower())
+        if (paths := await app.push_screen_wait(picker)) is None:
+            return
+
+    async def check(values: Values) -> Values:
+        chosen = paths or [typed_path(values["path"])]
+        if not os.path.exists(chosen[0]):
+            raise VaultError("not_found", f"There is nothing at {chosen[0]}. Check the path.")
+        return {**values, "paths": chosen, "project": values["project"] or None}
+
+    form = [
+        *([] if paths else [Field("path", "Path", hint="a file or a folder", required=True)]),
+        choice("project", "Project", await project_names(app), none="as the files say"),
+        tick("extract", "Propose facts from what I said in conversations"),
+    ]
+    intro = "You will see what would come in before anything does." if paths else _SOURCES
+    if wanted := await app.push_screen_wait(Form("Import", form, check, intro, "Preview", cancel)):
+        is_ours = await in_thread(lambda: is_bundle(wanted["paths"][0]))
+        await (_import_bundle if is_ours else _import_files)(app, wanted)
+
+
+async def undo_import(app: Shell, batch: Json) -> None:
+    from sync.importers import run
+
+    count = count_of(batch["records"], "record")
+    words = [paragraph(f"Its {count} are erased, and what they replaced is current again.")]
+    if await app.push_screen_wait(Question("Undo this import?", words, "Erase", danger=True)):
+        result = await app.link.run(lambda owner: run.undo(owner, batch["id"]))
+        app.flash(done(f"Erased {count_of(result['erased'], 'imported record')}"))
+
+
+async def _import_files(app: Shell, wanted: Values) -> None:
+    from sync.importers import run
+
+    options = run.Options(project=wanted["project"], extract=wanted["extract"])
+
+    async def go(title: str, step: "Callable[..., Findings]") -> "Findings":
+        async def work(report: Report) -> "Findings":
+            def on_progress(share: float, so_far: "Findings") -> None:
+                report(f"{count_of(so_far.added, 'record')} so far", share)
+
+            return await app.link.run(lambda c: step(c, wanted["paths"], options, on_progress))
+
+        return await with_progress(app, title, work)
+
+    found = await go("Reading", run.preview)
+    if not found.added:
+        title = "Nothing could be read" if found.has_failed else "Nothing new"
+        await app.push_screen_wait(Notice(title, [paragraph(found.reason or "")]))
+    elif await app.push_screen_wait(Question("Import this?", _findings(found), "Import")):
+        stored = await go("Importing", run.run)
+        await app.push_screen_wait(Notice("Imported", _findings(stored, samples=False)))
+
+
+def _findings(found: "Findings", *, samples: bool = True) -> list[Block]:
+    examples = [(kind, text) for kind, text in found.samples[:_LISTED]] if samples else []
+    problems = [*map(str, found.problems[:_LISTED]), *found.notices[:_LISTED]]
+    return [
+        paragraph(dotted(line(count_of(found.added, "record"), "bold"), found.format)),
+        gap,
+        fields(
+            [
+                ("Kinds", ", ".join(f"{n:,} {kind}" for kind, n in found.kinds.most_common())),
+                ("Held", f"{found.held:,} wait in the inbox" if found.held else None),
+                ("Masked", f"{found.masked:,} had a credential in them" if found.masked else None),
+                ("Skipped", found.skipped_in_words),
+            ]
+        ),
+        section("For example", [fields(examples)] if examples else []),
+        section("Take note", [bullet(each) for each in problems], CAUTION),
+    ]
+
+
+async def _import_bundle(app: Shell, wanted: Values) -> None:
+    from sync.bundle.envelope import Key, needs_passphrase
+    from sync.bundle.importing import import_bundle
+    from sync.bundle.reading import Bundle, open_bundle
+
+    path = wanted["paths"][0]
+
+    async def unlock(values: Values) -> tuple[Bundle, bool]:
+        def read(report: Report) -> Bundle:
+            key_file = values.get("identity")
+            identity = typed_path(key_file).read_text(errors="replace") if key_file else None
+            key = Key(passphrase=values.get("passphrase"), identity=identity)
+            return open_bundle(path, key, as_on_progress(report))
+
+        opened = await with_progress(app, "Opening", lambda report: in_thread(lambda: read(report)))
+        return opened, values["own"]
+
+    form = [
+        Field("passphrase", "Passphrase", "secret", hint="the bundle's own", required=True)
+        if needs_passphrase(path)
+        else Field("identity", "Key file", hint="the age or SSH key that opens it", required=True),
+        tick("own", "It is my own: keep its rules and confirmations"),
+    ]
+    if not (
+        opened := await app.push_screen_wait(Form("Open the bundle", form, unlock, "", "Open"))
+    ):
+        return
+    bundle, own = opened
+
+    async def go(title: str, *, dry_run: bool) -> list[Block]:
+        async def work(report: Report) -> Json:
+            terms = {"own": own, "project": wanted["project"], "dry_run": dry_run}
+            on_progress = as_on_progress(report)
+            return await app.link.run(
+                lambda owner: import_bundle(owner, bundle, **terms, on_progress=on_progress)
+            )
+
+        result = await with_progress(app, title, work)
+        counts = [(name, result[name]) for name in ("updated", "held", "erased", "skipped")]
+        others = [(name.title(), f"{count:,}") for name, count in counts if count]
+        return [fields([("New", f"{result['added']:,}"), *others])]
+
+    preview = await go("Comparing", dry_run=True)
+    if await app.push_screen_wait(Question("Import this bundle?", preview, "Import")):
+        await app.push_screen_wait(Notice("Imported", await go("Importing", dry_run=False)))

@@ -1,0 +1,88 @@
+"""Sync through a shared folder: starting, joining, and removing a device."""
+
+from tui.dialogs.form import Field, Form, Values
+from tui.dialogs.messages import Notice, Question
+from tui.flows.deciding import done
+from tui.flows.places import typed_path
+from tui.shell import Shell
+from tui.widgets.blocks import Block, bullet, gap, paragraph, section
+from tui.words import ACCENT, CAUTION, MUTED, line
+from vault.model.presentation import Json
+
+_FOLDER = Field("folder", "Folder", hint="one that Syncthing or Dropbox shares", required=True)
+_NAME = Field("name", "This device", hint="a name to know it by")
+
+
+async def start(app: Shell) -> None:
+    app.require_own_vault("Sync")
+
+    async def save(values: Values) -> Json:
+        return await app.link.call("sync.init", **_params(values))
+
+    intro = "Only signed, encrypted files go into the folder."
+    if result := await app.push_screen_wait(
+        Form("Start sync", [_FOLDER, _NAME], save, intro, "Start")
+    ):
+        app.push_screen(Notice("Sync is on", _code_page(result["code"]), wide=True))
+
+
+async def join(app: Shell) -> None:
+    app.require_own_vault("Sync")
+
+    async def save(values: Values) -> Json:
+        return await app.link.call("sync.join", **_params(values), code=values["code"].strip())
+
+    code = Field("code", "Code", "secret", hint="shown on the first device", required=True)
+    if result := await app.push_screen_wait(
+        Form("Join", [_FOLDER, code, _NAME], save, accept="Join")
+    ):
+        app.flash(done(f"Joined: {_moved(result)}"))
+
+
+async def sync_now(app: Shell) -> None:
+    app.flash(line("Syncing…", MUTED))
+    result = await app.link.call("sync.now")
+    if result["problems"]:
+        app.flash(line(f"{_moved(result)}. {result['problems'][0]['message']}", CAUTION))
+    else:
+        app.flash(done(f"Synced: {_moved(result)}"))
+
+
+async def show_code(app: Shell) -> None:
+    code = (await app.link.call("sync.code"))["code"]
+    app.push_screen(Notice("Add a device", _code_page(code), wide=True))
+
+
+async def remove_device(app: Shell, device: Json) -> None:
+    words = [paragraph("It keeps what it has, and can read nothing that is written from now on.")]
+    if await app.push_screen_wait(
+        Question(f"Remove {device['name']}?", words, "Remove", danger=True)
+    ):
+        result = await app.link.call("sync.remove_device", device=device["id"])
+        rotate = section("Change these credentials", list(map(bullet, result["rotate"])), CAUTION)
+        app.push_screen(Notice("Removed", [paragraph("The earlier code no longer works."), rotate]))
+
+
+async def leave(app: Shell) -> None:
+    words = [paragraph("This vault keeps all that it has, and stops using the folder.")]
+    if await app.push_screen_wait(Question("Stop syncing?", words, "Stop", danger=True)):
+        await app.link.call("sync.leave")
+        app.flash(done("Sync is off"))
+
+
+def _params(values: Values) -> Json:
+    return {"folder": str(typed_path(values["folder"])), "name": values["name"].strip() or None}
+
+
+def _moved(result: Json) -> str:
+    return ", ".join(f"{result[name]:,} {name}" for name in ("sent", "added", "updated", "erased"))
+
+
+def _code_page(code: str) -> list[Block]:
+    return [
+        paragraph("On the other device, choose Join in Vault and give it this code:"),
+        gap,
+        paragraph(code, f"bold {ACCENT}"),
+        gap,
+        paragraph("Whoever has the code and the folder can read the vault.", CAUTION),
+    ]

@@ -1,0 +1,133 @@
+"""Looking after the vault: its switch, settings, projects, passphrase and health."""
+
+from tui.dialogs.form import Field, Form, Values, choice, repeated
+from tui.dialogs.messages import Notice, Question
+from tui.dialogs.picker import Option, Picker
+from tui.dialogs.progress import Report, with_progress
+from tui.flows import forgetting
+from tui.flows.deciding import done
+from tui.flows.places import project_names
+from tui.link import in_thread
+from tui.shell import Shell
+from tui.widgets.blocks import bullet, paragraph
+from tui.words import BAD, GOOD, MUTED, line
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+
+_CHOICES = {"review": ["normal", "strict"]}
+
+
+async def toggle_memory(app: Shell) -> None:
+    async with app.in_turn():
+        was_off = (await app.link.call("status"))["paused"]
+        await app.link.call("resume" if was_off else "pause")
+    app.flash(done("Memory is on") if was_off else line(""))
+
+
+async def lock(app: Shell) -> None:
+    await app.link.call("lock")
+
+
+async def change_setting(app: Shell, setting: Json) -> None:
+    name, value = setting["name"], setting["value"]
+
+    async def save(values: Values) -> Json:
+        typed = values["value"].strip()
+        is_number = (
+            isinstance(value, int) and typed.isascii() and typed.isdigit() and len(typed) < 19
+        )
+        return await app.link.call(
+            "config.set", name=name, value=int(typed) if is_number else typed
+        )
+
+    field = Field("value", "Value", value=str(value))
+    if name in _CHOICES:
+        field = choice("value", "Value", _CHOICES[name], value)
+    if await app.push_screen_wait(Form(name, [field], save, f"{setting['help']}.")):
+        app.flash(done(f"Changed {name}"))
+
+
+async def manage_project(app: Shell, project: Json) -> None:
+    name = project["name"]
+    switch = "include" if project["excluded"] else "exclude"
+    effect = "agents use memory here again" if project["excluded"] else "no memory for agents here"
+    options = [
+        Option(switch, switch.title(), effect),
+        Option("rename", "Rename"),
+        Option("merge", "Merge into another"),
+        Option("forget", "Forget all of it", "with a preview"),
+    ]
+    deed = await app.push_screen_wait(Picker(name, options))
+    if deed == "forget":
+        await forgetting.forget(app, {"project": name})
+    elif deed == switch:
+        await app.link.call(f"project.{switch}", project=name)
+        app.flash(done(f"{switch.title()}d {name}"))
+    elif deed is not None:
+        await _move_project(app, name, deed)
+
+
+async def _move_project(app: Shell, name: str, deed: str) -> None:
+    async def save(values: Values) -> Json:
+        return await app.link.call(f"project.{deed}", project=name, to=values["to"].strip())
+
+    field = Field("to", "Name", value=name, required=True)
+    if deed == "merge":
+        if not (others := [each for each in await project_names(app) if each != name]):
+            raise VaultError("invalid", "There is no other project to merge it into.")
+        field = choice("to", "Into", others)
+    form = Form(f"{deed.title()} {name}", [field], save, accept=deed.title())
+    if moved := await app.push_screen_wait(form):
+        app.flash(done(f"{name} is now {moved['project']}"))
+
+
+async def change_passphrase(app: Shell) -> None:
+    async def save(values: Values) -> bool:
+        new = repeated(values)
+        await app.link.call("passphrase.set", new_passphrase=new, passphrase=values.get("present"))
+        app.link.passphrase = new
+        return True
+
+    fields = [
+        Field("present", "Present", "secret", required=True),
+        Field("passphrase", "New", "secret", required=True),
+        Field("again", "Again", "secret", required=True),
+    ]
+    fields = fields if app.status.get("has_passphrase", True) else fields[1:]
+    app.require_own_vault("A passphrase of yours")
+    if await app.push_screen_wait(Form("Change the passphrase", fields, save)):
+        app.flash(done("The passphrase is changed"))
+
+
+async def check(app: Shell) -> None:
+    app.flash(line("Checking every record against the ledger…", MUTED))
+    problems = (await app.link.call("check"))["problems"]
+    app.flash(line(""))
+    blocks = [bullet(f"{each['message']} {each['fix']}", "✕", BAD) for each in problems[:100]]
+    sound = [bullet("Every record matches the signed ledger.", "✓", GOOD)]
+    app.push_screen(
+        Notice(f"Problems: {len(problems):,}" if problems else "Sound", blocks or sound)
+    )
+
+
+async def fetch_model(app: Shell) -> None:
+    from vault.recall import models
+
+    name = (await app.link.call("model.status"))["name"]
+    words = (
+        "A small model lets search find memories by meaning as well as by keyword. It runs on "
+        "this machine, and fetching it is memvault's only use of the network."
+    )
+    question = Question("Fetch the search model?", [paragraph(words)], "Fetch", "Not now")
+    if models.is_on_disk(name) or not await app.push_screen_wait(question):
+        return
+
+    async def work(report: Report) -> None:
+        def on_progress(fetched: int, total: int | None) -> None:
+            report("Downloading", fetched / total if total else None)
+
+        await in_thread(lambda: models.fetch(name, on_progress))
+
+    await with_progress(app, "Fetching the search model", work)
+    await app.link.call("model.use", name=name)
+    app.flash(done("Search now works by meaning too"))

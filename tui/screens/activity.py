@@ -1,0 +1,112 @@
+"""Activity: how busy the vault has been, and who wrote and read what."""
+
+import asyncio
+from datetime import date
+from typing import Any, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from tui.dialogs.picker import Option, Picker
+from tui.flows.places import agent_names
+from tui.screens.section import ListSection
+from tui.shell import Shell
+from tui.widgets.blocks import Block, columns, empty_state, fields, gap, hanging, paragraph, section
+from tui.widgets.charts import bars
+from tui.widgets.row_list import Look, Row
+from tui.widgets.sheet import Sheet
+from tui.widgets.trail import Deed, deeds_of, named
+from tui.words import ACCENT, MUTED, ago, dotted, line, when, who
+from vault.model.presentation import Json
+from vault.model.record import OWNER
+
+_PAGE = 500
+_DAYS = 30
+_LISTED = 50
+
+
+class Activity(ListSection):
+    TITLE = "Activity"
+    HELP = "Every write (→) and every read by an agent (←). The trail itself holds no text."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "agent", "Agent", tooltip="Follow one agent, or all of them")
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._listing.has_notes = False
+        self._chart = Sheet(id="chart")
+        self._chart.can_focus = False
+        self._agent: str | None = None
+        self._limit = _PAGE
+        self._has_more = False
+
+    def compose(self) -> ComposeResult:
+        self._chart.border_title = f"The last {_DAYS} days"
+        yield self._chart
+        yield from super().compose()
+
+    async def fetch(self) -> tuple[Json, list[Json]]:
+        return await asyncio.gather(
+            self.app.link.call("overview.trail", agent=self._agent, limit=self._limit),
+            self.app.link.items("activity", days=_DAYS),
+        )
+
+    def show(self, fetched: tuple[Json, list[Json]]) -> None:
+        trail, days = fetched
+        self._has_more = len(trail["items"]) == self._limit
+        writes, reads = self._plot(days, "writes", ACCENT), self._plot(days, "reads", "$secondary")
+        self._chart.show([columns(writes, reads)])
+        self.listing.border_title = dotted(Content("Audit trail"), self._agent and who(self._agent))
+        empty = empty_state("Nothing has happened yet", "", ("C", "connect an agent"))
+        self.listing.show((Row(each.key, each, _look) for each in deeds_of(trail)), empty)
+
+    def page(self, data: Any) -> list[Block]:
+        event, records = data.event, [named(each) for each in data.records[:_LISTED]]
+        listed = [hanging(each[:2], paragraph(each[2:])) for each in records]
+        if len(data.records) > _LISTED:
+            listed.append(paragraph(f"and {len(data.records) - _LISTED:,} more", MUTED))
+        return [
+            paragraph(line(who(event["agent"]), "bold") + " " + data.words),
+            gap,
+            fields([("When", when(event["at"])), ("Became", event.get("status"))]),
+            section("Records", listed if len(data.records) > 1 else []),
+        ]
+
+    def on_row_list_near_end(self) -> None:
+        if self._has_more:
+            self._has_more = False
+            self._limit *= 2
+            self.reload()
+
+    def action_agent(self) -> None:
+        async def choose(app: Shell) -> None:
+            names = [OWNER, *await agent_names(app, revoked_too=True)]
+            options = [Option("", "Everyone"), *(Option(name, who(name)) for name in names)]
+            picker = Picker("Whose activity?", options, self._agent or "")
+            if (name := await app.push_screen_wait(picker)) is not None:
+                self._agent, self._limit = name or None, _PAGE
+
+        self.act(choose)
+
+    def _plot(self, days: list[Json], series: str, style: str) -> Block:
+        def draw(width: int) -> list[Content]:
+            shown = days[-width:]
+            values, cell = [each[series] for each in shown], max(1, width // len(shown))
+            first = date.fromisoformat(shown[0]["date"])
+            span = len(shown) * cell - (cell > 1)
+            axis = f"{first.day} {first:%b}".ljust(span - len("today")) + "today"
+            title = line(f"{sum(values):,} {series}", f"bold {style}")
+            return [
+                dotted(title, f"at most {max(values):,} a day"),
+                *bars(values, cell, max(1, self._chart.size.height - 2), style),
+                Content.styled(axis, MUTED),
+            ]
+
+        return draw
+
+
+def _look(deed: Deed) -> Look:
+    agent = line(who(deed.event["agent"])).truncate(12, ellipsis=True, pad=True)
+    return Look(deed.mark + agent + " " + deed.words, line(ago(deed.event["at"]), MUTED))

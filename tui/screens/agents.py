@@ -1,0 +1,127 @@
+"""Agents: what each may see, what it has been doing, and what it would be told."""
+
+from typing import Any, ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from tui.flows import agents, connecting, forgetting
+from tui.screens.section import ListSection
+from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph, section
+from tui.widgets.row_list import Look, Row
+from tui.widgets.trail import Deed, deeds_of
+from tui.words import CAUTION, GOOD, MUTED, ago, dotted, line, when
+from vault.model.presentation import Json
+
+_RECENT_EVENTS = 400
+_RECENT_DEEDS = 8
+_NEED_A_TOKEN = ("edit", "mute", "see_as", "revoke")
+
+
+class Agents(ListSection):
+    TITLE = "Agents"
+    HELP = "Each agent has a token and a grant. The database itself holds it to that grant."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("s", "see_as", "See as", tooltip="The exact briefing that it would get"),
+        Binding("e", "edit", "Edit grant", tooltip="Change what it may see and do"),
+        Binding("m", "mute(True)", "Mute", tooltip="Cut it off until you unmute it"),
+        Binding("m", "mute(False)", "Unmute", tooltip="Let it use memory again"),
+        Binding("r", "revoke", "Revoke", tooltip="End its token; what it wrote stays"),
+        Binding("C", "connect", "Connect", tooltip="Set up a client such as Claude Code"),
+        Binding("a", "add", "Add", tooltip="Make a token for a program of your own"),
+        Binding("f", "forget", "Forget its records", tooltip="Erase all that it wrote", show=False),
+    ]
+
+    async def fetch(self) -> list[Json]:
+        return await self.app.link.items("agent.list")
+
+    def show(self, fetched: list[Json]) -> None:
+        ordered = sorted(fetched, key=lambda each: (each["revoked"], each["name"]))
+        empty = empty_state(
+            "No agent can use this vault yet",
+            "Connect a client such as Claude Code, Codex or Cursor, or add a program of your own.",
+            ("C", "connect"),
+            ("a", "add"),
+        )
+        self.listing.border_title = "Agents"
+        self.listing.show((Row(each["name"], each, _look) for each in ordered), empty)
+
+    def page(self, data: Any) -> list[Block]:
+        grant = [_term(data[name], words) for name, words in agents.TERMS.items()]
+        return [
+            paragraph(dotted(line(data["name"], "bold"), _state(data))),
+            gap,
+            fields([("Projects", _projects(data)), ("Added", when(data["created_at"]))]),
+            section("Grant", grant),
+        ]
+
+    async def full_page(self, data: Any) -> list[Block]:
+        trail = await self.app.link.call("overview.trail", agent=data["name"], limit=_RECENT_EVENTS)
+        deeds = deeds_of(trail)
+        return [
+            *self.page(data),
+            section("Recent writes", _recent([d for d in deeds if d.event["type"] == "write"])),
+            section("Recent reads", _recent([d for d in deeds if d.event["type"] == "read"])),
+        ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        agent = self.selected
+        if action in _NEED_A_TOKEN and (agent is None or agent["revoked"]):
+            return False
+        if action == "mute":
+            return bool(agent["muted"] != parameters[0])
+        return agent is not None if action == "forget" else True
+
+    def action_see_as(self) -> None:
+        self.act(agents.see_as, self.selected)
+
+    def action_edit(self) -> None:
+        self.act(agents.edit_grant, self.selected)
+
+    def action_mute(self, muted: bool) -> None:
+        self.act(agents.set_muted, self.selected, muted)
+
+    def action_revoke(self) -> None:
+        self.act(agents.revoke, self.selected)
+
+    def action_add(self) -> None:
+        self.act(agents.add)
+
+    def action_connect(self) -> None:
+        self.act(connecting.connect_client)
+
+    def action_forget(self) -> None:
+        self.act(forgetting.forget, {"agent": self.selected["name"]})
+
+
+def _state(agent: Json) -> Content:
+    if agent["revoked"]:
+        return Content.styled("× revoked", MUTED)
+    return Content.styled(*(("○ muted", CAUTION) if agent["muted"] else ("● active", GOOD)))
+
+
+def _projects(agent: Json) -> str:
+    return "all projects" if agent["projects"] is None else ", ".join(agent["projects"]) or "none"
+
+
+def _look(agent: Json) -> Look:
+    state = _state(agent)
+    unusual = dotted(
+        "" if agent["write"] else "read-only",
+        "" if agent["profile"] else "no profile",
+        "sees sensitive records" if agent["sensitive"] else "",
+        "isolated" if agent["isolated"] else "",
+    )
+    is_active = not (agent["muted"] or agent["revoked"])
+    aside = line(_projects(agent), MUTED) if is_active else state[2:]
+    return Look(state[:2] + line(agent["name"]), aside, unusual or dotted("the usual grant"))
+
+
+def _term(is_granted: bool, words: str) -> Block:
+    answer = Content.styled("yes ", GOOD) if is_granted else Content.styled("no  ", MUTED)
+    return paragraph(answer + " " + line(words, "" if is_granted else MUTED))
+
+
+def _recent(deeds: list[Deed]) -> list[Block]:
+    lines = [(ago(each.event["at"]), each.words) for each in deeds[:_RECENT_DEEDS]]
+    return [fields(lines) if lines else paragraph("None lately.", MUTED)]

@@ -1,0 +1,145 @@
+"""The open vault: a row of tabs, one section at a time, and the keys that work everywhere."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar
+
+from textual import getters
+from textual.app import ComposeResult, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.screen import Screen
+
+from tui.flows import connecting, deciding, exporting, importing, upkeep
+from tui.screens.activity import Activity
+from tui.screens.agents import Agents
+from tui.screens.authority import Authority
+from tui.screens.browse import Browse
+from tui.screens.help import explained, help_for
+from tui.screens.inbox import Inbox
+from tui.screens.now import Now
+from tui.screens.section import Section
+from tui.screens.vault import Vault
+from tui.shell import Shell
+from tui.theme import DARK, LIGHT, keep_theme
+from tui.widgets.bars import KeyBar, StatusLine, TopBar
+
+SECTIONS: tuple[type[Section], ...] = (Now, Inbox, Browse, Agents, Authority, Activity, Vault)
+_FLOWS = {
+    "connect": connecting.connect_client,
+    "import": importing.import_memory,
+    "export": exporting.export,
+    "lock": upkeep.lock,
+}
+
+
+def _quiet(key: str, action: str, title: str, help: str = "") -> Binding:
+    return Binding(key, action, title, show=False, tooltip=help)
+
+
+class MainScreen(Screen[None]):
+    AUTO_FOCUS = ""
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (110, "-broad")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (36, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("u", "undo", "Undo", tooltip="Take back your last decision"),
+        _quiet("slash", "search", "Search", "Search all memory"),
+        _quiet("P", "toggle_memory", "Memory on or off", "The switch for every agent at once"),
+        _quiet("C", "flow('connect')", "Connect", "Set up a client such as Claude Code"),
+        _quiet("I", "flow('import')", "Import", "From another assistant, notes or a bundle"),
+        _quiet("E", "flow('export')", "Export", "An encrypted bundle, Markdown, CSV or PAM"),
+        _quiet("L", "flow('lock')", "Lock", "Drop the key until you unlock"),
+        _quiet("T", "toggle_theme", "Theme", "Light or dark"),
+        _quiet("question_mark,f1", "help", "Help", "The keys and marks of this screen"),
+        _quiet("q", "app.quit", "Quit", "Agents keep their memory"),
+        _quiet("colon", "app.command_palette", "Commands"),
+        _quiet("left_square_bracket", "step_section(-1)", "Previous screen"),
+        _quiet("right_square_bracket", "step_section(1)", "Next screen"),
+        *(_quiet(str(n + 1), f"open_section({n})", s.TITLE) for n, s in enumerate(SECTIONS)),
+    ]
+    app = getters.app(Shell)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._tabs = TopBar(each.TITLE for each in SECTIONS)
+        self._body = Container(id="body")
+        self._sections: dict[int, Section] = {}
+        """Each is made when it is first opened, which keeps the first paint quick."""
+
+    @property
+    def section(self) -> Section:
+        return self._sections[self._tabs.active]
+
+    def compose(self) -> ComposeResult:
+        yield self._tabs
+        yield self._body
+        yield StatusLine()
+        yield KeyBar()
+
+    async def on_mount(self) -> None:
+        await self.action_open_section(0)
+        self.app.vault_changed.subscribe(self, lambda _: self.section.reload())
+
+    def commands(self) -> Iterator[SystemCommand]:
+        """For the palette: only what applies now."""
+        for node, group in ((self.section, self.section.TITLE), (self, "memvault")):
+            for binding in explained(node):
+                if self.app.can_run(binding.action, node):
+                    help = f"{binding.tooltip} ({self.app.get_key_display(binding)})"
+                    run = partial(self.app.run_action, binding.action, node)
+                    yield SystemCommand(f"{group}: {binding.description}", help, run)
+        for number, each in enumerate(SECTIONS):
+            go = partial(self.action_open_section, number)
+            yield SystemCommand(
+                f"Go to {each.TITLE}", f"{each.HELP.split('.')[0]} ({number + 1})", go
+            )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action == "undo":
+            return bool(self.app.undoable) or self.app.is_deciding
+        return True
+
+    async def action_open_section(self, number: int) -> None:
+        if number not in self._sections:
+            made = SECTIONS[number]()
+            made.display = False
+            await self._body.mount(made)
+            self._sections[number] = made
+        self._tabs.active = number
+        self._tabs.refresh()
+        for each in self._sections.values():
+            each.display = each is self.section
+        self.section.opened()
+
+    async def action_step_section(self, steps: int) -> None:
+        await self.action_open_section((self._tabs.active + steps) % len(SECTIONS))
+
+    async def action_search(self) -> None:
+        await self.action_open_section(SECTIONS.index(Browse))
+        await self.section.run_action("search")
+
+    def action_flow(self, name: str) -> None:
+        self.section.act(_FLOWS[name])
+
+    def action_toggle_memory(self) -> None:
+        self.section.act(upkeep.toggle_memory)
+
+    def action_undo(self) -> None:
+        section = self.section
+
+        async def undo(app: Shell) -> None:
+            section.return_to = [each["id"] for each in await deciding.undo(app)]
+
+        section.act(undo)
+
+    def action_toggle_theme(self) -> None:
+        self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
+        for each in self.query("*"):
+            each.refresh()
+        self.app.attempt(self._keep_theme)
+
+    def action_help(self) -> None:
+        self.app.push_screen(help_for(self.section))
+
+    async def _keep_theme(self) -> None:
+        keep_theme(self.app.home, self.app.theme)

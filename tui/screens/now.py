@@ -1,0 +1,154 @@
+"""Now: what is true, what is unfinished, what is allowed, and what changed."""
+
+import asyncio
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from tui.dialogs.messages import Notice
+from tui.flows import editing
+from tui.flows.places import pick_project
+from tui.screens.record_keys import RecordKeys
+from tui.widgets.authority import allowed_rows, authority_page
+from tui.widgets.blocks import empty_state
+from tui.widgets.record_pages import fetch_story, record_page
+from tui.widgets.records import caveat, summary
+from tui.widgets.row_list import Heading, Look, Row, RowList
+from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally, who
+from vault.model.presentation import Json
+
+_TRUE = {"rules": "Rules", "profile": "About you", "facts": "Facts and decisions"}
+_PANELS = ("true", "work", "allowed", "changed")
+
+
+class Now(RecordKeys):
+    TITLE = "Now"
+    HELP = "What a new conversation would be told, and what agents changed since you last looked."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("p", "project", "Project", tooltip="Look at one project, or at all of them"),
+        Binding("a", "add", "Add", tooltip="Remember something yourself"),
+        Binding("right,l", "app.focus_next", "Next panel", show=False),
+        Binding("left,h", "app.focus_previous", "Previous panel", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.project: str | None = None
+        self._panels = {name: RowList(notes=True, id=name) for name in _PANELS}
+        self._active = self._panels["true"]
+        self._headline = Static(id="headline")
+
+    @property
+    def listing(self) -> RowList:
+        return self._active
+
+    def compose(self) -> ComposeResult:
+        first, *others = self._panels.values()
+        yield self._headline
+        yield Container(first, Vertical(*others, id="side"), id="panels")
+
+    def on_mount(self) -> None:
+        self._activate(self._active)
+        self.app.status_changed.subscribe(self, lambda _: self._write_headline())
+
+    async def fetch(self) -> tuple[Json, list[Json], list[Json]]:
+        link = self.app.link
+        return await asyncio.gather(
+            link.call("overview", project=self.project, since=self.app.last_visit or "7d"),
+            link.items("approval.list", project=self.project),
+            link.items("secret.list"),
+        )
+
+    def show(self, fetched: tuple[Json, list[Json], list[Json]]) -> None:
+        overview, approvals, credentials = fetched
+        true: list[Row | Heading] = []
+        for name, title in _TRUE.items():
+            if overview[name]["items"]:
+                true += [Heading(title, _counted(overview[name])), *_rows(overview[name])]
+        allowed = allowed_rows(approvals, credentials, self.project)
+        visit = self.app.last_visit
+        since = f"Since your last visit, {ago(visit)}" if visit else "Changed this week"
+        begin = empty_state(
+            "Nothing is remembered here yet",
+            "Connect an agent and it will fill this as you work.",
+            ("C", "connect"),
+            ("I", "import"),
+            ("a", "add"),
+        )
+        no_work = empty_state("Nothing is open", "Goals and tasks wait here until done.")
+        no_authority = empty_state("No approval is live", "", ("5", "give one in Authority"))
+        no_news = empty_state("No agent has changed anything")
+        for name, title, count, entries, empty in (
+            ("true", "True now", "", true, begin),
+            ("work", "Unfinished", _counted(overview["work"]), _rows(overview["work"]), no_work),
+            ("allowed", "Allowed", str(len(allowed)), allowed, no_authority),
+            ("changed", since, _counted(overview["changed"]), _rows(overview["changed"]), no_news),
+        ):
+            label = dotted(line(title), count if entries else None)
+            margin = int(self.screen.has_class("-narrow"))  # A lone edge gives its title none.
+            self._panels[name].border_title = label.pad(margin, margin)
+            self._panels[name].show(entries, empty)
+        self._write_headline()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, RowList):
+            self._activate(event.widget)
+
+    def on_row_list_bumped(self, event: RowList.Bumped) -> None:
+        panels = list(self._panels.values())
+        if 0 <= (number := panels.index(self._active) + event.step) < len(panels):
+            panels[number].focus()
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        async def open_details() -> None:
+            data = event.row.data
+            if "layer" in data:
+                blocks = record_page(await fetch_story(self.app.link, data["id"]))
+            else:
+                blocks = authority_page(data)
+            self.app.push_screen(Notice("Details", blocks, wide=True))
+
+        self.app.attempt(open_details)
+
+    def action_project(self) -> None:
+        async def choose(_: object) -> None:
+            if (project := await pick_project(self.app, self.project)) is not None:
+                self.project = project or None
+
+        self.act(choose)
+
+    def action_add(self) -> None:
+        self.act(editing.add, self.project)
+
+    def _activate(self, panel: RowList) -> None:
+        self._active = panel
+        for each in self._panels.values():
+            each.set_class(each is not panel, "-resting")
+        self.refresh_bindings()
+
+    def _write_headline(self) -> None:
+        place = line(self.project or "All projects", "bold")
+        waiting = self.app.status.get("counts", {}).get("waiting")
+        call = Content.styled("nothing is waiting for you", MUTED) if waiting == 0 else None
+        if waiting:
+            call = line(f"◆ {waiting:,} waiting for you", CAUTION) + "  " + key_hint("2", "review")
+        self._headline.update(dotted(place, call))
+
+
+def _rows(part: Json) -> list[Row]:
+    return [Row(each["id"], each, _look) for each in part["items"]]
+
+
+def _look(record: Json) -> Look:
+    note = dotted(record["kind"], who(record["source"]), ago(record["occurred_at"]), caveat(record))
+    return Look(summary(record), line(record["project"] or "", MUTED), note)
+
+
+def _counted(part: Json) -> str:
+    shown = len(part["items"])
+    return tally(part) if shown >= part["total"] else f"{shown} of {tally(part)}"

@@ -1,0 +1,188 @@
+"""The base of each tab: it fetches in the background, and never swaps a row under a key press."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, ClassVar
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container, Vertical
+from textual.content import Content
+
+from tui.dialogs.messages import Notice
+from tui.link import in_background
+from tui.shell import Shell
+from tui.widgets.blocks import Block, empty_state
+from tui.widgets.row_list import Row, RowList
+from tui.widgets.sheet import Sheet
+from tui.words import CAUTION
+from vault.model.errors import VaultError
+
+SETTLING_SECONDS = 0.8
+"""About how long a person takes to notice that the screen changed and hold their finger."""
+_DETAIL_DELAY = 0.05
+
+
+class Section(Vertical):
+    TITLE: ClassVar[str]
+    HELP: ClassVar[str]
+    app = getters.app(Shell)
+
+    def __init__(self) -> None:
+        super().__init__(id=self.TITLE.lower())
+        self.is_loaded = False
+        self.return_to: list[str] = []
+        """After the next fetch, the cursor goes to the first row with one of these keys."""
+        self._is_wanted = False
+        self._is_fetching = False
+        self._is_outdated = False
+        self._is_own_doing = False
+        self._settled_at = 0.0
+
+    @property
+    def listing(self) -> RowList:
+        """The list that keys act on."""
+        return self.query_one(RowList)
+
+    @property
+    def selected(self) -> Any:
+        row = self.listing.current if self.is_loaded else None
+        return row and row.data
+
+    async def fetch(self) -> Any:
+        raise NotImplementedError
+
+    def show(self, fetched: Any) -> None:
+        raise NotImplementedError
+
+    def opened(self) -> None:
+        self.listing.focus()
+        self.reload(own=True)
+
+    def reload(self, *, own: bool = False) -> None:
+        """With `own`, the owner caused it, and a reply already on its way is out of date."""
+        self._is_wanted = True
+        if own:
+            self._is_outdated = self._is_own_doing = True
+            self._settled_at = 0.0
+        if not self._is_fetching and self.is_attached:
+            self._is_fetching = True
+            in_background(self, self._keep_up)
+
+    def act(self, deed: Callable[..., Awaitable[object]], *arguments: Any) -> None:
+        """Run a flow, which takes the app and then `arguments`, and show what became of it."""
+
+        async def run() -> None:
+            try:
+                await deed(self.app, *arguments)
+            finally:
+                self.reload(own=True)
+
+        self.app.attempt(run)
+
+    def is_settled(self) -> bool:
+        """False just after someone else changed the selected row: the key was meant for the old."""
+        if time.monotonic() >= self._settled_at:
+            return True
+        self.app.flash(Content.styled("That row just changed. Look, then press again.", CAUTION))
+        return False
+
+    def on_row_list_moved(self) -> None:
+        self.refresh_bindings()
+
+    async def _keep_up(self) -> None:
+        try:
+            while self._is_wanted:
+                self._is_wanted = self._is_outdated = False
+                fetched = await self.fetch()
+                if not self._is_outdated:
+                    self._take(fetched)
+        except VaultError as error:
+            self._fail(error)
+        finally:
+            self._is_fetching = False
+
+    def _take(self, fetched: Any) -> None:
+        before = self._selection()
+        self.is_loaded = True
+        self.show(fetched)
+        self.listing.go_to(*self.return_to)
+        self.return_to = []
+        if self._selection() != before and not self._is_own_doing:
+            self._settled_at = time.monotonic() + SETTLING_SECONDS
+        self._is_own_doing = False
+
+    def _selection(self) -> object:
+        row = self.listing.current
+        return row and (row.key, row.look(row.data).text.plain, _whole_text(row))
+
+    def _fail(self, error: VaultError) -> None:
+        if not self.is_loaded:
+            retry = ("ctrl+r", "try again")
+            self.listing.show([], empty_state("This did not load", error.message, retry))
+        elif error.reason not in ("disconnected", "not_running"):  # The status line tells of those.
+            self.app.complain(error)
+
+
+class ListSection(Section):
+    """A list, with a page about the selected row beside it or below it."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,l", "focus_pane('#detail')", "To the details", show=False),
+        Binding("left,h", "focus_pane('#list')", "To the list", show=False),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._listing = RowList(notes=True, id="list")
+        self.detail = Sheet(id="detail")
+        self._detailed: Row | None = None
+
+    @property
+    def listing(self) -> RowList:
+        return self._listing
+
+    def compose(self) -> ComposeResult:
+        yield Container(self._listing, self.detail, id="panes")
+
+    def page(self, data: Any) -> list[Block]:
+        """What can be said at once."""
+        raise NotImplementedError
+
+    async def full_page(self, data: Any) -> list[Block]:
+        """What can be said after asking the daemon."""
+        return self.page(data)
+
+    def action_focus_pane(self, pane: str) -> None:
+        self.query_one(pane).focus()
+
+    def on_row_list_moved(self) -> None:
+        row, before = self.listing.current, self._detailed
+        self._detailed = row
+        self.set_class(row is None, "-empty")
+        if row is None:
+            self.detail.show([])
+            return
+        if before is None or (before.key, before.data) != (row.key, row.data):
+            self.detail.show(self.page(row.data), row.key)
+        in_background(self, self._fill_in, exclusive=True)
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        async def enlarge() -> None:
+            blocks = await self.full_page(event.row.data)
+            self.app.push_screen(Notice("Details", blocks, wide=True))
+
+        self.app.attempt(enlarge)
+
+    async def _fill_in(self) -> None:
+        await asyncio.sleep(_DETAIL_DELAY)  # While a key is held down, nothing is fetched.
+        if row := self._detailed:
+            with suppress(VaultError):  # The row is gone or the daemon is; the list will say so.
+                self.detail.show(await self.full_page(row.data), row.key)
+
+
+def _whole_text(row: Row) -> object:
+    return row.data.get("text") if isinstance(row.data, dict) else None

@@ -1,0 +1,181 @@
+"""Vault: sync and devices, export and import, projects, settings and keys."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from tui.flows import exporting, importing, syncing, upkeep
+from tui.screens.section import ListSection
+from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph
+from tui.widgets.row_list import Heading, Look, Row, RowList
+from tui.words import CAUTION, GOOD, MUTED, ago, line
+from vault.model.presentation import Json
+from vault.model.text import count_of
+
+_METHODS = ("status", "sync.status", "import.list", "mirror.status", "project.list", "config.list")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Something to read about and, with `deed`, to do by pressing Enter."""
+
+    title: str
+    about: str
+    deed: Callable[..., Awaitable[None]] | None = None
+    subject: Any = None
+    aside: str = ""
+    mark: tuple[str, str] = ("›", MUTED)
+    facts: Sequence[tuple[str, str | None]] = field(default_factory=list)
+
+
+class Vault(ListSection):
+    TITLE = "Vault"
+    HELP = "Where memory goes and comes from, and how the vault itself is kept."
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", tooltip="Do what the row says")
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.listing.has_notes = False
+
+    async def fetch(self) -> list[Json]:
+        return await asyncio.gather(*map(self.app.link.call, _METHODS))
+
+    def show(self, fetched: list[Json]) -> None:
+        status, sync, imports, mirrors, projects, settings = fetched
+        groups = {
+            "Sync": _sync(sync),
+            "Export and import": _transfers(status, imports["items"], mirrors["items"]),
+            "Projects": map(_project, sorted(projects["items"], key=lambda each: each["name"])),
+            "Settings": _settings(status, settings["items"], self.app.is_demo),
+            "Safety": _safety(status),
+        }
+        notices = [Entry(each, "", mark=("!", CAUTION)) for each in status["warnings"]]
+        entries: list[Row | Heading] = []
+        for title, group in {"Notices": [] if self.app.is_demo else notices, **groups}.items():
+            rows = [Row(f"{title} {_identity(each)}", each, _look) for each in group]
+            entries += [Heading(title), *rows] if rows else []
+        self.listing.border_title = "Vault"
+        self.listing.show(entries, empty_state(""))
+
+    def page(self, data: Any) -> list[Block]:
+        about = [paragraph(data.about)] if data.about else []
+        return [paragraph(data.title, "bold"), *about, gap, fields(data.facts)]
+
+    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
+        event.prevent_default()
+        self.action_open()
+
+    def action_open(self) -> None:
+        entry = self.selected
+        if entry and entry.deed:
+            self.act(entry.deed, *([] if entry.subject is None else [entry.subject]))
+
+
+def _identity(entry: Entry) -> str:
+    return str(
+        entry.subject.get("id", entry.title) if isinstance(entry.subject, dict) else entry.title
+    )
+
+
+def _look(entry: Entry) -> Look:
+    return Look(Content.assemble(entry.mark, " ", line(entry.title)), line(entry.aside, MUTED))
+
+
+def _sync(sync: Json) -> Iterator[Entry]:
+    if not sync["enabled"]:
+        about = "Keep several machines in step through a folder that you already share."
+        yield Entry("Start sync", about, syncing.start, aside="off")
+        about = "Use the folder and the code of a device that has already started sync."
+        yield Entry("Join another device", about, syncing.join)
+        return
+    is_well = sync["state"] == "ok"
+    last = ago(sync["last_sync_at"]) if sync["last_sync_at"] else ""
+    yield Entry(
+        "Sync now",
+        "It also happens by itself whenever the vault or the folder changes.",
+        syncing.sync_now,
+        aside=last if is_well else sync["state"],
+        mark=("●", GOOD) if is_well else ("!", CAUTION),
+        facts=[
+            ("Folder", sync["folder"]),
+            ("Not yet sent", sync["unpublished"] and f"{sync['unpublished']:,}"),
+            ("Conflicts", sync["conflicts"] and f"{sync['conflicts']:,}, in the inbox"),
+            *(("Problem", f"{each['message']} {each['fix']}") for each in sync["problems"]),
+        ],
+    )
+    yield from map(_device, sync["devices"])
+    yield Entry("Add a device", "Shows the code that another device joins with.", syncing.show_code)
+    yield Entry("Stop syncing", "This vault keeps all that it has.", syncing.leave)
+
+
+def _device(device: Json) -> Entry:
+    seen = device["last_seen_at"] and f"seen {ago(device['last_seen_at'])}"
+    is_other = not (device["this"] or device["removed"])
+    return Entry(
+        device["name"],
+        "Enter removes this device, as you would if it were lost." if is_other else "",
+        syncing.remove_device if is_other else None,
+        device,
+        "this device" if device["this"] else "removed" if device["removed"] else seen or "",
+        ("×", MUTED) if device["removed"] else ("■", "$secondary"),
+        [("Joined", device["joined_at"] and ago(device["joined_at"])), ("Id", device["id"])],
+    )
+
+
+def _transfers(status: Json, imports: list[Json], mirrors: list[Json]) -> Iterator[Entry]:
+    last = status.get("last_export_at")
+    about = "An encrypted bundle as a backup, or Markdown, CSV or Portable AI Memory."
+    yield Entry("Export", about, exporting.export, aside=f"last {ago(last)}" if last else "never")
+    about = "From another assistant, from notes, or from a bundle. You see a preview first."
+    yield Entry("Import", about, importing.import_memory)
+    for each in imports:
+        yield Entry(
+            each["file"] or each["source"],
+            "Enter undoes this import.",
+            importing.undo_import,
+            each,
+            count_of(each["records"], "record"),
+            ("←", "$secondary"),
+            [("From", each["source"]), ("When", ago(each["at"]))],
+        )
+    about = "Keeps a folder of Markdown files in step with the vault, for reading."
+    yield Entry("Mirror to a folder", about, exporting.start_mirror)
+    for each in mirrors:
+        folder, about = each["folder"], "Enter stops this mirror."
+        yield Entry(folder, about, exporting.stop_mirror, folder, "mirror", ("→", "$secondary"))
+
+
+def _project(project: Json) -> Entry:
+    return Entry(
+        project["name"],
+        "Enter excludes, renames, merges or forgets this project.",
+        upkeep.manage_project,
+        project,
+        "excluded" if project["excluded"] else count_of(project["records"], "record"),
+        ("○", CAUTION) if project["excluded"] else ("●", GOOD),
+        [("Known by", str(each)) for each in project["identities"]],
+    )
+
+
+def _settings(status: Json, settings: list[Json], is_demo: bool) -> Iterator[Entry]:
+    for each in settings:
+        value = "automatic" if each["value"] == "" else str(each["value"])
+        title = each["name"].replace("_", " ").capitalize()
+        yield Entry(title, f"{each['help']}.", upkeep.change_setting, each, value)
+    if status["index"]["model"] is None and not is_demo:
+        about = "Until then, search works by keywords alone."
+        yield Entry("Fetch the search model", about, upkeep.fetch_model)
+
+
+def _safety(status: Json) -> Iterator[Entry]:
+    yield Entry("Lock", "Drops the key. No agent has any memory until you unlock.", upkeep.lock)
+    about = "It unlocks the vault, and stands between an agent with a shell and your authority."
+    aside = "" if status["has_passphrase"] else "none set"
+    yield Entry("Change the passphrase", about, upkeep.change_passphrase, aside=aside)
+    yield Entry("Check the vault", "Compares every record with the signed ledger.", upkeep.check)

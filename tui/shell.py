@@ -1,0 +1,114 @@
+"""What every screen may rely on: the link, the vault's status, and ways to tell the owner."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any, NamedTuple
+
+from textual import actions
+from textual.app import App
+from textual.content import Content
+from textual.dom import DOMNode
+from textual.signal import Signal
+from textual.worker import Worker
+
+from tui.dialogs.form import Field, Form, Values
+from tui.failure import from_os_error
+from tui.link import Declined, Link
+from vault.home import Home
+from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.text import printable
+
+DEEDS = "deeds"
+"""The group of workers that act for the owner. Locking cancels it."""
+
+
+class Undoable(NamedTuple):
+    what: str
+    tokens: list[str]
+
+
+class Shell(App[None]):
+    def __init__(self, home: Home, demo_passphrase: str | None = None) -> None:
+        super().__init__()
+        self.home = home
+        self.demo_passphrase = demo_passphrase
+        self.link = Link(home, self._ask_passphrase, start=not self.is_demo)
+        self.link.passphrase = demo_passphrase
+        self.status: Json = {}
+        self.trouble: str | None = None
+        """Why the daemon cannot be reached, while it cannot."""
+        self.last_visit: str | None = None
+        self.undoable: list[Undoable] = []
+        self._turn = asyncio.Lock()
+        self._turn_holder: object = None
+        self.vault_changed: Signal[None] = Signal(self, "vault_changed")
+        self.status_changed: Signal[None] = Signal(self, "status_changed")
+        self.flashed: Signal[Content] = Signal(self, "flashed")
+
+    @property
+    def is_demo(self) -> bool:
+        return self.demo_passphrase is not None
+
+    def attempt(self, deed: Callable[..., Awaitable[object]], *arguments: Any) -> Worker[None]:
+        """Run `deed` in the background. A refusal becomes a message, with its next step."""
+
+        async def run() -> None:
+            try:
+                await deed(*arguments)
+            except Declined:
+                self.flash(Content("Cancelled."))
+            except VaultError as error:
+                self.complain(error)
+            except OSError as error:
+                self.complain(from_os_error(error))
+
+        return self.run_worker(run, group=DEEDS)
+
+    @property
+    def is_deciding(self) -> bool:
+        return self._turn.locked()
+
+    @asynccontextmanager
+    async def in_turn(self) -> AsyncIterator[None]:
+        """Decisions and undos reach the daemon in the order of the keys that made them."""
+        if self._turn_holder is asyncio.current_task():
+            yield
+            return
+        async with self._turn:
+            self._turn_holder = asyncio.current_task()
+            try:
+                yield
+            finally:
+                self._turn_holder = None
+
+    def can_run(self, action: str, node: DOMNode) -> bool:
+        _, name, parameters = actions.parse(action)
+        return bool(node.check_action(name, parameters))
+
+    def flash(self, message: Content) -> None:
+        self.flashed.publish(message)
+
+    def complain(self, error: VaultError) -> None:
+        if error.code != "locked":  # The lock screen is about to say so.
+            self.notify(printable(error.message), severity="error", timeout=8, markup=False)
+
+    def require_own_vault(self, deed: str) -> None:
+        if self.is_demo:
+            raise VaultError(
+                "forbidden",
+                f"{deed} would outlast the demo. Quit, and run `memvault` for your own vault.",
+            )
+
+    async def _ask_passphrase(self, refusal: VaultError) -> str | None:
+        async def check(values: Values) -> str:
+            await self.link.unlock(values["passphrase"])
+            return str(values["passphrase"])
+
+        deed = refusal.message.partition(" needs ")[0] if refusal.code == "forbidden" else "This"
+        intro = (
+            f"{deed} needs your passphrase, so that no agent can do it for you. You are asked once."
+        )
+        field = Field("passphrase", "Passphrase", "secret", required=True)
+        return await self.push_screen_wait(Form("Is it you?", [field], check, intro, "Continue"))

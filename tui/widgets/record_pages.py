@@ -1,0 +1,211 @@
+"""A record as a page: its whole story, or the case for and against a proposal."""
+
+import re
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
+
+from textual.content import Content
+
+from tui.link import Link
+from tui.widgets.blocks import (
+    Block,
+    barred,
+    columns,
+    fields,
+    gap,
+    hanging,
+    heading,
+    paragraph,
+    section,
+    stack,
+)
+from tui.widgets.records import HELD, byline, standing, summary
+from tui.words import BAD, CAUTION, MUTED, ago, dotted, file_size, line, plain, when, who
+from vault.model.presentation import Json
+
+_ORIGINS = {
+    "user_stated": "from what you said",
+    "inferred": "its own inference",
+    "tool": "from a tool or a web page",
+}
+_LISTED = 12
+_COMPARED_WORDS = 600
+_AROUND_QUOTE = 240
+
+
+@dataclass
+class Story:
+    record: Json
+    """With the fields that `show` adds, once they have arrived."""
+    versions: list[Json] = field(default_factory=list)
+    turns: list[Json] = field(default_factory=list)
+    """The turn that it came from, between its neighbours."""
+
+
+async def fetch_story(link: Link, record_id: str) -> Story:
+    record = await link.call("show", id=record_id)
+    story = Story(record, await link.items("history", id=record_id))
+    if turn := next((each for each in record["sources"] if each["kind"] == "turn"), None):
+        story.turns = await link.items("overview.turns", id=turn["id"])
+    return story
+
+
+def record_page(story: Story) -> list[Block]:
+    record = story.record
+    sources = [each for each in record.get("sources", []) if each not in story.turns]
+    return [
+        paragraph(record["text"], "bold" if len(record["text"]) < 400 else ""),
+        paragraph(dotted(standing(record).label, standing(record).meaning)),
+        *_tamper_warning(record),
+        gap,
+        _provenance(record),
+        _in_context(story),
+        section("Waiting to replace it", _listed(record.get("proposed_changes", [])), CAUTION),
+        section("Versions", _listed(story.versions[::-1]) if len(story.versions) > 1 else []),
+        section("Sources", _listed(sources)),
+        section("Derived from it", _listed(record.get("derived", []))),
+        section("Attachments", [_attachment(each) for each in record["attachments"]]),
+        section("Read by", _readers(record)),
+    ]
+
+
+def proposal_page(story: Story) -> list[Block]:
+    record, old = story.record, story.record.get("replaces")
+    if asked := record["details"].get("asked_action"):
+        title = f"Asks to {asked} it"
+    else:
+        title = "Asked to forget" if record["forget_requested"] else "Proposed"
+    if old is None:
+        body = _side(title, record, plain(record["text"]))
+    else:
+        was, becomes = differences(old["text"], record["text"])
+        old_title = "Would replace" if record["held"] else "Replaced"
+        body = columns(_side(title, record, becomes), _side(old_title, old, was))
+    return [
+        body,
+        *_tamper_warning(record),
+        gap,
+        paragraph(_consequence(record)),
+        _in_context(story),
+        gap,
+        _provenance(record),
+    ]
+
+
+def pair_page(older: Json, newer: Json) -> list[Block]:
+    was, becomes = differences(older["text"], newer["text"])
+    advice = "These read alike. Both are in use until you say that one replaces the other."
+    sides = columns(_side("Newer", newer, becomes), _side("Older", older, was))
+    return [sides, gap, paragraph(advice, MUTED)]
+
+
+def differences(old: str, new: str) -> tuple[Content, Content]:
+    """Both texts, with the words that differ picked out."""
+    ours, theirs = re.split(r"(\s+)", old), re.split(r"(\s+)", new)
+    if max(len(ours), len(theirs)) > _COMPARED_WORDS:
+        return plain(old), plain(new)
+    was, becomes = Content(), Content()
+    for change, i, j, k, m in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
+        style = "" if change == "equal" else f"bold underline {CAUTION}"
+        was += plain("".join(ours[i:j]), style)
+        becomes += plain("".join(theirs[k:m]), style)
+    return was, becomes
+
+
+def _side(title: str, record: Json, text: Content) -> Block:
+    state = standing(record)
+    about = dotted(state.label, who(record["source"]), ago(record["occurred_at"]))
+    return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
+
+
+def _consequence(record: Json) -> Content:
+    state = standing(record)
+    if record["forget_requested"]:
+        meanwhile = "It is hidden from agents" if record["hidden"] else "It stays in force"
+        return plain(f"{meanwhile} until you forget it or keep it.", state.style)
+    if state is not HELD:
+        return plain(f"{state.meaning}.", MUTED)
+    if record["kind"] == "approval":
+        why = "It asks for your approval"
+    elif record["layer"] == "policy":
+        why = "Agents would follow it as your rule"
+    elif record["sensitivity"] == "sensitive":
+        why = "It is sensitive"
+    elif (record.get("replaces") or {}).get("confirmed"):
+        why = "It changes something that you confirmed"
+    else:
+        return plain(f"{state.meaning}.", CAUTION)
+    return plain(f"{why}. {state.meaning}.", CAUTION)
+
+
+def _provenance(record: Json) -> Block:
+    was_revised = record["revised_at"] != record["created_at"] and record["revised_by"]
+    source = line(who(record["source"]))
+    is_backdated = record["occurred_at"][:16] != record["created_at"][:16]
+    return fields(
+        [
+            ("From", dotted(source, _ORIGINS.get(record["origin"]))),
+            ("Kind", dotted(line(record["kind"]), f"{record['layer']} layer")),
+            ("Scope", record["project"] or "every project"),
+            ("Only for", record["for_agent"]),
+            ("Happened", when(record["occurred_at"]) if is_backdated else None),
+            ("Stored", when(record["created_at"])),
+            ("Edited", was_revised and dotted(when(record["revised_at"]), who(was_revised))),
+            ("Expires", when(record["expires_at"])),
+            ("Ended", when(record["ended_at"])),
+            ("Privacy", record["sensitivity"] != "personal" and record["sensitivity"]),
+            ("Confidence", f"{record['confidence']:.0%}" if record["confidence"] < 1 else None),
+            ("Key", record["key"]),
+            ("Tags", ", ".join(record["tags"])),
+            ("File", record["details"].get("file")),
+            ("Id", line(record["id"], MUTED)),
+        ]
+    )
+
+
+def _in_context(story: Story) -> Block:
+    quote = story.record["quote"]
+    if not story.turns:
+        return section("In your words", [barred(paragraph(quote, "italic"))] if quote else [])
+    turns = [(_speaker(each), _turn_text(each["text"], quote)) for each in story.turns]
+    return section("In your words" if quote else "Where it came up", [barred(fields(turns))])
+
+
+def _speaker(turn: Json) -> str:
+    return "you" if turn["speaker"] == "user" else str(turn["speaker"] or "")
+
+
+def _turn_text(text: str, quote: str | None) -> Content:
+    before, found, after = text.partition(quote) if quote else (text, "", "")
+    if not found:
+        return line(text, MUTED)
+    before = before if len(before) <= _AROUND_QUOTE else "…" + before[-_AROUND_QUOTE:]
+    after = after if len(after) <= _AROUND_QUOTE else after[:_AROUND_QUOTE] + "…"
+    return Content.assemble(plain(before, MUTED), plain(found, "bold"), plain(after, MUTED))
+
+
+def _listed(records: list[Json]) -> list[Block]:
+    blocks = []
+    for each in records[:_LISTED]:
+        about = dotted(byline(each), ago(each["revised_at"]))
+        text = summary(each)
+        blocks.append(hanging(text[:2], stack([paragraph(text[2:]), paragraph(about)])))
+    if len(records) > _LISTED:
+        blocks.append(paragraph(f"and {len(records) - _LISTED:,} more", MUTED))
+    return blocks
+
+
+def _attachment(attachment: Json) -> Block:
+    return paragraph(dotted(line(attachment["name"]), file_size(attachment["size"])))
+
+
+def _readers(record: Json) -> list[Block]:
+    if "read_by" not in record:
+        return []
+    readers = [(line(each["agent"]), line(ago(each["at"]), MUTED)) for each in record["read_by"]]
+    return [fields(readers) if readers else paragraph("No agent has been shown it.", MUTED)]
+
+
+def _tamper_warning(record: Json) -> list[Block]:
+    warning = "Changed behind the vault's back, so no agent is served it. Run `memvault check`."
+    return [] if record.get("intact", True) else [paragraph(warning, f"bold {BAD}")]

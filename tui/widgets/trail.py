@@ -1,0 +1,80 @@
+"""The audit trail, as deeds: one briefing or one batch is one line, however many records it had."""
+
+from dataclasses import dataclass, field
+
+from textual.content import Content
+
+from tui.widgets.records import summary
+from tui.words import ACCENT, MUTED, line
+from vault.model.presentation import Json
+from vault.model.text import count_of
+
+_VERBS = {
+    "context": "was briefed on",
+    "recall": "recalled",
+    "get": "opened",
+    "create": "wrote",
+    "revise": "edited",
+    "hide": "hid",
+    "keep": "kept",
+    "undo": "undid a change to",
+    "request_forget": "asked to forget",
+    "add_agent": "added the agent",
+    "revoke_agent": "revoked the agent",
+}
+_REGULAR = (
+    "confirm", "reject", "revoke", "complete", "reopen", "supersede", "expire", "reaffirm",
+    "restore", "reinstate", "erase", "merge",
+)  # fmt: skip
+
+
+@dataclass
+class Deed:
+    event: Json
+    records: list[Json | None] = field(default_factory=list)
+    """None stands for one that has been erased."""
+
+    @property
+    def key(self) -> str:
+        return " ".join(_identity(self.event))
+
+    @property
+    def mark(self) -> Content:
+        is_read = self.event["type"] == "read"
+        return Content.styled("← ", "$secondary") if is_read else Content.styled("→ ", ACCENT)
+
+    @property
+    def verb(self) -> str:
+        action = self.event["action"]
+        if action in _REGULAR:
+            return f"{action.removesuffix('e')}ed"
+        if self.event["type"] == "read":
+            return _VERBS.get(action, "was shown")
+        return _VERBS.get(action) or str(action.replace("_", " "))
+
+    @property
+    def words(self) -> Content:
+        if len(self.records) > 1:
+            what = Content(count_of(len(self.records), "record"))
+        elif self.records:
+            what = named(self.records[0])[2:]
+        else:
+            what = line(self.event.get("note") or "")
+        return line(self.verb, MUTED) + " " + what
+
+
+def named(record: Json | None) -> Content:
+    return summary(record) if record else Content.styled("× a forgotten record", MUTED)
+
+
+def deeds_of(trail: Json) -> list[Deed]:
+    deeds: dict[tuple[str, ...], Deed] = {}
+    for event in trail["items"]:
+        deed = deeds.setdefault(_identity(event), Deed(event))
+        if event["record"]:
+            deed.records.append(trail["records"].get(event["record"]))
+    return list(deeds.values())
+
+
+def _identity(event: Json) -> tuple[str, ...]:
+    return (event["at"], event["agent"], event["type"], event["action"], event.get("note") or "")

@@ -1,0 +1,77 @@
+"""Stored text and times, as the terminal UI shows them.
+
+Everything that comes from the vault passes through `plain` or `line`. They return `Content`, which
+is never parsed as markup, with control characters spelled out.
+"""
+
+from datetime import UTC, datetime
+
+from textual.content import Content
+
+from vault.model.presentation import Json
+from vault.model.text import one_line, printable
+
+MUTED, ACCENT = "$muted", "$primary"
+GOOD, CAUTION, BAD = "$success", "$warning", "$error"
+
+_LONGEST_LINE = 240
+_UNITS = (("y", 365 * 86400), ("d", 86400), ("h", 3600), ("m", 60))
+
+
+def plain(text: object, style: str = "") -> Content:
+    return Content.styled(printable(str(text)).expandtabs(4), style)
+
+
+def line(text: object, style: str = "") -> Content:
+    return Content.styled(one_line(str(text), _LONGEST_LINE), style)
+
+
+def dotted(*parts: Content | str | None) -> Content:
+    shown = [each if isinstance(each, Content) else line(each, MUTED) for each in parts if each]
+    return Content.styled(" · ", MUTED).join(shown)
+
+
+def key_hint(key: str, what: str) -> Content:
+    return Content.assemble((key, f"bold {ACCENT}"), " ", line(what))
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def ago(stamp: str) -> str:
+    """Such as "3d ago" or "in 2h"."""
+    seconds = (now() - datetime.fromisoformat(stamp)).total_seconds()
+    for unit, length in _UNITS:
+        if count := int(abs(seconds) // length):
+            return f"{count}{unit} ago" if seconds > 0 else f"in {count}{unit}"
+    return "just now"
+
+
+def date_and_time(stamp: str) -> str:
+    try:
+        moment = datetime.fromisoformat(stamp).astimezone()
+    except (OverflowError, ValueError):
+        return stamp
+    return f"{moment.day} {moment:%b %Y %H:%M}"
+
+
+def when(stamp: str | None) -> Content | None:
+    return dotted(Content(date_and_time(stamp)), ago(stamp)) if stamp else None
+
+
+def who(source: str) -> str:
+    return "you" if source == "owner" else source
+
+
+def tally(part: Json) -> str:
+    """A total at which the daemon may have stopped counting."""
+    return f"{part['total']:,}{'+' if part.get('more') else ''}"
+
+
+def file_size(size: float) -> str:
+    for unit in ("B", "KB", "MB"):
+        if size < 1000:
+            return f"{size:.0f} {unit}"
+        size /= 1000
+    return f"{size:.1f} GB"
