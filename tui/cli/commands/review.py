@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tui.cli.framework import Json, ProjectOption, command, emit, owner
-from tui.cli.render import console, print_records, safe
+from tui.cli.render import console, local_time, print_records, safe
 from vault.model.errors import VaultError
 
 Pair = tuple[str, str] | None
@@ -52,7 +52,7 @@ def _print_round(found: Json) -> None:
         (
             "Expiring within a week",
             "memvault confirm ID keeps a proposal; edit ID --expires WHEN moves an expiry",
-            [found["expiring"]],
+            [[r | {"why": f"expires {local_time(r['expires_at'])}"} for r in found["expiring"]]],
         ),
     )
     for heading, next_step, groups in parts:

@@ -106,13 +106,16 @@ def changed_record(candidate: Candidate, current: Sequence[Record]) -> Record | 
         if record.layer == "profile" or record.kind in ("fact", "decision")
     ]
     new = _Reading.of(candidate.text)
-    # Reading a record closely is slow, and most have nothing to do with the sentence.
-    hints = {word[:4] for word in new.about}.union(
-        *(group for group in _ALTERNATIVES if group.intersection(new.about))
-    )
-    if not any(slot.search(new.said) for slot in _SLOTS):
-        facts = [each for each in facts if any(hint in each.text.lower() for hint in hints)]
     return _clear_best(facts, lambda record: _change_evidence(new, _Reading.of(record.text)))
+
+
+def change_hints(candidate: Candidate) -> list[str]:
+    """Pieces of words, one of which the corrected record holds. For a quick first search."""
+    new = _Reading.of(candidate.text)
+    if any(slot.search(new.said) for slot in _SLOTS):
+        return ["live", "moved", "relocated", "based", "work", "call me", "name", "go by"]
+    related = set(new.about).union(*(each for each in _ALTERNATIVES if each & set(new.about)))
+    return sorted({word[:-1] if len(word) > 3 else word for word in related})
 
 
 def completion_reports(turn_text: str) -> list[str]:

@@ -64,6 +64,17 @@ def covers(saved: str, said: str) -> bool:
     return all(word in remaining for word in wanted)
 
 
+def telltales(sentence: str) -> list[str]:
+    """Pieces of words that any other wording of the sentence holds, for a quick first search."""
+    pieces = {
+        # A word's last letter may change with its ending.
+        word[:-1] if word.isalpha() else word
+        for word in gist(sentence).split()
+        if word.isascii() and word.isalnum() and word not in _CONNECTIVES | _NEGATIONS
+    }
+    return sorted(pieces, key=lambda piece: (piece.isalpha(), -len(piece), piece))[:6]
+
+
 def tells_something(turn_text: str) -> bool:
     """Whether a turn states anything, as opposed to only asking."""
     return any(

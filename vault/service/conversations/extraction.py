@@ -9,7 +9,12 @@ from vault.model.quotes import says_no_more
 from vault.model.record import LAYER_OF, Kind, Record
 from vault.model.sensitivity import is_sensitive
 from vault.model.triage import PROPOSALS_PER_CONVERSATION, Candidate, triage
-from vault.model.triage.references import changed_record, completion_reports, finished_task
+from vault.model.triage.references import (
+    change_hints,
+    changed_record,
+    completion_reports,
+    finished_task,
+)
 from vault.model.triage.statements import CONVERSATIONS_TO_CONSOLIDATE, statements
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
@@ -22,6 +27,7 @@ from vault.store.reader import CURRENT
 _SOURCES_KEPT = 20
 # A pasted essay must not keep the writer busy.
 _SENTENCES_OF_A_TURN = 40
+_REPORTS_OF_A_TURN = 10
 
 
 class Extraction:
@@ -48,9 +54,12 @@ class Extraction:
                     self._propose(Candidate(statement.text, "fact"), sources)
 
     def _complete_tasks(self) -> None:
-        for report in completion_reports(self.turn.text)[:_SENTENCES_OF_A_TURN]:
-            work = in_use(self.change, self.caller, "work")
-            if task := finished_task(report, [each for each in work if each.kind == "task"]):
+        reports = completion_reports(self.turn.text)[:_REPORTS_OF_A_TURN]
+        work = in_use(self.change, self.caller, "work") if reports else []
+        tasks = [each for each in work if each.kind == "task"]
+        for report in reports:
+            if task := finished_task(report, tasks):
+                tasks.remove(task)
                 done = Update(id=task.id, status="completed", quote=report)
                 # An agent at its daily limit leaves the task open, and the turn is still stored.
                 with suppress(VaultError):
@@ -66,10 +75,10 @@ class Extraction:
         with self.change.seen_by(self.caller.viewer) as visible:
             return visible.where(
                 "id IN (SELECT turn FROM statements WHERE digest = ?) AND "
-                f"(project IS NULL OR project IS ?) AND {CURRENT} ORDER BY number DESC LIMIT ?",
+                f"(project IS NULL OR project IS ?) AND {CURRENT} ORDER BY number DESC "
+                f"LIMIT {_SOURCES_KEPT}",
                 digest,
                 self.caller.project,
-                _SOURCES_KEPT,
             )
 
     def _propose(self, candidate: Candidate, sources: list[Record]) -> None:
@@ -118,7 +127,9 @@ class Extraction:
     def _corrected_by(self, candidate: Candidate) -> Record | None:
         if not candidate.is_change or LAYER_OF[candidate.kind] == "policy":
             return None
-        current = in_use(self.change, self.caller, "profile", "facts")
+        current = in_use(
+            self.change, self.caller, "profile", "facts", hints=change_hints(candidate)
+        )
         if candidate.is_local:
             current = [each for each in current if each.project == self.caller.project]
         return None if candidate.kind == "task" else changed_record(candidate, current)

@@ -3,16 +3,19 @@
 It runs inside a turn's transaction, so every search here is bounded.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vault.model.record import Record
 from vault.model.times import HOUR
-from vault.model.triage.statements import covers, gist
-from vault.model.triage.wording import topic_words
+from vault.model.triage.statements import covers, gist, telltales
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.store.reader import IN_LIST, as_list
 from vault.store.rows import text_hash
+
+Needles = Sequence[Sequence[str]]
+"""A record must hold one string of every group."""
 
 _SHELVES = ("rules", "profile", "work", "facts")
 _NEWEST = 500
@@ -24,20 +27,20 @@ def proposer(caller: Caller) -> Caller:
     return replace(caller, name=THE_VAULT.name, party="agent") if caller.is_owner else caller
 
 
-def in_use(change: Change, caller: Caller, *shelves: str) -> list[Record]:
-    """The newest current records of these parts of the caller's briefing."""
-    numbers = _newest_on(change, caller, shelves or _SHELVES, "")
+def in_use(
+    change: Change, caller: Caller, *shelves: str, hints: Sequence[str] = ()
+) -> list[Record]:
+    """The newest current records of these parts of the caller's briefing that hold any hint."""
+    numbers = _newest_on(change, caller, shelves or _SHELVES, [hints] if hints else [])
     return [each for each in _in_scope(change, caller, numbers) if each.is_current(change.now)]
 
 
 def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Record]:
     """Records in the caller's scope that say this already, held, hidden and rejected ones too."""
-    about = [word for word in topic_words(sentence) if word.isascii() and word.isalnum()]
-    # Cheap for SQLite to look for. The last letter may change with the word's ending.
-    needle = max(about, key=len, default="")[:-1]
-    numbers = _newest_on(change, caller, _SHELVES, needle)
-    numbers += _newest(change, "(status = 'proposed' OR forget_requested)", (), needle)
-    numbers += _newest(change, "kind != 'turn' AND text_hash = ?", (text_hash(sentence),), "")
+    needles: Needles = [[each] for each in telltales(sentence)]
+    numbers = _newest_on(change, caller, _SHELVES, needles)
+    numbers += _newest(change, "(status = 'proposed' OR forget_requested)", (), needles)
+    numbers += _newest(change, "kind != 'turn' AND text_hash = ?", (text_hash(sentence),), [])
     meaning = gist(sentence)
 
     def says_it(record: Record) -> bool:
@@ -53,7 +56,9 @@ def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Recor
     ]
 
 
-def _newest_on(change: Change, caller: Caller, shelves: tuple[str, ...], needle: str) -> list[int]:
+def _newest_on(
+    change: Change, caller: Caller, shelves: tuple[str, ...], needles: Needles
+) -> list[int]:
     return [
         number
         for shelf in shelves
@@ -63,16 +68,20 @@ def _newest_on(change: Change, caller: Caller, shelves: tuple[str, ...], needle:
             change,
             "shelf = ? AND project IS ? AND confirmed = ?",
             (shelf, project, confirmed),
-            needle,
+            needles,
         )
     ]
 
 
-def _newest(change: Change, condition: str, values: tuple[object, ...], needle: str) -> list[int]:
+def _newest(
+    change: Change, condition: str, values: tuple[object, ...], needles: Needles
+) -> list[int]:
+    holds_each = "".join(f" AND ({' OR '.join(['wording LIKE ?'] * len(g))})" for g in needles)
     rows = change.connection.execute(
-        f"SELECT number FROM (SELECT number, text, quote FROM records WHERE {condition} "
-        "ORDER BY number DESC LIMIT ?) WHERE length(text) < 1000 AND (text LIKE ? OR quote LIKE ?)",
-        (*values, _NEWEST, f"%{needle}%", f"%{needle}%"),
+        "SELECT number FROM (SELECT number, text || coalesce(quote, '') AS wording FROM records "
+        f"WHERE {condition} ORDER BY number DESC LIMIT {_NEWEST}) "
+        f"WHERE length(wording) < 2000{holds_each}",
+        (*values, *(f"%{needle}%" for group in needles for needle in group)),
     )
     return [number for (number,) in rows.fetchall()]
 

@@ -1,6 +1,8 @@
-"""Triage sees a turn before the model does, so the model often saves the same thing after it."""
+"""Triage sees a turn before the model does, so the model often saves the same thing after it.
 
-from vault.model.quotes import is_quoted_in
+With a quote, the write path refines the extracted record. This is for a write without one.
+"""
+
 from vault.model.record import Record
 from vault.model.triage.statements import covers, gist
 from vault.service import conflicts
@@ -20,8 +22,8 @@ def give_way(change: Change, saved: Record) -> None:
     rows = change.connection.execute(
         "SELECT record FROM extractions WHERE conversation IN (SELECT number FROM conversations "
         "WHERE closed_at IS NULL AND source = ? AND active_at > ? AND proposals > 0) "
-        "ORDER BY conversation DESC LIMIT ?",
-        (saved.source, change.now - RECENT, _LATEST_EXTRACTIONS),
+        f"ORDER BY conversation DESC LIMIT {_LATEST_EXTRACTIONS}",
+        (saved.source, change.now - RECENT),
     ).fetchall()
     for extracted in change.records.by_ids(record_id for (record_id,) in rows) if rows else []:
         if _may_replace(saved, extracted, change.now) and _says_the_same(saved, extracted):
@@ -44,6 +46,4 @@ def _may_replace(saved: Record, extracted: Record, now: int) -> bool:
 
 
 def _says_the_same(saved: Record, extracted: Record) -> bool:
-    if saved.quote and is_quoted_in(saved.quote, extracted.text):
-        return True
     return gist(saved.text) == gist(extracted.text) or covers(saved.text, extracted.text)

@@ -3,6 +3,7 @@ import pytest
 from vault.model.record import Record
 from vault.model.triage import triage
 from vault.model.triage.references import (
+    change_hints,
     changed_record,
     completion_reports,
     finished_task,
@@ -44,6 +45,7 @@ def changed(sentence, *records):
 )
 def test_a_correction_finds_what_it_corrects(old, new):
     assert changed(new, record("I like jazz"), record(old), record("My manager is Ana")) == old
+    assert any(hint in old.lower() for hint in change_hints(triage(new)[0]))
 
 
 @pytest.mark.parametrize(

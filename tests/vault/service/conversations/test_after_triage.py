@@ -11,7 +11,7 @@ MOVED = "Stand-up is now at 10:30."
 def test_its_own_record_takes_the_place_of_the_extracted_one(local_vault):
     hooks, tools = Chat(local_vault), Chat(local_vault)
     hooks.say(EMAIL)
-    tools.save("The user prefers email over phone", kind="preference", quote=EMAIL)
+    tools.save("The user prefers email over phone", kind="preference", origin="user_stated")
     assert hooks.proposed() == ["The user prefers email over phone"]
     assert hooks.close()["extracted"] == []
 
@@ -19,8 +19,16 @@ def test_its_own_record_takes_the_place_of_the_extracted_one(local_vault):
 def test_a_narrower_record_does_not(local_vault):
     chat = Chat(local_vault)
     chat.say(EMAIL)
-    chat.save("The user prefers email over phone", kind="fact", quote=EMAIL)
+    chat.save("The user prefers email over phone", kind="fact", origin="user_stated")
     assert EMAIL in Chat(local_vault, project="orchard").briefing()
+
+
+def test_its_quoted_wording_refines_the_extracted_record(local_vault):
+    chat = Chat(local_vault)
+    chat.say(EMAIL)
+    saved = chat.save("The user prefers email over phone", kind="preference", quote=EMAIL)
+    assert chat.proposed() == ["The user prefers email over phone"]
+    assert chat.close()["extracted"] == [saved]
 
 
 def test_it_may_still_replace_the_corrected_record(local_vault):
