@@ -28,6 +28,8 @@ VAULT = "vault.json"
 ATTACHMENTS = "attachments/"
 
 LINE_BYTES = 64 * 1024 * 1024
+TOMBSTONES_AT_ONCE = 20_000
+"""In one request. Many, because each commit that erases also rewrites the database."""
 
 to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 

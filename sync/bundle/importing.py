@@ -1,7 +1,6 @@
 """Hand a verified bundle to the daemon, in requests small enough that other writers get a turn."""
 
 import base64
-import secrets
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
@@ -35,32 +34,33 @@ def import_bundle(
     An import that was interrupted is finished by running it again.
     """
     check_options(own=own, project=project)
-    batch = None if own else f"b{secrets.token_hex(7)}"
     totals: Counter[str] = Counter()
     reasons: Counter[str] = Counter()
     out_of_reach: list[str] = []
 
     def send(**part: Any) -> None:
-        reply = client.call(
-            "bundle.import", own=own, batch=batch, project=project, dry_run=dry_run, **part
-        )
+        reply = client.call("bundle.import", own=own, project=project, dry_run=dry_run, **part)
         totals.update({name: reply[name] for name in _COUNTED})
         reasons.update(reply["reasons"])
         out_of_reach.extend(reply["out_of_reach"])
 
     send()  # The gate and the project are checked even if the bundle is empty.
     # What was forgotten goes first, so that nothing which rests on it is ever let in.
-    for stones in _chunks(bundle.tombstones):
+    for stones in _chunks(bundle.tombstones, contents.TOMBSTONES_AT_ONCE):
         send(tombstones=[each.model_dump() for each in stones])
-    if own and not dry_run:
-        for name, listed in bundle.facts.model_dump().items():
-            for chunk in _chunks(listed):
-                send(vault={name: chunk})
+    facts = bundle.facts.model_dump() if own and not dry_run else {}
+    identities = facts.pop("identities", [])
+    for name, listed in facts.items():
+        for chunk in _chunks(listed):
+            send(vault={name: chunk})
     done = 0
     for memories in _requests(bundle.memories):
         on_progress(Progress("Comparing" if dry_run else "Importing", done, len(bundle.memories)))
         send(**_with_large_parts_staged(client, bundle, memories))
         done += len(memories)
+    # After the records, so that following a renamed project moves only what the bundle did not.
+    for chunk in _chunks(identities):
+        send(vault={"identities": chunk})
     if own and not dry_run:
         for number, events in enumerate(_chunks(bundle.events)):
             done = number * limits.BATCH_ITEMS
@@ -72,7 +72,6 @@ def import_bundle(
         "skipped": reasons.total(),
         "reasons": dict(reasons),
         "out_of_reach": out_of_reach,
-        "id": batch if totals["added"] and not dry_run else None,
         "dry_run": dry_run,
     }
 

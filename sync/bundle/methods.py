@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sync.bundle.contents import VaultFacts, from_json
+from sync.bundle.contents import TOMBSTONES_AT_ONCE, VaultFacts, from_json
 from sync.bundle.daemon import outflow
 from sync.bundle.daemon.desk import LAST_BACKUP, BundleDesk
 from sync.bundle.daemon.foreign import ForeignImport
@@ -14,6 +14,7 @@ from sync.bundle.daemon.proposals import propose
 from sync.bundle.daemon.restoring import restore
 from sync.bundle.daemon.tally import Tally
 from sync.state.fields import Count, validated
+from sync.state.projects import follow_projects
 from sync.state.records import load_record
 from sync.state.shapes import Tombstone, load_event
 from vault.model import limits
@@ -28,7 +29,6 @@ from vault.store.meta import set_value
 
 API = Api(features=[BundleDesk])
 
-Objects = Annotated[list[dict[str, Any]], Field(max_length=limits.BATCH_ITEMS)]
 Lines = Annotated[list[str], Field(max_length=limits.BATCH_ITEMS)]
 
 _EXPORTING = "Exporting"
@@ -40,7 +40,7 @@ class StateExport(Params):
 
 
 class StateImport(Params):
-    records: Objects
+    records: list[dict[str, Any]] = Field(max_length=limits.BATCH_ITEMS)
 
 
 class Chosen(Params):
@@ -80,11 +80,10 @@ class Stage(Params):
 class Part(Params):
     own: bool = False
     dry_run: bool = False
-    batch: Label | None = None
     project: Text | None = None
     records: Lines = Field(default_factory=list)
     events: Lines = Field(default_factory=list)
-    tombstones: Objects = Field(default_factory=list)
+    tombstones: list[dict[str, Any]] = Field(default_factory=list, max_length=TOMBSTONES_AT_ONCE)
     vault: dict[str, Any] = Field(default_factory=dict)
 
 
@@ -165,10 +164,13 @@ def bundle_import(call: Call, params: Part) -> Json:
     def work(change: Change) -> Tally:
         if params.own:
             return restore(change, entries, stones, events, facts, staged.get)
-        return ForeignImport(change, params.batch, project, staged.get).take(entries, stones)
+        return ForeignImport(change, project, staged.get).take(entries, stones)
 
     tally = _carry_out(call, work, dry_run=params.dry_run)
-    out_of_reach = [] if params.dry_run else remove_copies(call.vault, tally.erased)
+    out_of_reach = []
+    if not params.dry_run:
+        out_of_reach = remove_copies(call.vault, tally.erased)
+        follow_projects(call.vault, call.caller, tally.relinked)
     return {**tally.as_json(), "out_of_reach": out_of_reach}
 
 

@@ -46,7 +46,11 @@ def open_bundle(
     source: Path | bytes, key: envelope.Key, on_progress: OnProgress = unwatched
 ) -> Bundle:
     on_progress(Progress("Decrypting"))
-    files = archive.unpack(envelope.decrypt(_ciphertext(source), key))
+    return verify(envelope.decrypt(_ciphertext(source), key), on_progress)
+
+
+def verify(tar: bytes, on_progress: OnProgress = unwatched) -> Bundle:
+    files = archive.unpack(tar)
     manifest = _manifest(files)
     _check_files(manifest, files)
     facts = _document(files, contents.VAULT, partial(validated, VaultFacts)) or VaultFacts()

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from sync.mirror.disk import SETTLE_SECONDS
 from sync.mirror.folder import MirroredFolder
-from sync.mirror.pages import Page, Scopes, page_of
-from sync.mirror.watcher import Watcher
+from sync.mirror.pages import SUBFOLDERS, Page, Scopes, page_of
+from sync.watching import Watcher
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import Record
@@ -157,7 +157,8 @@ class Mirrors(Feature):
         self._wake.set()
 
     def _run(self) -> None:
-        watcher, pause = Watcher(self._wake.set), 0.0
+        watcher = Watcher(self._wake.set, lambda path: path.endswith((".md", *SUBFOLDERS)))
+        pause = 0.0
         while not self._stopping.is_set():
             self._wake.wait(pause)
             self._wake.clear()
@@ -168,7 +169,7 @@ class Mirrors(Feature):
                 log.error("a mirror could not be refreshed: %s", type(error).__name__)
             # Under a stream of writes, a large mirror takes at most a fifth of the time.
             rest = max(0.05, 4 * (time.monotonic() - began))
-            watcher.follow(self._mirrors)
+            watcher.follow(each / name for each in self._mirrors for name in ("", *SUBFOLDERS))
             self._stopping.wait(min(rest, _RESCAN_SECONDS))
         watcher.close()
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sync.bundle.daemon.tally import Fate, Tally
-from sync.state.fields import LOWEST_STAMP, NO_DEVICE
+from sync.state.fields import LOWEST_STAMP, NO_DEVICE, is_stand_in
 from sync.state.merge import Files, State, merge
 from sync.state.records import Entry
 from sync.state.shapes import Tombstone
@@ -32,9 +32,8 @@ _KEPT_DETAILS = {"import": dict, "file": str, "place": str}
 
 
 class ForeignImport:
-    def __init__(self, change: Change, batch: str | None, project: str | None, files: Files):
+    def __init__(self, change: Change, project: str | None, files: Files) -> None:
         self._change = change
-        self._batch = batch
         self._project = project
         self._files = files
 
@@ -105,7 +104,8 @@ class ForeignImport:
             project=self._project or version.project,
             sensitivity="sensitive" if is_sensitive(version.text) else version.sensitivity,
             quote=None,
-            batch=self._batch,
+            # Undoing an import buries its ids, and these may be the ids of the owner's backup.
+            batch=None,
             details=details | {"claimed_source": mask_secrets(version.source)},
         )
 
@@ -155,7 +155,7 @@ class ForeignImport:
             return "forgotten"
         if not (is_open and any(each.text == ours.text for each in entry.revisions)):
             return "differs"
-        is_untouched = ours.source == BUNDLE.name and ours.revision.endswith(NO_DEVICE)
+        is_untouched = is_stand_in(ours.revision)
         claim = claim_for(change, BUNDLE, replace(ours, text=text), [ours], quoted=False)
         if not is_untouched or is_sensitive(text) or judge(claim).held:
             return self._propose(ours, Update(id=ours.id, text=text))

@@ -122,13 +122,16 @@ class _Proposing:
                 if record.kind == "turn"
                 else ("kind != 'turn' AND text_hash = ?", text_hash(mask_secrets(record.text)))
             )
-            return visible.count(
-                f"{narrowed} AND kind = ? AND text = ? AND speaker IS ? AND source = ? "
-                "AND occurred_at = coalesce(?, occurred_at)",
-                value,
-                record.kind,
-                mask_secrets(record.text),
-                record.speaker,
-                self._caller.name,
-                draft.occurred_at,
-            ) > 0
+            return (
+                visible.count(
+                    f"{narrowed} AND kind = ? AND text = ? AND speaker IS ? AND source = ? "
+                    "AND occurred_at = coalesce(?, occurred_at)",
+                    value,
+                    record.kind,
+                    mask_secrets(record.text),
+                    record.speaker,
+                    self._caller.name,
+                    draft.occurred_at,
+                )
+                > 0
+            )

@@ -34,7 +34,7 @@ def restore(
     )
     outcome = merge(change, state, files)
     waiting = {e.record.id for e in entries if e.record.held and e.record.status == "proposed"}
-    tally = Tally(erased=outcome.erased)
+    tally = Tally(erased=outcome.erased, relinked=outcome.relinked)
     tally.fates.update("held" if each in waiting else "added" for each in outcome.added)
     tally.fates.update("updated" for _ in outcome.updated)
     tally.fates.update(why for _, why in outcome.skipped)

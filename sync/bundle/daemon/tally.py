@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from sync.state.merge import Skip
+from sync.state.shapes import ProjectIdentity
 from vault.model.presentation import Json
 
 Reason = Literal[
@@ -18,6 +19,7 @@ Fate = Literal["added", "held", "updated", Reason]
 class Tally:
     fates: Counter[Fate] = field(default_factory=Counter)
     erased: list[str] = field(default_factory=list)
+    relinked: list[tuple[str, ProjectIdentity]] = field(default_factory=list)
 
     def as_json(self) -> Json:
         reasons = {

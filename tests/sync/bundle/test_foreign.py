@@ -38,7 +38,7 @@ def test_nothing_is_confirmed_and_rules_are_held(shared_vault, project, load, cl
     assert seen == ["The CI token is [masked]", "The depot opens at six"]
     assert not agent.call("authorize", action="refund", request_id="r1")["allowed"]
 
-    shared_vault.cli("import", "--undo", result["id"], "--yes")
+    shared_vault.cli("forget", "--agent", "import:bundle", "--project", project, "--yes")
     assert agent.call("state.export")["records"] == []
 
 
@@ -47,7 +47,7 @@ def test_it_cannot_edit_replace_end_or_erase_what_the_owner_confirmed(
 ):
     owner = shared_vault.as_owner(project)
     texts = ["The van is grey", "The gate is north", "The till is shut", "Paint it", "Kept"]
-    edited, keyed, replaced, ended, buried = (
+    edited, _keyed, replaced, ended, buried = (
         owner.remember(text, key=f"k{n}", kind="task")["id"] for n, text in enumerate(texts)
     )
     earlier = [{"text": texts[0], "created_at": "2020-01-01T00:00:00Z"}]
