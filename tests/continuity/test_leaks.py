@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.stories import briefed, everything_told, recalled, user_says
+from tests.support.stories import briefed, everything_told, moment, recalled, user_says
 from tests.support.vaults import refusal
 
 SECRET = "The zebrawood crate ships from pier nine"
@@ -145,6 +145,15 @@ def test_a_sensitive_record_stays_with_its_writer_and_project(vault, ada, bob):
     (record,) = vault.records(layer="profile")
     vault.owner.call("edit", id=record["id"], clear=["project"])
     assert words in briefed(vault.agent("doctor", "other"))
+
+
+def test_widening_a_record_does_not_reveal_its_earlier_wording(vault, owner):
+    record = owner.remember("The shop shuts as the rent is late")
+    then = moment()
+    owner.call("edit", id=record["id"], text="The shop shuts early", sensitivity="public")
+    group = vault.agent("ada", "kite", audience="shared")
+    assert recalled(group, "shop", as_of=then) == ["The shop shuts early"]
+    assert "rent is late" not in everything_told(group, "shop", [record["id"]])
 
 
 def test_the_waiting_count_covers_only_the_callers_scope(vault, ada):

@@ -7,14 +7,16 @@ or pass for a line that the vault wrote.
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, tzinfo
+from functools import partial
 from itertools import chain, zip_longest
 from typing import Literal
 
 from vault.model.record import Record
 from vault.model.text import one_line, printable
-from vault.model.times import format_time
+from vault.model.times import format_time, to_datetime
 
 Section = Literal["rules", "true", "unfinished", "allowed", "history"]
 
@@ -77,6 +79,7 @@ def compile_briefing(
     total_is_floor: bool,
     budget: int,
     now: int,
+    zone: tzinfo = UTC,
     notes: Sequence[str] = (),
 ) -> Briefing:
     """Fill the budget: all of `required`, then `first`, then the `queues` in turn.
@@ -87,10 +90,11 @@ def compile_briefing(
     candidates = list(_unique(chain(required, first, _in_turn(queues))))
     frame = [OPENING, _PREAMBLE, *(f"Note: {note}" for note in notes), CLOSING]
     room = budget - sum(map(_cost, frame))
-    shown, lines, left = _fit(candidates, len(required), room, now)
+    render = partial(_line, now=now, zone=zone)
+    shown, lines, left = _fit(candidates, len(required), room, render)
     if _omitted(shown, total) or len(shown) < len(candidates):
         reserve = max(_cost(_index_line(total, True, [])), int(budget * _INDEX_SHARE))
-        shown, lines, left = _fit(candidates, len(required), room - reserve, now)
+        shown, lines, left = _fit(candidates, len(required), room - reserve, render)
         left += reserve
 
     shown_ids = {entry.record.id for entry in shown if entry.record}
@@ -134,14 +138,14 @@ def split_echo(text: str) -> tuple[str, list[str]]:
 
 
 def _fit(
-    candidates: Sequence[Entry], required: int, room: int, now: int
+    candidates: Sequence[Entry], required: int, room: int, render: Callable[[Entry], str]
 ) -> tuple[list[Entry], Mapping[Section, list[str]], int]:
     shown: list[Entry] = []
     lines: dict[Section, list[str]] = {}
     for position, entry in enumerate(candidates):
         if position >= required and room < 15:
             break
-        line = _line(entry, now)
+        line = render(entry)
         cost = _cost(line) + (0 if entry.section in lines else _cost(_HEADINGS[entry.section]))
         if position < required or cost <= room:
             lines.setdefault(entry.section, []).append(line)
@@ -150,7 +154,7 @@ def _fit(
     return shown, lines, room
 
 
-def _line(entry: Entry, now: int) -> str:
+def _line(entry: Entry, now: int, zone: tzinfo) -> str:
     record = entry.record
     if record is None:
         return f"- [credential] {entry.note}"
@@ -162,7 +166,7 @@ def _line(entry: Entry, now: int) -> str:
         record.kind,
         f"said by {quoted(record.speaker)}" if record.speaker and record.kind == "turn" else "",
         f"{'unconfirmed, ' if role == 'reference' else ''}from {printable(record.source)}",
-        format_time(record.occurred_at)[:10],
+        _day(record.occurred_at, zone),
         f"until {format_time(record.expires_at)[:16]}Z" if record.expires_at else "",
         "disputed" if record.disputed else "",
         entry.note,
@@ -170,6 +174,13 @@ def _line(entry: Entry, now: int) -> str:
         f"id {record.id[:SHORT_ID]}",
     ]
     return f"- [{role}] {quoted(text)} ({', '.join(filter(None, about))})"
+
+
+def _day(instant: int, zone: tzinfo) -> str:
+    try:
+        return to_datetime(instant).astimezone(zone).date().isoformat()
+    except OverflowError:
+        return format_time(instant)[:10]
 
 
 def _index_line(omitted: int, is_floor: bool, index: Sequence[Record]) -> str:

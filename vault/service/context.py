@@ -1,6 +1,6 @@
 """`context`: gather what a briefing may hold, in order of importance."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vault.model.briefing import Briefing, Entry, compile_briefing, index_label, quoted
@@ -54,7 +54,7 @@ def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True)
 
 def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
     viewer, strict = caller.viewer, request.action is not None
-    state, history = relevant(vault, viewer, request.query or request.action, not strict)
+    state, history = _relevant(vault, viewer, request.query or request.action, not strict)
     most = min(request.budget // _SHORTEST_LINE, 2000) + 1
     with vault.reading(viewer) as visible:
         shelves = {name: _shelf(visible, viewer, name, most, strict) for name in _SHELVES}
@@ -74,7 +74,7 @@ def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
     shadowed = _shadowed(on_shelves)
 
     def entries(records: Sequence[Record]) -> list[Entry]:
-        return [_entry(each) for each in records if each.id not in shadowed]
+        return [entry_for(each) for each in records if each.id not in shadowed]
 
     rules = shelves["rules"]
     binding = [each for each in rules if each.confirmed]
@@ -82,7 +82,7 @@ def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
     # A query picks the facts. Without one, or before an action, the newest stand in.
     facts = shelves["facts"] if strict or not request.query else []
     return compile_briefing(
-        required=[_entry(each) for each in binding if each.kind == "constraint"],
+        required=[entry_for(each) for each in binding if each.kind == "constraint"],
         first=[
             *entries(binding),
             *(Entry("allowed", record, balance) for record, balance in authority.approvals),
@@ -100,26 +100,12 @@ def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
         total_is_floor=total >= _COUNTED_UP_TO,
         budget=request.budget,
         now=vault.now(),
+        zone=vault.settings.zone,
         notes=request.notes,
     )
 
 
-def brief_on_prompt(
-    vault: Vault, viewer: Viewer, prompt: str, already_given: Collection[str], budget: int
-) -> Briefing | None:
-    """Only what the prompt makes relevant and the conversation has not had. None if nothing is."""
-    queues = [
-        [each for each in queue if each.record and each.record.id not in already_given]
-        for queue in relevant(vault, viewer, prompt, True)
-    ]
-    briefing = compile_briefing(
-        required=[], first=[], queues=queues, others=[], total=0, total_is_floor=False,
-        budget=budget, now=vault.now(),
-    )  # fmt: skip
-    return briefing if briefing.shown else None
-
-
-def relevant(
+def _relevant(
     vault: Vault, viewer: Viewer, query: str | None, with_history: bool
 ) -> tuple[list[Entry], list[Entry]]:
     """The state and the episodes that pass the relevance gate, best first."""
@@ -128,15 +114,15 @@ def relevant(
     kinds = STATE_KINDS - {"approval"}
     found = search(vault, viewer, Query(text=query, limit=_RELEVANT_STATE, kinds=kinds))
     state = [
-        _entry(record, hit)
+        entry_for(record, hit)
         for record, hit in found
-        if (hit.overlap > 0 or _is_relevant(hit)) and not _is_guess(record)
+        if (hit.overlap > 0 or _is_relevant(hit)) and not is_guess(record)
     ]
     if not with_history:
         return state, []
     episodes = Query(text=query, limit=_RELEVANT_HISTORY, kinds=frozenset(KINDS_OF["episode"]))
     found = search(vault, viewer, episodes)
-    return state, [_entry(record, hit) for record, hit in found if _is_relevant(hit)]
+    return state, [entry_for(record, hit) for record, hit in found if _is_relevant(hit)]
 
 
 def count_waiting(vault: Vault, viewer: Viewer) -> int:
@@ -148,11 +134,11 @@ def _is_relevant(hit: Hit) -> bool:
     return (hit.similarity or 0) >= _SIMILAR_ENOUGH or hit.overlap >= _OVERLAP_ENOUGH
 
 
-def _is_guess(record: Record) -> bool:
+def is_guess(record: Record) -> bool:
     return record.layer == "profile" and record.origin == "inferred" and not record.confirmed
 
 
-def _entry(record: Record, hit: Hit | None = None) -> Entry:
+def entry_for(record: Record, hit: Hit | None = None) -> Entry:
     excerpt = record.text[slice(*hit.passage)] if hit and hit.passage else None
     if record.layer in ("episode", "working"):
         return Entry("history", record, excerpt=excerpt)

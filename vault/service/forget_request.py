@@ -65,7 +65,7 @@ def withdraw(
 
 
 def _find(change: Change, caller: Caller, record_id: str, quote: str | None) -> Record:
-    """Besides what it sees: its own held proposal, and what triage has just hidden on this quote."""
+    """Besides what it sees: its own held proposal, and what triage just hid on this quote."""
     for record in change.records.where("id >= ? AND id < ? LIMIT 2", record_id, record_id + "~"):
         if len(record_id) < SHORT_ID or record.status == "rejected":
             break

@@ -112,10 +112,7 @@ def as_it_read(visible: Reader, record: Record, moment: int) -> Record:
     then = [each for each in earlier if each.revised_at <= moment] or earlier[:1] or [record]
     if then[-1].text == record.text:
         return record
-    # An earlier wording is history, and may have been more private than the record is now.
-    if then[-1].sensitivity == "sensitive" and record.sensitivity != "sensitive":
-        return record
-    return replace(then[-1], status="superseded", project=record.project)
+    return replace(then[-1], status="superseded")
 
 
 def present_hit(record: Record, hit: Hit, now: int) -> Json:

@@ -27,6 +27,18 @@ _IN_SCOPE = """
                                      AND r.source IN (viewer('agent'), 'owner')))
     ))
 """
+_REVISED_LABELS = ", ".join(
+    f"json_extract(content, '$.{name}') AS {name}"
+    for name in (
+        "project",
+        "kind",
+        "sensitivity",
+        "source",
+        "isolated",
+        "for_agent",
+        "conversation",
+    )
+)
 _VIEWS = {
     "visible": f"""
         SELECT r.*, (r.confirmed AND EXISTS (
@@ -44,8 +56,10 @@ _VIEWS = {
         WHERE ((r.held AND r.status = 'proposed') OR r.forget_requested) AND {_IN_SCOPE}
           AND (r.forget_requested OR min(coalesce(r.lapses_at > now(), TRUE),
                                          coalesce(r.expires_at > now(), TRUE)))""",
-    "visible_revisions": "SELECT * FROM revisions WHERE EXISTS "
-    "(SELECT 1 FROM visible WHERE id = revisions.record)",
+    # An earlier wording may have been more private than the record is now.
+    "visible_revisions": f"""
+        SELECT record, stamp, seal, content FROM (SELECT *, {_REVISED_LABELS} FROM revisions) AS r
+        WHERE {_IN_SCOPE} AND EXISTS (SELECT 1 FROM visible WHERE id = r.record)""",
     "visible_attachments": "SELECT * FROM attachments WHERE EXISTS "
     "(SELECT 1 FROM visible WHERE id = attachments.record)",
 }

@@ -15,9 +15,17 @@ _LONGEST_GAP = 1 << 26
 def salvage(damaged: Path, key: str, target: Connection) -> list[str]:
     """`target` has the schema and no rows. Returns the tables that could not be read whole."""
     source = _Source(damaged, key)
-    tables = target.execute("SELECT name, wr FROM pragma_table_list WHERE schema = 'main'")
+    tables = target.execute(
+        "SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table'"
+    ).fetchall()
+    # Copying is not writing: a trigger must not take it for news.
+    triggers = target.execute(
+        "SELECT name, sql FROM sqlite_schema WHERE type = 'trigger'"
+    ).fetchall()
     try:
-        for table, without_rowid in tables.fetchall():
+        for name, _ in triggers:
+            target.execute(f"DROP TRIGGER {name}")
+        for table, without_rowid in tables:
             if table.startswith(_DERIVED):
                 continue
             info = target.execute("SELECT name, pk FROM pragma_table_info(?)", (table,)).fetchall()
@@ -30,6 +38,8 @@ def salvage(damaged: Path, key: str, target: Connection) -> list[str]:
             )
             marks = ", ".join("?" * len(info))
             target.executemany(f"INSERT OR IGNORE INTO {table} ({columns}) VALUES ({marks})", rows)
+        for _, definition in triggers:
+            target.execute(definition)
     finally:
         source.connection.close()
     return sorted(source.incomplete)

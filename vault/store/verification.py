@@ -10,6 +10,8 @@ from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
 
 REPAIR = "repair"
 
+_FIRST_ACTIONS = ("create", "merge", "salvage", "erase")
+
 
 class Finding(NamedTuple):
     code: str
@@ -71,6 +73,9 @@ def _walk_chains(
             yield Finding("broken_chain", f"{place} does not follow the event before it.")
         ends[event.device] = (event.sequence, event.hash())
         if is_ours and event.record and (event.digest or event.action == "erase"):
+            if event.record not in latest and event.action not in _FIRST_ACTIONS:
+                message = f"The start of the history of {event.record} was removed."
+                yield Finding("missing_event", message, event.record)
             latest[event.record] = event.digest
             if event.revision:
                 revisions.add((event.record, event.revision))

@@ -45,7 +45,8 @@ def forget(
         if dry_run or not yes:
             preview = client.call("erase", **selector, dry_run=True)
             if dry_run:
-                emit({**preview, "dry_run": True}, lambda: _print_preview(preview, stderr=False))
+                would_be = {**preview, "erased": preview["would_erase"], "dry_run": True}
+                emit(would_be, lambda: _print_preview(preview, stderr=False))
                 return
             if has_terminal():
                 _print_preview(preview, stderr=True)

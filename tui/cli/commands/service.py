@@ -48,7 +48,7 @@ def install(
         + (
             "The daemon starts at your next login."
             if enabled
-            else f"It is not enabled: no service manager answered. In your own session, run: {commands}"
+            else f"It is not enabled: no service manager answered. Once one does, run: {commands}"
         ),
     )
 

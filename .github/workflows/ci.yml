@@ -1,0 +1,44 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    # Some tests mount a small disk and leave the network, which takes root.
+    container:
+      image: python:3.11-bookworm
+      options: --privileged --init
+    steps:
+      - uses: actions/checkout@v4
+      - run: bash .ci/run
+
+  # These two have only some of the system programs. With CI unset, a test that needs one skips.
+  lowest-versions:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: env -u CI .ci/check-lowest
+
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - run: brew install age syncthing
+      - run: .ci/check-install wheel
+      - run: env -u CI bash -c "$(grep -m1 '/pytest' README.md)"

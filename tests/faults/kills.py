@@ -1,0 +1,208 @@
+"""Kill the daemon at a random moment of each kind of work, and see that its promises held."""
+
+import multiprocessing
+import os
+import random
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from itertools import count
+
+from sync.importers import run as importing
+from tests.support.pages import decrypted_pages
+from tests.support.vaults import PASSPHRASE, RunningVault, wait_for
+from tui.serve import whole_api
+from vault.model.errors import VaultError
+from vault.server import daemon, launch
+from vault.service.creation import create_vault
+from vault.store import migrations
+
+WORK = ("writes", "forgetting", "import", "sync", "migration", "passphrase")
+_LONGEST_WAIT = {"import": 0.15, "migration": 0.45, "passphrase": 0.45}
+
+# Forking from a process that has done the imports makes a start ten times cheaper.
+_PROCESSES = multiprocessing.get_context("forkserver")
+_PROCESSES.set_forkserver_preload([__name__])
+_API = whole_api()
+
+
+def _slow_migration(connection):
+    """There is one format version so far, so the interrupted step is the test's own."""
+    connection.execute("DROP TABLE IF EXISTS ballast")
+    connection.execute("CREATE TABLE ballast (n PRIMARY KEY)")
+    for n in range(20):
+        connection.executemany("INSERT INTO ballast VALUES (?)", zip(range(n, 4000, 20)))
+        time.sleep(0.01)
+
+
+def _serve(home, environment, extra_versions):
+    os.environ.clear()
+    os.environ.update(environment)
+    migrations.MIGRATIONS = (*migrations.MIGRATIONS, *[_slow_migration] * extra_versions)
+    daemon.serve(home, _API, None)
+
+
+class Victim:
+    """One vault, a second that syncs with it, and all that the first has acknowledged."""
+
+    def __init__(self, folder, seed):
+        self.dice = random.Random(seed)
+        self.numbers = count()
+        self.kept, self.doubtful, self.forgotten = {}, {}, {}
+        self.passphrases = [PASSPHRASE]
+        self.extra_versions = 0
+        self.tally = Counter()
+        self.vault = RunningVault(folder / "victim", create=False)
+        self.peer = RunningVault(folder / "peer")
+        create_vault(self.vault.home, PASSPHRASE, use_keyring=False)
+        self._start()
+        self._unlock()
+        self.owner = self.vault.owner
+        self.key = self.owner.call("key.export")["key"]
+        self.owner.call("config.set", name="daily_proposals", value=10**6)
+        self.agent = self.vault.agent(project="yard")
+        shared = str(folder / "shared")
+        os.mkdir(shared)
+        code = self.owner.call("sync.init", folder=shared)["code"]
+        self.peer.owner.call("sync.join", folder=shared, code=code)
+
+    def close(self):
+        self._kill()
+        self.vault.close()
+        self.peer.close()
+
+    def survive(self, work):
+        """One round: start the work, kill the daemon, start another, and verify."""
+        self.afterwards = lambda: None
+        steps = getattr(self, f"_{work}")()
+        next(steps)  # Each kind of work sets itself up before its first `yield`.
+        failures = []
+
+        def carry_on():
+            try:
+                list(steps)
+            except VaultError as error:
+                self.tally["killed in mid-request"] += error.reason == "disconnected"
+                if error.reason not in ("disconnected", "not_running"):
+                    failures.append(error)
+
+        worker = threading.Thread(target=carry_on)
+        worker.start()
+        time.sleep(self.dice.uniform(0, _LONGEST_WAIT.get(work, 0.08)))
+        self._kill()
+        worker.join()
+        assert not failures, failures
+        self._start()
+        self._unlock()
+        self.afterwards()
+        self._verify()
+        self.tally[work] += 1
+
+    def _writes(self):
+        yield
+        while True:
+            text = self._text()
+            self.kept[self.agent.remember(text)["id"]] = text
+            batch = [self._text() for _ in range(5)]
+            self.afterwards = lambda batch=batch: self._all_or_none(batch)
+            ids = self.agent.remember_many({"text": each} for each in batch)
+            self.kept |= zip(ids, batch, strict=True)
+            self.tally["acknowledged writes"] += 6
+
+    def _forgetting(self):
+        texts = [self._text() for _ in range(10)]
+        ids = self.agent.remember_many({"text": each} for each in texts)
+        self.kept |= zip(ids, texts, strict=True)
+        yield
+        for record_id in ids:
+            self.doubtful[record_id] = self.kept.pop(record_id)
+            self.owner.call("erase", ids=[record_id])
+            self.forgotten[record_id] = self.doubtful.pop(record_id)
+            self.tally["acknowledged forgets"] += 1
+
+    def _import(self):
+        texts = [self._text() for _ in range(60)]
+        file = self.vault.user_home / f"notes{next(self.numbers)}.md"
+        file.write_text("".join(f"- {each}\n" for each in texts))
+
+        def again():
+            importing.run(self.owner, [file], importing.Options())
+            stored = Counter(each["text"] for each in self.vault.records())
+            assert [stored[each] for each in texts] == [1] * len(texts)
+
+        self.afterwards = again
+        yield
+        importing.run(self.owner, [file], importing.Options())
+
+    def _sync(self):
+        def converged():
+            for _ in range(2):
+                self.owner.call("sync.now")
+                self.peer.owner.call("sync.now")
+            here, there = ({r["id"] for r in v.records()} for v in (self.vault, self.peer))
+            assert here == there
+
+        self.afterwards = converged
+        self.peer.owner.remember_many({"text": self._text()} for _ in range(40))
+        self.peer.owner.call("sync.now")
+        yield
+        while True:
+            text = self._text()
+            self.kept[self.agent.remember(text)["id"]] = text
+            self.owner.call("sync.now")
+
+    def _migration(self):
+        self._kill()
+        self.extra_versions += 1
+        self._start()
+        yield
+        self._unlock()
+
+    def _passphrase(self):
+        yield
+        while True:
+            self.passphrases.append(f"passphrase {next(self.numbers)}")
+            self.owner.call("passphrase.set", new_passphrase=self.passphrases[-1])
+            self.owner.passphrase = self.passphrases[-1]
+            del self.passphrases[:-1]
+
+    def _text(self):
+        return f"Crate q{next(self.numbers):06}z is sealed"
+
+    def _all_or_none(self, batch):
+        assert len({each["text"] for each in self.vault.records()} & set(batch)) in (0, len(batch))
+
+    def _verify(self):
+        stored = {each["id"]: each["text"] for each in self.vault.records()}
+        assert self.kept.items() <= stored.items(), "an acknowledged write was lost"
+        assert not self.forgotten.keys() & stored.keys(), "an acknowledged forget was undone"
+        if self.forgotten:
+            pages = decrypted_pages(self.vault, self.key)
+            assert not any(text.encode() in pages for text in self.forgotten.values())
+        assert self.owner.call("check") == {"ok": True, "problems": []}
+
+    def _start(self):
+        arguments = (self.vault.home, self.vault.environment, self.extra_versions)
+        self.process = _PROCESSES.Process(target=_serve, args=arguments)
+        self.process.start()
+        wait_for(lambda: launch.probe(self.vault.home, 5), 120).close()
+
+    def _unlock(self):
+        """With the last acknowledged passphrase, or the one that was being set."""
+        for passphrase in self.passphrases:
+            try:
+                self.vault.owner.call("unlock", passphrase=passphrase)
+            except VaultError as error:
+                if error.reason != "wrong_passphrase":
+                    raise
+            else:
+                self.vault.owner.passphrase, self.passphrases = passphrase, [passphrase]
+                return
+        raise AssertionError("no passphrase opens the vault")
+
+    def _kill(self):
+        with suppress(ProcessLookupError):
+            self.process.kill()
+        self.process.join()
+        assert launch.wait_until_stopped(self.vault.home)
