@@ -1,53 +1,28 @@
 """The search index of one unlocked vault. It deals in record numbers, and hands out no text."""
 
-import json
-import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from datetime import tzinfo
 from typing import TypedDict
 
-import numpy as np
-
 from vault.model.errors import VaultError
 from vault.recall import changes as tables
-from vault.recall import keywords, models, traits
-from vault.recall.catalog import Numbers
+from vault.recall import keywords, models
 from vault.recall.changes import Effect, IndexChange
 from vault.recall.database import Connection, Database
-from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors, embed_records
+from vault.recall.embedding.embedder import EmbedderError, Embedding, embed_records
 from vault.recall.indexer import Indexer
-from vault.recall.lookalikes import lookalikes
-from vault.recall.matching import Probe
-from vault.recall.passages import PASSAGE_BYTES, Span, best_passage
-from vault.recall.precedence import apply_precedence
-from vault.recall.query import abridged, analyse, limited_terms
-from vault.recall.ranking import Ranked, Ranking
-from vault.recall.resident import Contents, Resident
+from vault.recall.passages import PASSAGE_BYTES
+from vault.recall.resident import Resident
+from vault.recall.searcher import Hit, Searcher
 from vault.recall.selection import Selection
-from vault.recall.terms import Term
 
 __all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]
 
-_SEARCH_PATIENCE = 60
 _WRITE_PATIENCE = 3
-"""Seconds that a search, and a write, wait for a model that is loading."""
+"""Seconds that a write waits for a model that is loading."""
 _LONGEST_INLINE = 12 * PASSAGE_BYTES
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    number: int
-    score: float
-    similarity: float | None
-    """Of its closest passage: about 0 for an unrelated text, and 1 for the same. None if there is
-    no vector to compare."""
-    overlap: float
-    """The share of the query's words that it holds, rare words counting for more."""
-    passage: Span | None = None
-    """The characters that matched, if the text is longer than one passage."""
 
 
 class IndexStatus(TypedDict):
@@ -63,7 +38,7 @@ class RecallIndex:
         self._resident = Resident(db)
         self._indexer = Indexer(db, self._resident, model_name)
         self._was_rebuilt = False
-        self._last_query: tuple[str, str, Vectors] | None = None
+        self._searcher = Searcher(db, self._postings, self._resident, self._indexer)
         self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
 
@@ -176,94 +151,10 @@ class RecallIndex:
         self, query: str, selection: Selection, limit: int, *, now: int, zone: tzinfo
     ) -> list[Hit]:
         """The best records in `selection`, best first."""
-        self._indexer.wait_for_index()
-        with self._resident.locked() as contents:
-            catalog, mask = contents.catalog, contents.catalog.select(selection)
-            asked = analyse(query, now, zone, lambda name: catalog.speakers_called(name, mask))
-        if not mask.any():
-            return []
-        model, vector = self._embed_query(asked.subject)
-        postings = self._look_up([*asked.terms, *asked.names])
-        with self._resident.locked() as contents:
-            catalog, probe = contents.catalog, self._probe(contents, model, vector)
-            ranking = Ranking(asked, postings, probe, catalog, catalog.select(selection))
-            ranked = ranking.best(limit)
-            hits = _hits(ranked, apply_precedence(ranked, catalog, probe, limit))
-            closest = {
-                hit.number: probe.index.closest_passage(probe.vector, hit.number) if probe else 0
-                for hit in hits
-                if catalog.traits[hit.number] & traits.LONG
-            }
-        terms = [(match.term, match.weight) for match in ranking.matches]
-        return self._with_passages(hits, terms, closest) if closest else hits
+        return self._searcher.search(query, selection, limit, now, zone)
 
     def neighbours(
         self, text: str, embedding: Embedding | None, selection: Selection, limit: int
     ) -> list[Hit]:
         """The records in `selection` that resemble `text`, which may be none."""
-        self._indexer.wait_for_index()
-        with self._resident.locked() as contents:
-            if not contents.catalog.select(selection).any():
-                return []
-        model, vector = (embedding.model, embedding.matrix()[0]) if embedding else (None, None)
-        postings = list(self._look_up(limited_terms(abridged(text))).values())
-        with self._resident.locked() as contents:
-            probe = self._probe(contents, model, vector)
-            mask = contents.catalog.select(selection)
-            found = lookalikes(postings, probe, contents.catalog, mask, limit)
-        return _hits(found, np.arange(len(found.numbers)))
-
-    def _look_up(self, terms: list[Term]) -> dict[Term, keywords.Postings]:
-        return dict(zip(terms, self._postings.lookup([term.token for term in terms]), strict=True))
-
-    def _embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
-        if embedder := self._indexer.embedder(_SEARCH_PATIENCE):
-            # A briefing searches twice for one query: among state, and among episodes.
-            if (last := self._last_query) and last[:2] == (embedder.identity, text):
-                return last[0], last[2]
-            try:
-                vector = embedder.encode([text], as_query=True)[0]
-            except EmbedderError as error:
-                self._indexer.give_up(embedder, error)
-            else:
-                self._last_query = (embedder.identity, text, vector)
-                return embedder.identity, vector
-        return None, None
-
-    def _probe(self, contents: Contents, model: str | None, vector: Vectors | None) -> Probe | None:
-        """Vectors of different models are never compared."""
-        if vector is None or contents.vectors is None or contents.vectors.model != model:
-            return None
-        return Probe(vector, contents.vectors, self._indexer.baseline)
-
-    def _with_passages(
-        self, hits: list[Hit], terms: list[tuple[Term, float]], closest: dict[int, int]
-    ) -> list[Hit]:
-        with self._database.read() as connection:
-            texts = dict(
-                connection.execute(
-                    "SELECT number, text FROM records WHERE number IN"
-                    " (SELECT value FROM json_each(?))",
-                    (json.dumps(list(closest)),),
-                ).fetchall()
-            )
-        return [
-            replace(hit, passage=best_passage(texts[hit.number], terms, closest[hit.number]))
-            if hit.number in texts
-            else hit
-            for hit in hits
-        ]
-
-
-def _hits(ranked: Ranked, positions: Numbers) -> list[Hit]:
-    """Scores stay with the places, so they fall even where precedence has reordered records."""
-    return [
-        Hit(number, score, None if math.isnan(similarity) else similarity, min(1.0, overlap))
-        for number, score, similarity, overlap in zip(
-            ranked.numbers[positions].tolist(),
-            ranked.scores[: len(positions)].tolist(),
-            ranked.similarity[positions].tolist(),
-            ranked.overlap[positions].tolist(),
-            strict=True,
-        )
-    ]
+        return self._searcher.neighbours(text, embedding, selection, limit)

@@ -1,13 +1,16 @@
 """Records that resemble a text: candidates for a conflict, or for forgetting along with it."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 
 import numpy as np
 
-from vault.recall.catalog import Catalog, Mask
+from vault.recall.catalog import Catalog, Mask, Numbers
 from vault.recall.keywords import Postings
-from vault.recall.matching import Probe, admitted, best
-from vault.recall.ranking import Ranked
+from vault.recall.matching import admitted, best
+from vault.recall.terms import Term
+
+WORTH_READING = 0.45
+"""The similarity under which a record is not alike, whatever words it shares."""
 
 _LEAST_SIMILARITY = 0.7
 _LEAST_SIMILARITY_ALONE = 0.85
@@ -16,22 +19,19 @@ _LEAST_SHARED = 0.55
 """Of the two texts' content words, as Dice's coefficient."""
 
 
-def lookalikes(
-    postings: Sequence[Postings], probe: Probe | None, catalog: Catalog, mask: Mask, limit: int
-) -> Ranked:
+def sharing_most_words(
+    postings: Sequence[Postings], catalog: Catalog, mask: Mask, limit: int
+) -> Numbers:
     shared = np.zeros(len(mask), np.float32)
     for holders in postings:
         shared[admitted(holders, mask)[0]] += 1
     lengths = np.maximum(catalog.length[: len(mask)].astype(np.float32), shared)
-    dice = 2 * shared / (max(1, len(postings)) + lengths)
-    numbers = best(dice * (dice >= _LEAST_SHARED), limit)
-    similarity = np.full(len(numbers), np.nan, np.float32)
-    if probe:
-        numbers = np.union1d(numbers, probe.index.nearest(probe.vector, mask, limit))
-        similarity = probe.similarities(numbers)
-    least = np.where(shared[numbers] > 0, _LEAST_SIMILARITY, _LEAST_SIMILARITY_ALONE)
-    close = (similarity >= least) | (dice[numbers] >= _LEAST_SHARED)
-    scores = np.fmax(similarity, dice[numbers])
-    kept = best(scores * close, limit)
-    overlap = shared[numbers[kept]] / np.float32(max(1, len(postings)))
-    return Ranked(numbers[kept], scores[kept], similarity[kept], overlap, np.zeros_like(overlap))
+    return best(shared / (1 + len(postings) + lengths), limit)
+
+
+def resemblance(ours: Set[Term], theirs: Set[Term], similarity: float | None) -> float:
+    """From 0 to 1, and exactly 0 for texts that are not alike."""
+    shared = 2 * len(ours & theirs) / max(1, len(ours) + len(theirs))
+    least = _LEAST_SIMILARITY if shared else _LEAST_SIMILARITY_ALONE
+    is_alike = shared >= _LEAST_SHARED or (similarity or 0) >= least
+    return min(1.0, max(shared, similarity or 0)) * is_alike

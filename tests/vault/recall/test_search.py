@@ -142,6 +142,11 @@ def test_lookalikes_leave_out_what_is_unrelated(either):
 
     assert either.alike("The label printer is on shelf 41") == [printer.text]
     assert either.alike("The ferry leaves from the north pier") == []
+    either.add_many(["กุญแจสำรองอยู่ในลิ้นชัก", "The spare fuse is behind the boiler"])
+    assert either.alike("The spare fuse is behind the door") == [
+        "The spare fuse is behind the boiler"
+    ]
+    assert either.alike("กุญแจสำรองอยู่ในตู้") == ["กุญแจสำรองอยู่ในลิ้นชัก"]
 
 
 def test_overlap_and_similarity_tell_relevant_from_irrelevant(with_model):
