@@ -1,15 +1,17 @@
 """What a changed file proposes. Anything may have written it, so it is trusted as an import."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sync.importers.reading.text import split_text
-from sync.mirror.layout import Line, reads_as
+from sync.mirror.layout import Line, reads_as, wording_of
 from sync.mirror.pages import Page, Scopes
 from vault.model import limits
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.record import Record
+from vault.model.text import exact_form
 from vault.model.times import HOUR, parse_time
 from vault.service import conflicts
 from vault.service.caller import importer
@@ -36,8 +38,13 @@ class Edits:
         """Returns the revisions that the file now stands for."""
         named = {*self._before, *(line.id for line in lines if line.id)}
         records = {each.id: each for each in self._change.records.by_ids(named)}
-        kept = {line.id for line in lines if self._is_unchanged(line, records.get(line.id or ""))}
-        present = set(kept)
+        present = {
+            line.id for line in lines if self._is_unchanged(line, records.get(line.id or ""))
+        }
+        # Some tools strip comments, and with them a line's marker.
+        unmarked: dict[str, list[Record]] = defaultdict(list)
+        for record_id in records.keys() - {line.id for line in lines}:
+            unmarked[wording_of(records[record_id].text)].append(records[record_id])
         for line in lines:
             record = records.get(line.id or "")
             if record is None and line.id and is_buried(self._change.connection, line.id):
@@ -47,7 +54,8 @@ class Edits:
             elif record is not None and record.id in self._before and record.id not in present:
                 present.add(record.id)
                 self._edit(line, record)
-            elif twin := self._unmarked(line, records, present):
+            elif twins := unmarked.get(exact_form(line.text)):
+                twin = twins.pop(0)
                 present.add(twin.id)
                 self._tick(line, twin)
             else:
@@ -68,13 +76,6 @@ class Edits:
             written in (None, each.revision) and reads_as(line, each.text)
             for each in self._change.records.revisions(record)
         )
-
-    def _unmarked(
-        self, line: Line, records: Mapping[str, Record], present: set[str | None]
-    ) -> Record | None:
-        """Some tools strip comments, and with them a line's marker."""
-        missing = (records[each] for each in self._before.keys() - present if each in records)
-        return next((each for each in missing if self._is_unchanged(line, each)), None)
 
     def _add(self, line: Line, instead_of: Record | None = None) -> None:
         project = instead_of.project if instead_of else self._project_of(line)

@@ -98,7 +98,12 @@ def parse(page: Page, content: str) -> Iterator[Line]:
 
 def reads_as(line: Line, text: str) -> bool:
     """Whether `line` is how `text` is shown, apart from spacing."""
-    return exact_form(line.text) == exact_form(_as_typed(_shown(text)))
+    return exact_form(line.text) == wording_of(text)
+
+
+def wording_of(text: str) -> str:
+    """The exact form of the line that shows `text`, once it has been read back."""
+    return exact_form(_as_typed(_shown(text)))
 
 
 def _heading_of(page: Page, record: Record) -> str:

@@ -19,7 +19,7 @@ _SECTIONS = {
 _ORDER = list(_SECTIONS)
 _STARTS_A_BLOCK = re.compile(r"^([ \t]*)(?=[#>`~=_*+-])", re.MULTILINE)
 # Raw HTML and images would make a viewer run or fetch something.
-_ACTIVE = re.compile(r"(\\*)(<(?=[A-Za-z/!?])|(?<=!)\[)")
+_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|(?<=!)\[)")
 
 
 def write(records: Sequence[Record], now: int) -> bytes:

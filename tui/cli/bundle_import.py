@@ -5,6 +5,7 @@ from pathlib import Path
 from sync.bundle import envelope, importing
 from sync.bundle.reading import open_bundle
 from sync.bundle.wording import describe_bundle, describe_import
+from tui.cli import new_vault
 from tui.cli.framework import Json, ask_secret, emit, owner, require_consent, tell
 from tui.cli.stages import showing_stages
 from vault.home import Home
@@ -41,7 +42,7 @@ def import_bundle(
             preview = importing.preview_for_new_vault(bundle)
             return emit(preview, f"It would create a vault. {describe_import(preview)}")
         require_consent(f"Create a vault in {home.folder}, and restore the bundle into it?", yes)
-        created["recovery_code"], passphrase = _create_vault(home)
+        created["recovery_code"], passphrase = create_to_restore(home)
         yes = True
     with owner() as client:
         if passphrase is not None:
@@ -95,14 +96,8 @@ def _key(source: Path | bytes, identity: Path | None) -> envelope.Key:
     return envelope.Key(identity=content.decode(encoding, "replace") or " ")
 
 
-def _create_vault(home: Home) -> tuple[str, str | None]:
-    from tui.cli.commands.keys import _first_passphrase
-    from vault.keys.os_keyring import is_usable
-    from vault.service.creation import create_vault
-
-    use_keyring = is_usable()
-    passphrase = _first_passphrase(use_keyring)
-    code = create_vault(home, passphrase, use_keyring)
+def create_to_restore(home: Home) -> tuple[str, str | None]:
+    code, passphrase = new_vault.create(home)
     # Said at once, because the import may still fail.
     tell(
         f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down: it is shown "

@@ -132,12 +132,12 @@ def _absolute(folder: str) -> str:
 
 def _new_vault(folder: Path, given: str) -> tuple[str, str | None]:
     from sync.folder.pairing import read_roster, require_apart
-    from tui.cli.bundle_import import _create_vault
+    from tui.cli.bundle_import import create_to_restore
 
     # A wrong code or folder must not leave an empty vault behind.
     require_apart(Home().folder, folder)
     read_roster(folder, given)
-    return _create_vault(Home())
+    return create_to_restore(Home())
 
 
 def _pairing_help(pairing_code: str) -> str:
