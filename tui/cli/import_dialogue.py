@@ -34,7 +34,6 @@ def invite_paste() -> None:
 def import_origins(
     origins: Sequence[Origin], options: run.Options, *, yes: bool, dry_run: bool
 ) -> None:
-    _listen_to_the_terminal()
     with owner() as client:
         if dry_run:
             report = _preview(client, origins, options)
@@ -47,7 +46,7 @@ def import_origins(
     return emit(report.as_json(), lambda: _print(report, done=True))
 
 
-def _listen_to_the_terminal() -> None:
+def listen_to_the_terminal() -> None:
     """The memories may have come down a pipe while a person sits at the keyboard."""
     if sys.stderr.isatty() and not has_terminal():
         with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:

@@ -38,7 +38,7 @@ _ROWS_ABOVE_HEADER = 30
 _ENDED = ("superseded", "expired", "revoked", "rejected", "deleted", "completed")
 _SENSITIVITIES: dict[str, Sensitivity] = {"sensitive": "sensitive"}
 # The apostrophe that an export puts before text that a spreadsheet would run as a formula.
-_GUARDED = re.compile(r"^'(?='*[=+\-@\t\r])")
+_GUARDED = re.compile(r"^'(?='*(?:[\t\r\n]|\s*[=+\-@＝＋－＠]))")
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,7 @@ def machine_time(value: Any) -> int | None:
             return _instant(datetime.fromtimestamp(value, UTC))
         moment = _parse(value.strip(), None) if isinstance(value, str) else None
         return _instant(moment.replace(tzinfo=moment.tzinfo or UTC)) if moment else None
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         return None
 
 
@@ -46,7 +46,7 @@ def human_time(value: Any, order: DateOrder | None = None) -> int | None:
             return _instant((_SPREADSHEET_EPOCH + timedelta(seconds=seconds)).astimezone())
         moment = _parse(text, order)
         return _instant(moment.astimezone()) if moment else None
-    except (ValueError, OverflowError, OSError):
+    except (ValueError, ArithmeticError, OSError):
         return None
 
 

@@ -7,9 +7,10 @@ import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
+from typing import IO
 
 from sync.importers.items import Skip, Unreadable
 from sync.importers.reading.documents import Document, Listing
@@ -100,7 +101,11 @@ class Walker:
 
     def zip(self, document: Document, level: int = 1) -> Found:
         archive = self._open(document, level)
-        members = {_member_path(info): info for info in archive.infolist() if not info.is_dir()}
+        members = {
+            _member_path(info): info
+            for info in archive.infolist()
+            if info.filename[-1:] not in ("", "/", "\\")
+        }
         names: dict[PurePosixPath, set[str]] = defaultdict(set)
         for member in members:
             for part in (member, *member.parents[:-1]):
@@ -123,7 +128,7 @@ class Walker:
             )
         for member in wanted:
             info, label = members[member], f"{document.label}/{member}"
-            opener = partial(archive.open, info)
+            opener = partial(_open_member, archive, info)
             inner = Document(label, document.path / member, info.file_size, opener, names_in)
             try:
                 _check_member(info)
@@ -139,10 +144,25 @@ class Walker:
         stream = self._stack.enter_context(document.open_bytes())
         if level > 1 and document.size <= _SMALL_BYTES:
             stream = io.BytesIO(stream.read())  # Seeking back in a zip unpacks it all over again.
-        archive = self._stack.enter_context(zipfile.ZipFile(stream))
+        with _damage_as_bad_zip():
+            archive = self._stack.enter_context(zipfile.ZipFile(stream))
         if len(archive.infolist()) > ZIP_MEMBERS:
             raise Unreadable(f"holds more than the limit of {ZIP_MEMBERS:,} files. Unpack it.")
         return archive
+
+
+@contextmanager
+def _damage_as_bad_zip() -> Iterator[None]:
+    """zipfile lets a garbled name or offset escape as an error of another kind."""
+    try:
+        yield
+    except (ValueError, OverflowError) as error:
+        raise zipfile.BadZipFile from error
+
+
+def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
+    with _damage_as_bad_zip():
+        return archive.open(info)
 
 
 def _member_path(info: zipfile.ZipInfo) -> PurePosixPath:

@@ -6,9 +6,10 @@ import pty
 import subprocess
 
 import pytest
+from pyrage import x25519
 
 from tests.support.vaults import MEMVAULT
-from tests.sync.importers.support import chat, write
+from tests.sync.importers.support import Found, chat, write
 
 
 def texts(vault):
@@ -83,3 +84,24 @@ def test_a_manifest_gives_the_reason_that_nothing_was_added(shared_vault):
     result = shared_vault.cli("import", "-", "--yes", input=json.dumps({"data_files": []}))
     assert result["added"] == 0
     assert "Download the zips" in result["reason"]
+
+
+def test_a_bundle_is_handed_on_and_its_imports_are_still_known(make_vault, tmp_path):
+    first, second = make_vault(), make_vault()
+    export, bundle = write(tmp_path / "export.json", [chat("a", "Hello")]), tmp_path / "all.age"
+    identity = x25519.Identity.generate()
+    opening = ("--identity", write(tmp_path / "key.txt", str(identity)), "--own", "--yes")
+    assert "not one" in first.run("import", export, "--own", "--yes").stderr
+    first.cli("import", export, "--yes")
+    first.cli("export", bundle, "--recipient", identity.to_public())
+    assert second.cli("import", bundle, *opening)["added"] == 1
+    assert second.cli("import", export, "--yes")["skipped_because"] == {"known": 1}
+
+
+@pytest.mark.parametrize("plain_format", ["csv", "pam"])
+def test_the_vaults_own_plain_exports_come_back(shared_vault, tmp_path, plain_format):
+    text, path = f"=1+1 is how {plain_format} starts", tmp_path / f"out.{plain_format}"
+    shared_vault.as_owner("sums").remember(text, kind="decision", tags=["maths", "sheet"])
+    shared_vault.cli("export", path, "--format", plain_format)
+    (item,) = (each for each in Found(path).items if each.text == text)
+    assert (item.kind, item.project, item.tags) == ("decision", "sums", ("maths", "sheet"))

@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from sync.importers.discover import discover
@@ -39,6 +41,17 @@ def test_a_zipped_workspace_reads_like_the_folder(tmp_path):
 def test_a_zip_that_unpacks_beyond_reason_is_refused(tmp_path):
     with pytest.raises(VaultError, match="limit of 500 times"):
         Found(zipped(tmp_path / "a.zip", {"conversations.json": b" " * 40_000_000}))
+
+
+def test_damage_to_any_byte_of_a_zip_is_reported_or_harmless(tmp_path):
+    whole = zipped(tmp_path / "a.zip", {"é.txt": "Likes tea"}).read_bytes()
+    for at, byte in product(range(4, len(whole)), (b"\x00", b"\xff")):
+        try:
+            found = Found(whole[:at] + byte + whole[at + 1 :])
+        except VaultError as error:
+            assert error.reason == "unreadable"
+        else:
+            assert found.texts == ["Likes tea"] or found.skips
 
 
 def test_zips_nest_only_so_deep(tmp_path):

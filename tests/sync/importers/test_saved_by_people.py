@@ -72,6 +72,10 @@ def test_talk_around_a_list_is_left_out_and_a_lead_in_is_kept():
     assert [skip.place for skip in found.skips] == ["line 1", "line 4"]
 
 
+def test_a_time_of_absurd_length_is_no_date():
+    assert Found(b"text,date\nPrefers tea,2025-01-01 10:" + b"9" * 30).times == [None]
+
+
 def test_a_date_is_local(local_zone):
     local_zone("Pacific/Auckland")
     assert Found(b"[2025-03-02] - Booked the ferry").times == ["2025-03-01T11:00:00Z"]

@@ -81,6 +81,7 @@ def import_memory(
     if path == "-" and has_terminal():
         import_dialogue.invite_paste()
     origin = origin_of(Path(path or "-"))
+    import_dialogue.listen_to_the_terminal()
     if is_bundle(origin):
         if agent or confirm or extract:
             raise _misuse("--agent, --confirm and --extract are not for bundles. See --own.")
