@@ -7,10 +7,10 @@ or `keyring_failed`. An entry that is not there is `None`, which is not a failur
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from vault.model.errors import VaultError
 
@@ -73,41 +73,43 @@ def _call(
 
     outcome: Future[_Result] = Future()
 
-    def work(cleanup: ExitStack) -> None:
-        try:
-            outcome.set_result(action(_open_backend(folder, cleanup)))
-        except Exception as error:
-            outcome.set_exception(error)
+    def work() -> None:
+        with suppress(InvalidStateError):  # The caller has given up.
+            try:
+                outcome.set_result(action(_open_backend(folder, outcome)))
+            except Exception as error:
+                outcome.set_exception(error)
 
-    with ExitStack() as cleanup:
-        # A daemon thread, not a pool's: one that is stuck must not keep the process from ending.
-        threading.Thread(target=work, args=(cleanup,), name="keyring", daemon=True).start()
-        try:
-            return outcome.result(deadline)
-        except VaultError:
-            raise
-        except TimeoutError:
-            raise VaultError(
-                "unavailable",
-                f"The OS keyring did not answer within {deadline:g} seconds. Check whether it is "
-                "locked or is showing a prompt, then try again.",
-                "keyring_timeout",
-            ) from None
-        except KeyringLocked:
-            raise VaultError(
-                "locked",
-                "The OS keyring is locked. Unlock it in your desktop's password manager, then try "
-                "again.",
-                "keyring_locked",
-            ) from None
-        except NoKeyringError:
-            raise _absent("none answers") from None
-        except Exception as error:
-            # The type only: a backend's message may quote the value.
-            raise _failed(f"reported an error ({type(error).__name__})") from None
+    # A daemon thread, not a pool's: one that is stuck must not keep the process from ending.
+    threading.Thread(target=work, name="keyring", daemon=True).start()
+    try:
+        return outcome.result(deadline)
+    except VaultError:
+        raise
+    except TimeoutError:
+        raise VaultError(
+            "unavailable",
+            f"The OS keyring did not answer within {deadline:g} seconds. Check whether it is "
+            "locked or is showing a prompt, then try again.",
+            "keyring_timeout",
+        ) from None
+    except KeyringLocked:
+        raise VaultError(
+            "locked",
+            "The OS keyring is locked. Unlock it in your desktop's password manager, then try "
+            "again.",
+            "keyring_locked",
+        ) from None
+    except NoKeyringError:
+        raise _absent("none answers") from None
+    except Exception as error:
+        # The type only: a backend's message may quote the value.
+        raise _failed(f"reported an error ({type(error).__name__})") from None
+    finally:
+        outcome.cancel()
 
 
-def _open_backend(folder: Path | None, cleanup: ExitStack) -> "KeyringBackend":
+def _open_backend(folder: Path | None, call: Future[Any]) -> "KeyringBackend":
     from keyring.core import load_config, load_env, load_keyring
 
     secure = _SECURE_BACKENDS.get(sys.platform)
@@ -125,7 +127,7 @@ def _open_backend(folder: Path | None, cleanup: ExitStack) -> "KeyringBackend":
     if sys.platform == "linux":
         from vault.keys.secret_service import SessionKeyring
 
-        return SessionKeyring(folder, cleanup)
+        return SessionKeyring(folder, call)
     return load_keyring(secure)
 
 

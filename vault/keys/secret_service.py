@@ -7,8 +7,10 @@ of a locked collection, which nobody may be there to answer.
 import os
 import socket
 import struct
-from contextlib import ExitStack, suppress
+from concurrent.futures import Future
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import secretstorage
 from jeepney import DBusErrorResponse
@@ -30,11 +32,11 @@ _PEER_CREDENTIALS = struct.Struct("iII")
 
 
 class SessionKeyring(SecretService.Keyring):
-    """`cleanup` hangs up every connection, which also frees a thread that waits on one."""
+    """When `call` ends or is cancelled, it hangs up, which frees a thread that is waiting."""
 
-    def __init__(self, folder: Path | None, cleanup: ExitStack) -> None:
+    def __init__(self, folder: Path | None, call: Future[Any]) -> None:
         self._folder = folder
-        self._cleanup = cleanup
+        self._call = call
 
     def get_preferred_collection(self) -> secretstorage.Collection:
         failure: Exception = NoKeyringError()
@@ -51,7 +53,7 @@ class SessionKeyring(SecretService.Keyring):
 
     def _connect(self, address: str) -> DBusConnection:
         connection = open_dbus_connection(address)
-        self._cleanup.callback(_hang_up, connection)
+        self._call.add_done_callback(lambda _: _hang_up(connection))
         # After a reboot, another user could be listening at a remembered address under /tmp.
         peer = connection.sock.getsockopt(
             socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size

@@ -68,9 +68,10 @@ def test_locked_absent_and_missing_are_three_errors(service, key_file):
     assert key_file.unlock_with_keyring() == keys
 
 
-def test_a_frozen_keyring_meets_the_deadline_and_leaves_no_thread(service, tmp_path):
+@pytest.mark.parametrize("seconds", [0, 0.5], ids=["before it connects", "while it waits"])
+def test_a_frozen_keyring_meets_the_deadline_and_leaves_no_thread(service, tmp_path, seconds):
     with service.frozen():
-        keyring = OsKeyring("vault", tmp_path, deadline=0.5)
+        keyring = OsKeyring("vault", tmp_path, deadline=seconds)
         assert refusal(keyring.get, "mail") == ("unavailable", "keyring_timeout")
         deadline = time.monotonic() + 20
         while any(thread.name == "keyring" for thread in threading.enumerate()):

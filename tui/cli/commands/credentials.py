@@ -28,7 +28,7 @@ from vault.server.owner_client import OwnerClient
 
 Name = Annotated[str, typer.Argument(help="The credential's name.")]
 Words = Annotated[
-    list[str], typer.Argument(metavar="-- COMMAND...", help="The program and its arguments.")
+    list[str], typer.Argument(metavar="command", help="After `--`: the program and its arguments.")
 ]
 Variable = Annotated[
     str | None,

@@ -101,8 +101,8 @@ def recover() -> None:
     MEMVAULT_NEW_PASSPHRASE, the next line of input, or MEMVAULT_PASSPHRASE.
     """
     Home().require_vault()
-    lines = [ask_secret("Recovery code") or ""] if has_terminal() else read_stdin().splitlines()
-    if not lines or not lines[0].strip():
+    given = (ask_secret("Recovery code") or "") if has_terminal() else read_stdin()
+    if not (lines := given.lstrip().splitlines()):
         raise VaultError("invalid", "Give the recovery code, at the prompt or on standard input.")
     new = _new_passphrase(lines[1:], os.environ.get(PASSPHRASE_VARIABLE))
     with owner() as client:
