@@ -133,6 +133,8 @@ def _daemon(home: Home) -> Iterator[Finding]:
         for code in dict.fromkeys(each["code"] for each in problems):
             message = f"The check found this: {code.replace('_', ' ')}."
             yield Finding(code, message, "`memvault check` has the details and the way back.")
+        if problems:
+            return
         status = client.call("status")
     yield from _model(status["index"])
     last_write = status.get("last_write_at")

@@ -2,6 +2,7 @@
 
 import logging
 import socket
+import time
 import traceback
 from collections.abc import Callable
 from dataclasses import replace
@@ -22,6 +23,7 @@ from vault.service.keeper import Keeper
 from vault.service.projects import relink_notice
 
 _HELLO_SECONDS = 60
+_DRAIN_SECONDS = 15
 _HELLO_BYTES = 64 * 1024
 
 log = logging.getLogger(__name__)
@@ -162,10 +164,10 @@ class Session:
 def _drain(connection: socket.socket) -> None:
     """Let the sender finish its line, or it would see a reset in place of our answer."""
     connection.shutdown(socket.SHUT_WR)
-    connection.settimeout(1)
-    for _ in range(1024):
-        if not connection.recv(1 << 20):
-            return
+    connection.settimeout(_DRAIN_SECONDS)
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    while time.monotonic() < deadline and connection.recv(1 << 20):
+        pass
 
 
 def _unexpected(method: str, error: Exception) -> VaultError:

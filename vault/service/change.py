@@ -1,6 +1,5 @@
 """One transaction. Records change only through it, so none changes without its ledger event."""
 
-import base64
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,10 +19,12 @@ from vault.store.reader import Reader
 if TYPE_CHECKING:
     from vault.service.vault import Vault
 
+_BASE32 = b"abcdefghijklmnopqrstuvwxyz234567" * 8
+
 
 def new_id() -> str:
     """Sixteen characters that start with a letter, so no client mistakes an id for a number."""
-    while (candidate := base64.b32encode(secrets.token_bytes(10)).decode().lower())[0].isdigit():
+    while (candidate := secrets.token_bytes(16).translate(_BASE32).decode())[0].isdigit():
         pass
     return candidate
 

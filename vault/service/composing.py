@@ -21,7 +21,8 @@ Remark = Literal["masked", "echo", "rejected_before", "quote_unverified", "quote
 
 def cleaned(caller: Caller, draft: Draft, kind: Kind, text: str) -> tuple[Draft, list[Remark]]:
     is_history = LAYER_OF[kind] in ("episode", "working")
-    clean = screen(replace(draft, text=text), mask=is_history or caller.party == "import")
+    own_words = draft if text == draft.text else replace(draft, text=text)
+    clean = screen(own_words, mask=is_history or caller.party == "import")
     remarks: list[Remark] = []
     if text != draft.text:
         remarks.append("echo")

@@ -96,8 +96,11 @@ class Keeper:
             self.close()
             try:
                 yield keys
-            finally:
-                self._open(keys)
+            except BaseException:
+                with suppress(VaultError):
+                    self._open(keys)
+                raise
+            self._open(keys)
 
     def lock(self) -> None:
         """Stays locked across restarts, until `unlock`."""

@@ -44,11 +44,11 @@ def recall_for_prompt(
     if not asked:
         return None
     entries = [
-        context._entry(record, hit)
+        context.entry_for(record, hit)
         for record, hit in search(
             vault, viewer, Query(text=prompt, limit=_CANDIDATES, kinds=_KINDS)
         )
-        if record.id not in known and not context._is_guess(record) and _helps(record, hit, asked)
+        if record.id not in known and not context.is_guess(record) and _helps(record, hit, asked)
     ]
     briefing = compile_briefing(
         required=[], first=[], queues=[entries[:_MOST_SHOWN]], others=[], total=0,

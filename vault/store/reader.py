@@ -33,13 +33,13 @@ class Reader:
     def where(self, condition: str, *values: Any) -> list[Record]:
         """`condition` is our own SQL, and may end in ORDER BY or LIMIT. Bind all else."""
         rows = self.connection.execute(
-            f"SELECT {SELECTED} FROM visible WHERE {condition}", values
+            _reusable(f"SELECT {SELECTED} FROM visible WHERE {condition}"), values
         ).fetchall()
         return [to_record(row) for row in rows if not self._verify or self._sealer.is_intact(row)]
 
     def count(self, condition: str, *values: Any, most: int = -1) -> int:
         query = f"SELECT count(*) FROM (SELECT 1 FROM visible WHERE {condition} LIMIT ?)"
-        return int(self.connection.execute(query, (*values, most)).fetchone()[0])
+        return int(self.connection.execute(_reusable(query), (*values, most)).fetchone()[0])
 
     def find(self, record_id: str) -> Record | None:
         return next(iter(self.where("id = ?", record_id)), None)
@@ -83,6 +83,14 @@ class Reader:
                 "not_found", f"An attachment of {record.id} is missing. Run `memvault check`."
             )
         return bytes(row[0])
+
+
+def _reusable(query: str) -> str:
+    """SQLite plans a statement anew for each value of a bare `?` in a LIMIT or an indexed test.
+
+    Through the views and their authorizer, planning costs ten times what most of our queries do.
+    """
+    return query.replace("?", "+?")
 
 
 def not_found(record_id: str) -> VaultError:

@@ -8,8 +8,8 @@ from vault.store.cipher import Connection, Row, StorageError, connect
 from vault.store.migrations import MIGRATIONS, format_version, refuse_newer
 
 _DERIVED = ("sqlite_", "recall_", "tallies")
-# Damage may hide where a table ends. Give up after this many unreadable row numbers on end.
-_LONGEST_GAP = 1 << 26
+# When damage hides where a table ends, give up after a page's worth of unreadable rows.
+_ROWS_ON_A_PAGE = 300
 
 
 def salvage(damaged: Path, key: str, target: Connection) -> list[str]:
@@ -68,8 +68,10 @@ class _Source:
     def around_the_gaps(self, table: str, columns: str) -> Iterator[Row]:
         """Read on from each damaged page at the first row number that lies past it."""
         query = f"SELECT rowid, {columns} FROM {table} WHERE rowid >= ? ORDER BY rowid"
-        start, misses = -(1 << 62), 0
-        while misses < _LONGEST_GAP:
+        ends = self._attempt(table, f"SELECT max(rowid) FROM {table}")
+        last = (ends[0][0] or 0) if ends else 0
+        start, misses = 0, 0
+        while start <= last or misses < _ROWS_ON_A_PAGE:
             try:
                 for row in self.connection.execute(query, (start,)):
                     start, misses = row[0] + 1, 0
@@ -77,15 +79,11 @@ class _Source:
                 return
             except StorageError:
                 self._recover(table)
-            # The driver reads one row ahead, so the row before a bad page is fetched by itself.
-            start = max(start, 1)
-            try:
-                query_one = f"SELECT {columns} FROM {table} WHERE rowid = ?"
-                yield from self.connection.execute(query_one, (start,)).fetchall()
-            except StorageError:
-                self._recover(table)
-            step = 1 + misses // 256
-            start, misses = start + step, misses + step
+            if misses == 0:
+                # The driver reads one row ahead, and so drops the last one before a bad page.
+                one = f"SELECT {columns} FROM {table} WHERE rowid >= ? ORDER BY rowid LIMIT 1"
+                yield from self._attempt(table, one, start)
+            start, misses = start + 1, misses + 1
 
     def from_both_ends(self, table: str, columns: str, key_columns: list[str]) -> Iterator[Row]:
         for direction in ("ASC", "DESC"):
@@ -97,6 +95,13 @@ class _Source:
                 return
             except StorageError:
                 self._recover(table)
+
+    def _attempt(self, table: str, query: str, *values: int) -> list[Row]:
+        try:
+            return list(self.connection.execute(query, values))
+        except StorageError:
+            self._recover(table)
+            return []
 
     def _recover(self, table: str) -> None:
         # SQLCipher refuses all further work on a connection that met a bad page.

@@ -62,6 +62,7 @@ CREATE TABLE records (
 );
 
 CREATE INDEX records_on_shelf ON records (shelf, project, confirmed) WHERE shelf IS NOT NULL;
+CREATE INDEX records_on_any_shelf ON records (shelf, confirmed) WHERE shelf IS NOT NULL;
 CREATE INDEX records_by_text ON records (text_hash) WHERE kind != 'turn';
 CREATE INDEX records_by_key ON records (key, project) WHERE key IS NOT NULL;
 CREATE INDEX records_by_conversation ON records (conversation) WHERE conversation IS NOT NULL;
