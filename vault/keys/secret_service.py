@@ -8,7 +8,7 @@ import os
 import socket
 import struct
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -41,18 +41,19 @@ class SessionKeyring(SecretService.Keyring):
     def get_preferred_collection(self) -> secretstorage.Collection:
         failure: Exception = NoKeyringError()
         for address in bus_addresses(self._folder):
-            with suppress(*_UNREACHABLE):
-                collection = secretstorage.Collection(self._connect(address))
+            with suppress(*_UNREACHABLE), ExitStack() as unless_chosen:
+                connection = unless_chosen.enter_context(open_dbus_connection(address))
+                collection = self._default_collection(connection)
                 if collection.is_locked():
                     failure = KeyringLocked()
                     continue
                 if self._folder is not None:
                     remember_bus(self._folder, address)
+                unless_chosen.pop_all()  # The base class closes the one that it is given.
                 return collection
         raise failure
 
-    def _connect(self, address: str) -> DBusConnection:
-        connection = open_dbus_connection(address)
+    def _default_collection(self, connection: DBusConnection) -> secretstorage.Collection:
         self._call.add_done_callback(lambda _: _hang_up(connection))
         # After a reboot, another user could be listening at a remembered address under /tmp.
         peer = connection.sock.getsockopt(
@@ -61,10 +62,10 @@ class SessionKeyring(SecretService.Keyring):
         if _PEER_CREDENTIALS.unpack(peer)[1] not in (os.getuid(), 0):
             raise PermissionError("the bus belongs to another user")
         add_match_rules(connection)
-        return connection
+        return secretstorage.Collection(connection)
 
 
 def _hang_up(connection: DBusConnection) -> None:
+    # Not closed here: that could take the wake-up away from the thread that waits on it.
     with suppress(OSError):
         connection.sock.shutdown(socket.SHUT_RDWR)
-        connection.close()

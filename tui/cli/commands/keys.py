@@ -18,7 +18,6 @@ from tui.cli.framework import (
     require_consent,
     tell,
 )
-from tui.cli.new_vault import _first_passphrase  # noqa: F401
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server.launch import PASSPHRASE_VARIABLE
