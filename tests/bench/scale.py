@@ -2,8 +2,8 @@
 
     MEMVAULT_TEST_DATA=FOLDER python -m tests.bench.scale [--records 1000000]
 
-The records go through the socket. Their vectors are generated, since embedding a million texts
-takes hours: each is a blend of two real ones, with noise.
+The vectors are generated, since embedding a million texts takes hours: each is a blend of two real
+ones, with noise. One record in twenty is a fact, and the rest are turns.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import sqlite3
 import tempfile
 import time
 from contextlib import closing
+from dataclasses import replace
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -21,14 +22,14 @@ import numpy as np
 import psutil
 
 from tests.bench import corpus
-from tests.support.vaults import MODEL_CACHE, RunningVault
+from tests.support.local import open_local_vault
+from tests.support.vaults import RunningVault
 from vault.recall import models
-from vault.recall.changes import store_vectors
+from vault.recall.contents.vectors import VectorIndex
 from vault.recall.embedding.embedder import Embedding
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.english import STOP_WORDS
-from vault.recall.vectors import VectorIndex
-from vault.store.cipher import connect
+from vault.service.admission import agent_caller
 
 QUERIES = 200
 _REAL_VECTORS = 500
@@ -61,6 +62,11 @@ class Floor:
             "CREATE VIRTUAL TABLE words USING fts5(text, content='', tokenize='porter unicode61')"
         )
 
+    def add(self, texts, vectors):
+        self.flat.add(vectors)
+        with self.words:
+            self.words.executemany("INSERT INTO words VALUES (?)", zip(texts))
+
     def search(self, query):
         self.flat.search(self.embedder.encode([query]), 100)
         words = [word for word in re.findall(r"\w\w+", query.lower()) if word not in STOP_WORDS]
@@ -77,12 +83,11 @@ class GrowingVault:
         self._turns = corpus.distinct_turns()
         self._real = embedder.encode([next(self._turns)["text"] for _ in range(_REAL_VECTORS)])
         self._chance = np.random.default_rng(3)
-        self._count = 0
-        self.vault = RunningVault(folder)
-        self._no_models = self.vault.environment["HF_HUB_CACHE"]
-        self.vault.owner.call("config.set", name="daily_proposals", value=10**9)
-        self._key = self.vault.owner.call("key.export")["key"]
+        self.vault = RunningVault(folder, model=True)
         self.client = self.vault.agent("bench", "bench")
+        kinds = ("turn", "fact")
+        self._patterns = self.client.remember_many({"text": "Hello", "kind": k} for k in kinds)
+        corpus.wait_until_indexed(self.vault)
 
     def close(self):
         self.vault.close()
@@ -90,7 +95,6 @@ class GrowingVault:
     def measure_at(self, records):
         corpus.say(f"Growing the vault to {records:,} records…")
         self._grow(records)
-        self.vault.environment["HF_HUB_CACHE"] = str(MODEL_CACHE)
         asked = corpus.questions()[: QUERIES + 1]
         begun = time.perf_counter()
         self.vault.start()
@@ -117,29 +121,24 @@ class GrowingVault:
         )
 
     def _grow(self, records):
-        """Store the texts with no model at hand, then put their vectors in with the daemon off."""
-        self.vault.environment["HF_HUB_CACHE"] = self._no_models
-        self.vault.restart()
-        for start in range(self._count, records, corpus.BATCH):
-            batch = list(itertools.islice(self._turns, min(corpus.BATCH, records - start)))
-            for item in batch[::_FACT_EVERY]:
-                item["kind"] = "fact"
-            self.client.remember_many(batch)
-            rows = [(item["text"],) for item in batch]
-            self.floor.words.executemany("INSERT INTO words VALUES (?)", rows)
-        self.floor.words.commit()
-        self._count = records
+        """With the daemon off, since no client can bring its own vectors."""
         self.vault.stop()
-        with closing(connect(self.vault.home.database, self._key)) as connection:
-            lacking = "SELECT number FROM recall_entries EXCEPT SELECT number FROM recall_vectors"
-            for some in corpus.batches(connection.execute(lacking).fetchall(), 10_000):
-                vectors = self._generated(len(some))
-                self.floor.flat.add(vectors)
-                connection.execute("BEGIN")
-                for (number,), vector in zip(some, vectors, strict=True):
-                    embedding = Embedding.of(self.floor.embedder.identity, vector[None])
-                    store_vectors(connection, number, embedding)
-                connection.execute("COMMIT")
+        with closing(open_local_vault(self.vault.home.folder, features=[])) as local:
+            with local.reading() as visible:
+                turn, fact = visible.by_ids(self._patterns)
+            caller = agent_caller(local.directory.agents["bench"], "bench", None)
+            while (start := self.floor.flat.ntotal) < records:
+                batch = list(itertools.islice(self._turns, min(5000, records - start)))
+                vectors = self._generated(len(batch))
+                self.floor.add([item["text"] for item in batch], vectors)
+                with local.change(caller) as change:
+                    for position, (item, vector) in enumerate(zip(batch, vectors, strict=True)):
+                        fields = item | {"id": f"bench{start + position:011}"}
+                        if position % _FACT_EVERY:
+                            record = replace(turn, **fields)
+                        else:
+                            record = replace(fact, id=fields["id"], text=item["text"])
+                        change.add(record, Embedding.of(self.floor.embedder.identity, vector[None]))
 
     def _generated(self, count):
         pairs = self._chance.integers(len(self._real), size=(2, count))

@@ -12,9 +12,18 @@ def fetch_model(name: str = models.DEFAULT_MODEL) -> None:
     if models.is_on_disk(name):
         return
     columns = (TextColumn("Fetching the search model"), BarColumn(), DownloadColumn())
-    with Progress(*columns, console=console(stderr=True), redirect_stdout=False) as progress:
-        task = progress.add_task("", total=None)
-        models.fetch(name, lambda done, total: progress.update(task, completed=done, total=total))
+    progress = Progress(*columns, console=console(stderr=True), redirect_stdout=False)
+    task = progress.add_task("", total=None)
+
+    def show(done: int, total: int) -> None:
+        progress.start()  # Only now, so that a refusal does not stand under an empty bar.
+        progress.update(task, completed=done, total=total)
+
+    try:
+        models.fetch(name, show)
+    finally:
+        if progress.live.is_started:
+            progress.stop()
 
 
 def try_fetch_model() -> None:

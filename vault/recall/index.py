@@ -7,15 +7,16 @@ from datetime import tzinfo
 from typing import TypedDict
 
 from vault.model.errors import VaultError
-from vault.recall import changes as tables
-from vault.recall import keywords, models
-from vault.recall.changes import Effect, IndexChange
+from vault.recall import models
+from vault.recall.contents import changes as tables
+from vault.recall.contents import keywords
+from vault.recall.contents.changes import Effect, IndexChange
+from vault.recall.contents.passages import PASSAGE_BYTES
+from vault.recall.contents.resident import Resident
 from vault.recall.database import Connection, Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, embed_records
 from vault.recall.indexer import Indexer
-from vault.recall.passages import PASSAGE_BYTES
-from vault.recall.resident import Resident
-from vault.recall.searcher import Hit, Searcher
+from vault.recall.search.searcher import Hit, Searcher
 from vault.recall.selection import Selection
 
 __all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]

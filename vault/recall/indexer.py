@@ -14,7 +14,8 @@ from pathlib import Path
 
 from vault.model.errors import VaultError
 from vault.recall import models
-from vault.recall.changes import store_vectors
+from vault.recall.contents.changes import store_vectors
+from vault.recall.contents.resident import Resident
 from vault.recall.database import Database
 from vault.recall.embedding.embedder import (
     Embedder,
@@ -26,7 +27,6 @@ from vault.recall.embedding.embedder import (
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.embedding.transformers import TransformersEmbedder
 from vault.recall.models import LocalModel
-from vault.recall.resident import Resident
 
 log = logging.getLogger(__name__)
 

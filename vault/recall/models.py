@@ -38,6 +38,7 @@ Progress = Callable[[int, int], None]
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _CACHE_VARIABLES = ("HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE", "HF_HOME", "XDG_CACHE_HOME")
+_SHARD = re.compile(r"-\d+-of-(\d+)\.")
 _WEIGHT_SUFFIXES = (".safetensors", ".bin")
 
 
@@ -119,7 +120,7 @@ def is_intact(folder: Path, file: str) -> bool:
 
 def fetch(name: str, progress: Progress | None = None) -> None:
     """Download the model, or what is missing or damaged of it. The daemon never calls this."""
-    from vault.recall.download import download
+    from vault.recall.embedding.download import download
 
     if is_on_disk(name):
         return
@@ -144,6 +145,14 @@ def _inspect(name: str, folder: Path, revision: str | None = None) -> LocalModel
     weights = [file for file in files if file.suffix in _WEIGHT_SUFFIXES]
     configured = any(file.name in ("config.json", "modules.json") for file in files)
     if not (configured and weights and all(map(_is_whole, weights))):
+        return None
+    # A download fetches the small files first, and they tell which weights must follow.
+    layers = [folder, *folder.glob("[0-9]_Dense")]
+    needing = {layer for layer in layers if (layer / "config.json").exists()}
+    shards = [_SHARD.search(file.name) for file in weights]
+    if needing - {file.parent for file in weights} or any(
+        shard and int(shard[1]) > len(list(filter(None, shards))) for shard in shards
+    ):
         return None
     if revision is None:
         stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in weights]

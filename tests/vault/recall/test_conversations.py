@@ -59,6 +59,7 @@ def test_a_question_about_oneself_or_the_assistant_favours_that_side(without_mod
     without_model.add("The cache should be Redis.", speaker="assistant", conversation="a", **turn)
     without_model.add("The cache will be Valkey.", speaker="user", conversation="b", **turn)
     assert "Valkey" in without_model.find("which cache did I pick")[0]
+    assert "Valkey" in without_model.find("can you list the cache I picked")[0]
     assert "Redis" in without_model.find("which cache did you recommend")[0]
 
 

@@ -78,6 +78,23 @@ def test_with_no_network_fetch_fails_quickly_and_says_what_to_do(tmp_path):
     assert done.stderr == ""
 
 
+def test_a_model_is_whole_only_with_all_its_weights(tmp_path):
+    table = b'{"w": {"data_offsets": [0, 4]}}'
+    weights = len(table).to_bytes(8, "little") + table + b"1234"
+    (tmp_path / "2_Dense").mkdir()
+    for name, content in (
+        ("config.json", b"{}"),
+        ("2_Dense/config.json", b"{}"),
+        ("2_Dense/model.safetensors", weights),
+        ("model-00001-of-00002.safetensors", weights),
+        ("model-00002-of-00002.safetensors", weights[:-1]),
+        ("model-00002-of-00002.safetensors", weights),
+    ):
+        assert not models.is_on_disk(str(tmp_path))
+        (tmp_path / name).write_bytes(content)
+    assert models.is_on_disk(str(tmp_path))
+
+
 def test_names(tmp_path):
     assert models.full_name("default") == DEFAULT_MODEL
     assert models.full_name("all-mpnet-base-v2") == "sentence-transformers/all-mpnet-base-v2"

@@ -5,7 +5,7 @@ import pytest
 
 from tests.vault.recall.harness import NOW
 from vault.model.times import DAY, HOUR, parse_time, to_datetime
-from vault.recall.periods import named_time
+from vault.recall.search.periods import named_time
 
 
 def days_named(query, now=NOW, zone=UTC):

@@ -1,1 +1,1 @@
-"""Turning text into vectors: the two back ends, and the model that is in use."""
+"""Turning text into vectors: the two back ends, and downloading their models."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
-from vault.recall.catalog import Catalog, Mask, Numbers
-from vault.recall.keywords import Postings
-from vault.recall.matching import admitted, best
+from vault.recall.contents.catalog import Catalog, Mask, Numbers
+from vault.recall.contents.keywords import Postings
+from vault.recall.search.matching import admitted, best
 from vault.recall.terms import Term
 
 WORTH_READING = 0.45

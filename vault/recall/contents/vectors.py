@@ -7,7 +7,7 @@ import faiss
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.recall.catalog import Mask, Numbers, grown
+from vault.recall.contents.catalog import Mask, Numbers, grown
 from vault.recall.embedding.embedder import STORED, Embedding, Vectors
 
 _BLOCK_ROWS = 32_768

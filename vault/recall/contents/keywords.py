@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.recall import terms
+from vault.recall.contents.traits import traits_of
 from vault.recall.database import Connection, Database
-from vault.recall.traits import traits_of
 
 _CACHE_BYTES = 24_000_000
 _BYTES_PER_TERM = 500

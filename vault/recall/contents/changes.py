@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from vault.model.record import Record
-from vault.recall import keywords
-from vault.recall.catalog import Row
+from vault.recall.contents import keywords
+from vault.recall.contents.catalog import Row
+from vault.recall.contents.keywords import Entry
 from vault.recall.database import Connection
 from vault.recall.embedding.embedder import Embedding
-from vault.recall.keywords import Entry
 from vault.recall.selection import facets_of
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.recall.catalog import Catalog, Mask, Numbers
+from vault.recall.contents.catalog import Catalog, Mask, Numbers
+from vault.recall.contents.keywords import Postings
+from vault.recall.contents.vectors import VectorIndex
 from vault.recall.embedding.embedder import Vectors
-from vault.recall.keywords import Postings
 from vault.recall.terms import Term
-from vault.recall.vectors import VectorIndex
 
 Scores = NDArray[np.float32]
 

@@ -5,15 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import tzinfo
 
-from vault.recall.periods import Period, named_time
+from vault.recall.search.periods import Period, named_time
 from vault.recall.terms import Term, fold, query_terms, terms_of
 
 _MOST_TERMS = 64
 _NAME = re.compile(r"(\w+(?:[-.]\w+)*)(?:['’]s\b)?")
 _ASKS_WHEN = re.compile(r"\b(?:^when|how long|(?:what|which) (?:year|month|day|date|time))\b")
+# In the past tense only: "can you list what I said" is about the user.
 _ABOUT_ASSISTANT = re.compile(
-    r"\b(?:you|assistant) (?:\w+ )?(?:sa(?:y|id)|t[eo]l[ld]|g[ai]ve|wr[io]te|suggest|recommend"
-    r"|mention|provide|explain|list|propose|advise|describe)"
+    r"\bdid (?:you|the assistant)\b|\b(?:you|assistant)(?:'ve| \w+)? (?:said|told|gave|wrote"
+    r"|suggested|recommended|mentioned|provided|explained|listed|proposed|advised|described)\b"
 )
 _ABOUT_USER = re.compile(r"\b(?:i|my|the user)\b")
 _RELATIVE_TO_NOW = frozenset(

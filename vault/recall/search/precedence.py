@@ -7,9 +7,9 @@ the shorter, older one.
 import numpy as np
 
 from vault.model.record import LAYER_OF, LIVE_STATUSES
-from vault.recall.catalog import Catalog, Numbers
-from vault.recall.matching import Probe
-from vault.recall.ranking import Ranked
+from vault.recall.contents.catalog import Catalog, Numbers
+from vault.recall.search.matching import Probe
+from vault.recall.search.ranking import Ranked
 
 _SCORE_MARGIN = 2.5
 _ALIKE = 0.48

@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.model.times import DAY
-from vault.recall import traits
-from vault.recall.catalog import Catalog, Mask, Numbers
-from vault.recall.keywords import Postings
-from vault.recall.matching import Probe, Scores, TermMatch, best, match_terms
-from vault.recall.query import Query
+from vault.recall.contents import traits
+from vault.recall.contents.catalog import Catalog, Mask, Numbers
+from vault.recall.contents.keywords import Postings
+from vault.recall.search.matching import Probe, Scores, TermMatch, best, match_terms
+from vault.recall.search.query import Query
 from vault.recall.terms import Term
 
 WEIGHTS = {
@@ -33,7 +33,7 @@ WEIGHTS = {
     "meaning_in_conversation": 5.5,  # in its conversation's best turn
     # Whom and when the query names.
     "speaker": 2.7,
-    "role": 1.3,
+    "role": 1.6,
     "period": 4.6,
     "answers_when": 1.7,
     # What tends to be worth remembering, whatever the query.
@@ -189,13 +189,15 @@ class Ranking:
         numbers = window[_SELF]
         marks = self._catalog.traits[numbers]
         tells_time = marks & traits.TELLS_TIME > 0
-        role = self._catalog.speakers.ids.get(self._query.role or "", -1)
+        speakers, ids = self._catalog.speaker[numbers], self._catalog.speakers.ids
+        in_role = speakers == ids.get(self._query.role or "", -1)
         signals = {
             "speaker": self._concerns_speaker(window),
-            "role": ((self._catalog.speaker[numbers] == role) | ~is_turn) & bool(self._query.role),
+            "role": (in_role | ~is_turn) & bool(self._query.role),
             "period": self._in_period(numbers, tells_time),
             "answers_when": tells_time & self._query.asks_when,
-            "asks": is_turn & (marks & traits.ASKS > 0),
+            # A person tells an assistant most things while asking it something.
+            "asks": is_turn & (marks & traits.ASKS > 0) & (speakers != ids.get("user", -1)),
             "tells_time": is_turn & tells_time,
             "first_person": is_turn & (marks & traits.FIRST_PERSON > 0),
             "opens_conversation": is_turn & (window[_SELF - 1] == 0),

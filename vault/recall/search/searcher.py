@@ -5,18 +5,18 @@ import math
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
-from vault.recall import keywords, traits
-from vault.recall.catalog import Numbers
+from vault.recall.contents import keywords, traits
+from vault.recall.contents.catalog import Numbers
+from vault.recall.contents.passages import Span, best_passage
+from vault.recall.contents.resident import Contents, Resident
 from vault.recall.database import Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors
 from vault.recall.indexer import Indexer
-from vault.recall.lookalikes import WORTH_READING, resemblance, sharing_most_words
-from vault.recall.matching import Probe
-from vault.recall.passages import Span, best_passage
-from vault.recall.precedence import apply_precedence
-from vault.recall.query import abridged, analyse, limited_terms
-from vault.recall.ranking import Ranked, Ranking
-from vault.recall.resident import Contents, Resident
+from vault.recall.search.lookalikes import WORTH_READING, resemblance, sharing_most_words
+from vault.recall.search.matching import Probe
+from vault.recall.search.precedence import apply_precedence
+from vault.recall.search.query import abridged, analyse, limited_terms
+from vault.recall.search.ranking import Ranked, Ranking
 from vault.recall.selection import Selection
 from vault.recall.terms import Term, query_terms
 

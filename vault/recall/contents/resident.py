@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from vault.recall.catalog import Catalog, Row
-from vault.recall.changes import Effect
+from vault.recall.contents.catalog import Catalog, Row
+from vault.recall.contents.changes import Effect
+from vault.recall.contents.vectors import VectorIndex
 from vault.recall.database import Connection, Database
 from vault.recall.embedding.embedder import STORED, Embedding
 from vault.recall.selection import Facets
-from vault.recall.vectors import VectorIndex
 
 _ROWS = """
     SELECT number, speaker, conversation, created_at, occurred_at,

@@ -1,0 +1,1 @@
+"""Answering one query: understanding it, then matching, scoring and ordering records."""
