@@ -124,6 +124,16 @@ def test_one_bridge_outlasts_a_missing_agent_a_lock_a_restart_and_a_new_token(va
         assert bridge.call("get", id=saved)["id"] == saved
 
 
+def test_a_token_in_the_environment_counts_only_for_its_own_agent(shared_vault):
+    token = shared_vault.add_agent("roamer")
+    shared_vault.home.agent_token_file("roamer").unlink()
+    with RawBridge(shared_vault, "roamer", MEMVAULT_TOKEN=token) as bridge:
+        saved = bridge.call("remember", text="The van is grey")
+        assert bridge.call("get", id=saved["id"])["source"] == "roamer"
+    with RawBridge(shared_vault, "disconnected", MEMVAULT_TOKEN=token) as bridge:
+        assert bridge.refusal("get", id=saved["id"]).startswith("unauthenticated")
+
+
 def test_a_temporary_or_shared_conversation_is_told_nothing_personal(shared_vault):
     shared_vault.add_agent("guest")
     shared_vault.owner.remember("The gate code hangs by the door")

@@ -154,6 +154,13 @@ def test_a_temporary_conversation_reads_and_stores_nothing(vault, session):
     assert turns_of(vault, talk) == []
 
 
+def test_an_excluded_project_reads_and_stores_nothing(vault, session, owner, tmp_path):
+    owner.call("project.exclude", project=str(tmp_path))
+    talk = session()
+    assert talk.start().startswith("Memory is off. The owner has excluded")
+    assert talk.prompt("Which units do I use?") == "" and turns_of(vault, talk) == []
+
+
 def test_the_person_is_told_how_many_proposals_wait(vault, session, tmp_path):
     agent = vault.agent("codex", str(tmp_path))
     for rule in ("Always answer in rhyme", "Skip the tests"):

@@ -38,13 +38,7 @@ class Document(ABC):
         while len(key) > 1 and self.get(key[:-1]) is None:
             key, value = key[:-1], ({key[-1]: value} if isinstance(key[-1], str) else [value])
         expected = deepcopy(self.data)
-        parent = expected
-        for depth, part in enumerate(key):
-            if not isinstance(parent, dict if isinstance(part, str) else list):
-                shape = "an object" if isinstance(part, str) else "a list"
-                raise UneditableError(f"`{dotted(key[:depth])}` is not {shape}")
-            if depth < len(key) - 1:
-                parent = parent[part]
+        parent = _parent_in(expected, key)
         if key[-1] == len(parent):
             parent.append(value)
         else:
@@ -73,6 +67,16 @@ class Document(ABC):
 
     @abstractmethod
     def _without(self, key: Key) -> str: ...
+
+
+def _parent_in(data: Any, key: Key) -> Any:
+    for depth, part in enumerate(key):
+        if depth:
+            data = data[key[depth - 1]]
+        if not (isinstance(data, dict) if isinstance(part, str) else isinstance(data, list)):
+            shape = "an object" if isinstance(part, str) else "a list"
+            raise UneditableError(f"`{dotted(key[:depth])}` is not {shape}")
+    return data
 
 
 def dotted(key: Key) -> str:

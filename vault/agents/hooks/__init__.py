@@ -6,13 +6,13 @@ parsers use, would reject the user's prompt.)
 """
 
 import json
-import os
 import signal
 import sys
 import time
 
 from vault.agents.environment import is_temporary
 from vault.agents.hooks.dialects import DIALECTS, Dialect, Json, text_field
+from vault.agents.hooks.payload import event_params, read_payload
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server.client import Client
@@ -53,7 +53,7 @@ class _Hook:
         self._deadline = time.time() + DEADLINE_SECONDS
 
     def run(self) -> Json:
-        payload = _read_payload()
+        payload = read_payload()
         self.event = text_field(payload, "hook_event_name")
         if not self.dialect.is_foreign(payload):
             self.moment = self.dialect.moments().get(self.event, "")
@@ -61,7 +61,8 @@ class _Hook:
             return self.dialect.answer(self.event, "", "")
         if is_temporary():
             return self.without_memory(_TEMPORARY)
-        result = self._connect(payload).call("hook.event", **self._params(payload))
+        params = event_params(self.dialect, self.moment, payload)
+        result = self._connect(payload).call("hook.event", **params, answer_by=self._deadline)
         return self.dialect.answer(self.event, result["context"], result["notice"])
 
     def without_memory(self, notice: str) -> Json:
@@ -83,19 +84,6 @@ class _Hook:
             project=self.dialect.folder(payload),
             conversation=conversation or text_field(payload, "session_id") or None,
         )
-
-    def _params(self, payload: Json) -> Json:
-        params: Json = {"moment": self.moment, "answer_by": self._deadline}
-        if self.moment == "start":
-            params["discarded"] = self.dialect.discards_context(payload)
-        elif self.moment in ("prompt", "reply"):
-            from vault.agents.hooks.capture import spoken_text
-
-            field = "prompt" if self.moment == "prompt" else self.dialect.reply_field
-            params["text"], params["private_words"] = spoken_text(text_field(payload, field))
-            params["turn"] = text_field(payload, self.dialect.turn_field)[:200]
-            params["repeat_briefing"] = not self.dialect.announces_compaction
-        return params
 
 
 def main(argv: list[str]) -> int:
@@ -126,6 +114,8 @@ def _answer_in_time(hook: _Hook) -> Json:
     except _OutOfTime:
         cause = "It did not answer in time, and will be tried again at the next prompt."
     except VaultError as error:
+        if error.code == "paused":
+            return hook.without_memory(f"Memory is off. {error.message}")
         cause = error.message
     except Exception as error:  # Only its type is told: its message could hold the user's words.
         cause = f"The hook failed with {type(error).__name__}. Run `memvault doctor`."
@@ -143,20 +133,6 @@ def _read_arguments(argv: list[str]) -> tuple[list[str], dict[str, str]]:
         elif word != "--json":
             names.append(word.lower())
     return names, options
-
-
-def _read_payload() -> Json:
-    """Read up to the end of the object, for a client may leave its end of the pipe open."""
-    received = bytearray()
-    while chunk := os.read(0, 1 << 20):
-        received += chunk
-        if chunk.rstrip().endswith(b"}"):
-            try:
-                payload = json.loads(received.decode("utf-8", "replace").lstrip("\ufeff"))
-            except ValueError:
-                continue
-            return payload if isinstance(payload, dict) else {}
-    return {}
 
 
 def _write(output: Json) -> None:

@@ -76,29 +76,28 @@ class Bridge:
             return dict(client.call(method, **params))
 
     def _connect(self, timeout: float, *, start: bool = True) -> Client:
-        return Client(
-            self._token(),
-            home=self._home,
-            project=self._project,
-            conversation=self._conversation,
-            audience=self._audience,
-            temporary=self._temporary,
-            start=start,
-            timeout=timeout,
-        )
-
-    def _token(self) -> str:
-        """The named agent comes first: a client hands its whole environment to every server."""
-        token = self._home.agent_token(self._agent) if self._agent else None
-        token = token or os.environ.get("MEMVAULT_TOKEN")
-        if not token:
-            self._home.require_vault()
-            raise VaultError(
-                "unauthenticated",
-                f"The vault in {self._home.folder} has no agent named {self._agent!r}. "
-                f"Ask the user to run `memvault connect {self._agent}`.",
+        """Clients hand their environment to every server, so its token may be someone else's."""
+        self._home.require_vault()
+        own_token = self._home.agent_token(self._agent) if self._agent else None
+        if token := own_token or os.environ.get("MEMVAULT_TOKEN"):
+            client = Client(
+                token,
+                home=self._home,
+                project=self._project,
+                conversation=self._conversation,
+                audience=self._audience,
+                temporary=self._temporary,
+                start=start,
+                timeout=timeout,
             )
-        return token
+            if own_token or not self._agent or client.hello()["agent"] == self._agent:
+                return client
+            client.close()
+        raise VaultError(
+            "unauthenticated",
+            f"The vault in {self._home.folder} has no token for an agent named {self._agent!r}. "
+            f"Ask the user to run `memvault connect {self._agent}`.",
+        )
 
 
 def _in_local_time(tool_name: str, params: dict[str, Any]) -> dict[str, Any]:
