@@ -13,6 +13,7 @@ from vault.model.text import count_of
 from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.vault import Vault
+from vault.store.erasure import is_rewrite_due
 
 
 class Engine:
@@ -20,6 +21,8 @@ class Engine:
         self.vault = vault
         membership = load_membership(vault)
         self.link = None if membership is None else Link(vault, membership)
+        if self.link is not None:
+            self.link.distrust_index_if_salvaged()
         self.failure: VaultError | None = None
         self.view: Json = {}
         """How the last round left things. Any thread may read it."""
@@ -39,7 +42,11 @@ class Engine:
             self._refresh_view()
 
     def now(self) -> Json:
-        return asdict(self.sync(asked=True))
+        tally = self.sync(asked=True)
+        # In a large vault, the rewrite that follows an erasure otherwise waits for housekeeping.
+        if is_rewrite_due(self.vault.database):
+            self.vault.scrub(rewrite=True)
+        return asdict(tally)
 
     def start(self, owner: Caller, folder: Path, name: str | None) -> Json:
         if self.link is None or self.link.membership.path != folder:

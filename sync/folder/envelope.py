@@ -14,7 +14,6 @@ from pyrage import x25519
 
 from sync.state.fields import Count, DeviceId, Hex32, Hex64, Portable, Time, validated
 from vault.model.errors import VaultError
-from vault.model.times import format_time
 from vault.store.ledger import device_id
 
 FORMAT = "memvault-sync"
@@ -59,8 +58,7 @@ def to_line(value: Any) -> bytes:
 def seal(
     header: Header, lines: Iterable[bytes], signer: Ed25519PrivateKey, recipients: Iterable[str]
 ) -> bytes:
-    first = {"format": FORMAT, "version": VERSION, **vars(header)}
-    first["written_at"] = format_time(header.written_at)
+    first = {"format": FORMAT, "version": VERSION, **header.model_dump()}
     body = b"\n".join((to_line(first), *lines, b""))
     signature = Signature(
         public_key=signer.public_key().public_bytes_raw().hex(),

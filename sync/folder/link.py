@@ -13,6 +13,7 @@ from sync.folder.membership import Membership, save_membership
 from sync.folder.roster import Roster
 from vault.model.errors import VaultError
 from vault.service.vault import Vault
+from vault.store.verification import REPAIR
 
 PATIENCE_SECONDS = 60
 """A sharing tool may bring a deletion well before the file that replaces the deleted one."""
@@ -55,6 +56,16 @@ class Link:
             with self.vault.database.write() as connection:
                 save_membership(connection, membership)
             self.membership = membership
+
+    def distrust_index_if_salvaged(self) -> None:
+        """Reading the whole folder again brings back the records that a repair could not save."""
+        with self.vault.database.read() as connection:
+            query = "SELECT count(*) FROM events WHERE device = ? AND action = ?"
+            (repairs,) = connection.execute(query, (self.vault.ledger.device, REPAIR)).fetchone()
+        if repairs != self.membership.repairs:
+            with self.vault.database.write() as connection:
+                index.start_over(connection, self.vault.fingerprints.key)
+            self.update(repairs=repairs)
 
     def segments(self) -> list[Segment]:
         with self.vault.database.read() as connection:

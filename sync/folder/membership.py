@@ -9,6 +9,7 @@ from pyrage import x25519
 
 from sync.folder.roster import Member, Roster
 from sync.state.fields import Portable
+from vault.model.times import format_time
 from vault.service.vault import Vault
 from vault.store.cipher import Connection
 from vault.store.meta import get_value, set_value
@@ -24,6 +25,8 @@ class Membership(Portable):
     identity: str = Field(repr=False)
     roster: Roster = Field(repr=False)
     refilled_at: int | None = None
+    repairs: int = 0
+    """How often the database had been salvaged when the index was last started over."""
 
     @property
     def path(self) -> Path:
@@ -50,7 +53,7 @@ def new_membership(vault: Vault, folder: Path, name: str, roster: Roster) -> Mem
         recovery=vault.key_file.recovery_recipient,
         device=vault.ledger.device,
         name=name,
-        joined_at=vault.now(),
+        joined_at=format_time(vault.now()),  # type: ignore[arg-type]
     )
     return Membership(
         folder=str(folder),

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from pyrage import RecipientError, x25519
 
 from sync.folder.codes import identity_of, new_pairing_code
-from sync.state.fields import Count, DeviceId, Hex32, Label, Portable
+from sync.state.fields import Count, DeviceId, Hex32, Label, Portable, Time
 from vault.store.ledger import device_id
 
 
@@ -44,7 +44,7 @@ class Member(Portable):
     recovery: Recipient
     device: DeviceId
     name: Label
-    joined_at: Count
+    joined_at: Time
     credentials: list[Label] = Field(default_factory=list)
     """Only their names, so that the owner knows what to rotate if the device is lost."""
     sees_ahead: list[DeviceId] = Field(default_factory=list)

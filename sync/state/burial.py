@@ -7,7 +7,7 @@ from sync.state.rivals import as_written
 from sync.state.shapes import REACHES, Tombstone
 from vault.model.record import Record
 from vault.service.change import Change
-from vault.store.reader import Reader
+from vault.store.reader import Reader, as_list
 
 _DEPENDS_ON = (
     "id IN (SELECT record FROM derivations WHERE source = ?1 "
@@ -25,8 +25,7 @@ def bury(change: Change, tombstone: Tombstone) -> list[str]:
         stone = waiting.pop()
         known = next(iter(snapshot.tombstones(change.connection, [stone.id])), None)
         if known is not None:
-            reach = max(known.reach, stone.reach, key=REACHES.index)
-            stone = Tombstone(id=stone.id, stamp=min(known.stamp, stone.stamp), reach=reach)
+            stone = _joined(known, stone)
             if stone == known:
                 continue
         elif record := everything.find(stone.id):
@@ -37,9 +36,7 @@ def bury(change: Change, tombstone: Tombstone) -> list[str]:
         change.connection.execute(
             "UPDATE tombstones SET stamp = ? WHERE id = ?", (stone.stamp, stone.id)
         )
-        change.connection.execute(
-            "INSERT OR REPLACE INTO tombstone_reach VALUES (?, ?)", (stone.id, stone.reach)
-        )
+        _save_reach(change, stone)
         waiting += filter(
             None, (_passed_on(stone, each) for each in _dependents(everything, stone))
         )
@@ -57,16 +54,35 @@ def doom_of(change: Change, entry: Entry) -> Tombstone | None:
 
 
 def note_reach(change: Change, erased: Record) -> None:
-    """Say how far an erasure made here reaches: never to the like of what it has spared here."""
+    """Say how far an erasure made here reaches, and what within that reach it has kept."""
     connection = change.connection
     if connection.execute("SELECT 1 FROM tombstone_reach WHERE id = ?", (erased.id,)).fetchone():
         return
+    stone = Tombstone(id=erased.id)
     # Undoing an import leaves no fingerprint, and is no forgetting.
-    if not change.vault.fingerprints.matches(connection, erased.text, by_owner=True):
-        return
-    stone = Tombstone(id=erased.id, reach="episodes" if erased.kind == "turn" else "derived")
-    if not any(_passed_on(stone, each) for each in _dependents(change.records, stone)):
-        connection.execute("INSERT INTO tombstone_reach VALUES (?, ?)", (stone.id, stone.reach))
+    prints = change.vault.fingerprints
+    if change.caller.is_owner and prints.matches(connection, erased.text, by_owner=True):
+        stone.reach = "episodes" if erased.kind == "turn" else "derived"
+    kept = [each for each in _dependents(change.records, stone) if _passed_on(stone, each)]
+    stone.spares = sorted(each.record.id for each in kept)
+    if stone != Tombstone(id=erased.id):
+        _save_reach(change, stone)
+
+
+def _joined(one: Tombstone, other: Tombstone) -> Tombstone:
+    return Tombstone(
+        id=one.id,
+        stamp=min(one.stamp, other.stamp),
+        reach=max(one.reach, other.reach, key=REACHES.index),
+        spares=sorted({*one.spares, *other.spares}),
+    )
+
+
+def _save_reach(change: Change, stone: Tombstone) -> None:
+    change.connection.execute(
+        "INSERT OR REPLACE INTO tombstone_reach VALUES (?, ?, ?)",
+        (stone.id, stone.reach, as_list(stone.spares)),
+    )
 
 
 def _dependents(everything: Reader, stone: Tombstone) -> list[Entry]:
@@ -76,6 +92,8 @@ def _dependents(everything: Reader, stone: Tombstone) -> list[Entry]:
 
 def _passed_on(stone: Tombstone, entry: Entry) -> Tombstone | None:
     record = as_written(entry.record)
+    if record.id in stone.spares:
+        return None
     is_change = record.supersedes == stone.id and (record.held or record.status == "rejected")
     is_derived = any(stone.id in each.derived_from for each in (record, *entry.revisions))
     goes = {
@@ -85,4 +103,6 @@ def _passed_on(stone: Tombstone, entry: Entry) -> Tombstone | None:
     }
     if goes[stone.reach]:
         return Tombstone(id=record.id, stamp=stone.stamp, reach="derived")
-    return Tombstone(id=record.id, stamp=stone.stamp) if is_change and is_copy(record) else None
+    if is_copy(record) and record.supersedes == stone.id:
+        return Tombstone(id=record.id, stamp=stone.stamp, reach=stone.reach)
+    return None

@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    PlainSerializer,
     PlainValidator,
     ValidationError,
     ValidationInfo,
@@ -17,7 +18,7 @@ from pydantic import (
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.text import one_line, require_label, require_text
-from vault.model.times import parse_time
+from vault.model.times import format_time, parse_time
 
 NO_DEVICE = "0" * 16
 LOWEST_STAMP = f"{0:016x}-{NO_DEVICE}"
@@ -54,7 +55,10 @@ def _length(most: int) -> WithJsonSchema:
 
 
 Time = Annotated[
-    int, PlainValidator(_instant), WithJsonSchema({"type": "string", "format": "date-time"})
+    int,
+    PlainValidator(_instant),
+    PlainSerializer(format_time),
+    WithJsonSchema({"type": "string", "format": "date-time"}),
 ]
 Text = Annotated[str, AfterValidator(_text), _length(limits.TEXT_BYTES)]
 Label = Annotated[str, AfterValidator(_label), _length(limits.LABEL_CHARS)]

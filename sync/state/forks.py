@@ -53,6 +53,13 @@ def store(change: Change, before: Entry | None, after: Entry, files: list[bytes]
         "DELETE FROM revisions WHERE record = ? AND stamp = ?",
         [(each.id, each.revision) for each in new if each.revision in kept],
     )
+    known = {each.revision for each in (*before.revisions, before.record)} if before else set()
+    # Blanking is an erasure too, also when its tombstone came in an earlier transaction.
+    change.erased += [
+        copy_id(each.id, each.revision)
+        for each in new
+        if each.text == FORGOTTEN_TEXT and each.revision in known
+    ]
     return change.adopt(before.record if before else None, after.record, new, files)
 
 

@@ -7,7 +7,7 @@ its cause goes. So it leaves the standing's stamp in place, with the real status
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from sync.state.fields import FIRST_REAL_STAMP, device_of
+from sync.state.fields import FIRST_REAL_STAMP
 from vault.model.record import Record
 from vault.model.text import exact_form
 from vault.service.change import Change
@@ -29,6 +29,9 @@ _IN_LINE = """id IN (
     WITH RECURSIVE line(id) AS (
         VALUES (?) UNION SELECT records.id FROM records JOIN line ON supersedes = line.id
     ) SELECT id FROM line)"""
+_DEVICES_IN_LINE = f"""
+    SELECT count(DISTINCT substr(value, 18, 16))
+    FROM records, json_each(json_array(revision, standing_stamp)) WHERE records.{_IN_LINE}"""
 
 
 def as_written(record: Record) -> Record:
@@ -57,8 +60,7 @@ def settle_rivals(change: Change, versions: Iterable[Record]) -> None:
             contenders, key=lambda r: (as_written(r).confirmed, born[r.id], r.id), reverse=True
         ):
             record = as_written(stored)
-            device = device_of(born[record.id])
-            if any(device_of(born[r.id]) != device and _clash(r, record) for r in in_use):
+            if any(_clash(each, record) for each in in_use):
                 record = _held(record)
             else:
                 in_use.append(record)
@@ -83,7 +85,10 @@ def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
             starts.add(record.id)
     for first in {execute(_FIRST_OF_LINE, (each,)).fetchone()[0] for each in starts}:
         found = change.records.where(f"{_IN_LINE} AND key IS NULL AND {_CONTENDING}", first)
-        yield [each for each in found if is_state(each)]
+        # On one device, two versions in use are the owner's own doing, by `restore`.
+        is_shared = len(found) > 1 and execute(_DEVICES_IN_LINE, (first,)).fetchone()[0] > 1
+        found = [each for each in found if is_state(each)]
+        yield from [found] if is_shared else ([each] for each in found)
 
 
 def _first_stamp(change: Change, record: Record) -> str:
@@ -98,8 +103,10 @@ def _clash(one: Record, other: Record) -> bool:
         return False
     if _ended_before(one, other) or _ended_before(other, one):
         return False
-    # An agent writes beside a sensitive record that it may not see, and must not learn of it.
-    is_private = "sensitive" in (one.sensitivity, other.sensitivity)
+    # An agent writes beside a record that it may not see, and must not learn of it.
+    is_private = "sensitive" in (one.sensitivity, other.sensitivity) or (
+        (one.layer == "profile") != (other.layer == "profile")
+    )
     return not is_private or one.source == other.source or (one.confirmed and other.confirmed)
 
 

@@ -35,7 +35,10 @@ class Tombstone(Portable):
     reach: Reach = Field(
         default="record",
         description="What goes with it: nothing else, the episodes derived from it, or everything "
-        "derived from it and every held change to it.",
+        "derived from it and every held change to it. Copies of its concurrent edits always go.",
+    )
+    spares: list[Id] = Field(
+        default_factory=list, description="Records within that reach which were knowingly kept."
     )
 
 

@@ -1,5 +1,6 @@
 """Read a vault's state in its portable shapes."""
 
+import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -36,12 +37,15 @@ def entries_of(reader: Reader, records: Iterable[Record]) -> list[Entry]:
 
 def tombstones(connection: Connection, ids: Iterable[str] | None = None) -> list[Tombstone]:
     """All of them, or those of `ids`."""
-    query = "SELECT id, stamp, reach FROM tombstones LEFT JOIN tombstone_reach USING (id)"
+    query = "SELECT id, stamp, reach, spares FROM tombstones LEFT JOIN tombstone_reach USING (id)"
     if ids is None:
         rows = connection.execute(f"{query} ORDER BY id")
     else:
         rows = connection.execute(f"{query} WHERE id {IN_LIST} ORDER BY id", (as_list(ids),))
-    return [Tombstone(id=name, stamp=stamp, reach=reach or "record") for name, stamp, reach in rows]
+    return [
+        Tombstone(id=name, stamp=stamp, reach=reach or "record", spares=json.loads(spares or "[]"))
+        for name, stamp, reach, spares in rows
+    ]
 
 
 def fingerprints(connection: Connection, names: Iterable[str] | None = None) -> list[Fingerprint]:

@@ -9,6 +9,7 @@ from vault.service.caller import THE_VAULT
 from vault.service.change import Change
 from vault.service.feature import Feature
 from vault.store.meta import get_value
+from vault.store.reader import IN_LIST, as_list
 
 
 class MergeUpkeep(Feature):
@@ -17,18 +18,20 @@ class MergeUpkeep(Feature):
             _stamp_identities(change)
         if not change.touched:
             return
-        erased = [t.before for t in change.touched.values() if t.before and t.after is None]
-        if change.caller.is_owner:
-            for record in erased:
-                burial.note_reach(change, record)
         if get_value(change.connection, HAS_MERGED):
             with change.acting_as(THE_VAULT):
-                _settle(change, erased)
+                _settle(change)
+        for record in _erased(change):
+            burial.note_reach(change, record)
 
 
-def _settle(change: Change, erased: list[Record]) -> None:
-    for record in erased:
-        for held in change.records.where("supersedes = ? AND held", record.id):
+def _erased(change: Change) -> list[Record]:
+    return [each.before for each in change.touched.values() if each.before and each.after is None]
+
+
+def _settle(change: Change) -> None:
+    if erased := [each.id for each in _erased(change)]:
+        for held in change.records.where(f"supersedes {IN_LIST} AND held", as_list(erased)):
             if is_copy(held):
                 change.erase(held, fingerprint=False)
     versions = [each for t in change.touched.values() for each in (t.before, t.after) if each]

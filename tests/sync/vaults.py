@@ -1,19 +1,75 @@
 """Vaults inside the test's process, and short ways to change and compare them."""
 
+import shutil
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from itertools import count
 
 from sync.state import snapshot
 from sync.state.merge import State, merge
 from sync.state.records import dump_record, load_record
 from sync.state.shapes import dump_event, load_event
+from sync.state.upkeep import MergeUpkeep
+from tests.support.local import Clock
+from tests.support.vaults import PASSPHRASE
+from vault.home import Home
+from vault.keys.slots import KeyFile
 from vault.model.draft import Draft
 from vault.service import decisions, forget, write_path
 from vault.service.caller import THE_OWNER, Caller
+from vault.service.creation import create_vault
 from vault.service.edit import Edit, apply_edit
+from vault.service.vault import Vault
 from vault.store.verification import verify_ledger
 
 OWNER = replace(THE_OWNER, passed_gate=True)
 AGENT = Caller(name="helper", party="agent")
+
+
+class Blanks:
+    """New vaults with distinct keys, made once: stretching a passphrase is slow on purpose."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        self._made = {}
+
+    def __getitem__(self, number):
+        if number not in self._made:
+            home = Home(self._folder / str(number))
+            code = create_vault(home, PASSPHRASE, use_keyring=False)
+            self._made[number] = home, KeyFile(home.keys).unlock_with_recovery_code(code), code
+        return self._made[number]
+
+
+class Vaults(ExitStack):
+    """Opens copies of the blanks. No sync thread runs in them."""
+
+    def __init__(self, blanks, folder):
+        super().__init__()
+        self._blanks = blanks
+        self._folder = folder
+        self._numbers = count()
+        self._places = count()
+
+    def new(self):
+        home, keys, code = self._blanks[next(self._numbers)]
+        return self._open(home, keys, code)
+
+    def copy_of(self, vault):
+        with vault.database.outside_transaction() as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        return self._open(vault.home, vault.keys, vault.recovery_code)
+
+    def _open(self, original, keys, code):
+        home = Home(self._folder / f"vault{next(self._places)}")
+        home.folder.mkdir(parents=True)
+        for file in (original.keys, original.database):
+            shutil.copy(file, home.folder)
+        key_file = KeyFile(home.keys)
+        key_file.unlock_with_recovery_code(code)
+        vault = self.enter_context(closing(Vault(home, key_file, keys, [MergeUpkeep], Clock())))
+        vault.recovery_code = code
+        return vault
 
 
 def remember(vault, text, caller=OWNER, **fields):
@@ -80,8 +136,14 @@ def take(vault, state, files=lambda _: None):
 
 def exchange(one, other):
     states = state_of(one), state_of(other)
-    take(one, states[1])
-    take(other, states[0])
+    files = attachments_of(one) | attachments_of(other)
+    take(one, states[1], files.get)
+    take(other, states[0], files.get)
+
+
+def attachments_of(vault):
+    with vault.database.read() as connection:
+        return dict(connection.execute("SELECT sha256, content FROM attachments"))
 
 
 def findings(vault):
