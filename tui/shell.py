@@ -1,6 +1,7 @@
 """What every screen may rely on: the link, the vault's status, and ways to tell the owner."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
@@ -31,7 +32,8 @@ class Undoable(NamedTuple):
 
 class Shell(App[None]):
     def __init__(self, home: Home, demo_passphrase: str | None = None) -> None:
-        super().__init__()
+        # Asked for the terminal's own colours, Textual drops all colour instead of turning grey.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.home = home
         self.demo_passphrase = demo_passphrase
         self.link = Link(home, self._ask_passphrase, start=not self.is_demo)

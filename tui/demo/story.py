@@ -118,9 +118,6 @@ def _a_web_page_tries_its_luck(stage: Stage) -> None:
     )
     concierge = stage.agent("concierge", TRIP)
     concierge.remember("Takes medication for migraines; pack it in hand luggage", kind="personal")
-    concierge.call(
-        "authorize", action="buy_tickets", request_id="fair", amount="48", currency="EUR", ask=True
-    )
     finder.close_conversation()
     concierge.close_conversation()
 
@@ -136,6 +133,7 @@ def _this_morning(stage: Stage) -> None:
         "Checkout in euros works; the refund path is written but not tested", kind="handoff"
     )
     claude.close_conversation("Worked on checkout in euros")
+    stage.agent("concierge", TRIP).authorize("buy_tickets", "fair", "48", "EUR", ask=True)
     stage.go_back(hours=1)
     codex = stage.agent("codex", SHOP)
     codex.remember("Delivery is free on orders over £75", key="free-delivery", origin="tool")

@@ -47,13 +47,16 @@ class ForgetPreview(Dialog[Json]):
     def __init__(
         self, selector: Json, preview: Json, look_again: Callable[[Json], Awaitable[Json]]
     ) -> None:
-        keys = (("space", "tick"), ("y", "erase"), ("esc", "cancel"))
+        alike = preview["look_alikes"] if "ids" in selector else []
+        has_sources = "source" in preview["reasons"].values()
+        keys = [("space", "tick")] if alike or has_sources else []
+        keys += [("y", "erase"), ("esc", "cancel")]
         super().__init__("Forget for good?", *keys, classes="-wide -danger")
         self._original = self._wanted = self._shown = selector
         self._preview = preview
         self._look_again = look_again
-        self._alike = preview["look_alikes"] if "ids" in selector else []
-        self._has_sources = "source" in preview["reasons"].values()
+        self._alike = alike
+        self._has_sources = has_sources
         self._ticked: set[str] = set()
         self._list = RowList(one_click=True)
         self._notes = Static(id="outcome")

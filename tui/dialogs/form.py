@@ -75,6 +75,8 @@ class Form(Dialog[T]):
         keys = [("enter", accept.lower()), *([("esc", cancel.lower())] if cancel else [])]
         if any(each.kind == "tick" for each in fields):
             keys.insert(0, ("space", "tick"))
+        elif any(each.kind == "choice" for each in fields):
+            keys.insert(0, ("←→", "choose"))
         super().__init__(title, *keys)
         self._fields = fields
         self._controls = [_control(each) for each in fields]

@@ -24,8 +24,8 @@ _MOVING = (
 
 
 def explained(node: DOMNode) -> Iterator[Binding]:
-    """The bindings that have a line of help, the node's own class first."""
-    for kind in type(node).__mro__:
+    """The bindings that have a line of help."""
+    for kind in reversed(type(node).__mro__):
         for binding in vars(kind).get("BINDINGS", ()):
             if isinstance(binding, Binding) and binding.tooltip:
                 yield binding

@@ -45,9 +45,7 @@ class Inbox(ListSection, RecordKeys):
         Binding("n", "settle('newer')", "Keep newer", tooltip="The older one becomes history"),
         Binding("o", "settle('older')", "Keep older", tooltip="The newer one becomes history"),
         Binding("space", "tick", "Select", tooltip="Add this row to the selection"),
-        Binding(
-            "a", "tick_many", "Select all", tooltip="Everything, or all of one agent or import"
-        ),
+        Binding("a", "tick_many", "Select all", tooltip="Or all of one agent or one import"),
         Binding("escape", "untick", "Select none", show=False),
     ]
 

@@ -24,7 +24,7 @@ class RecordKeys(Section):
         _key("d", "decide('complete')", "Done", "Mark work as completed"),
         _key("R", "decide('restore')", "Restore", "Bring back what has ended"),
         _key("f", "forget", "Forget", "Preview all that would go, then erase it for good"),
-        _key("x", "decide('expire')", "Expire", "End it now, and keep it as history"),
+        _key("x", "decide('expire')", "Expire", "End it now, and keep it as history", show=False),
         _key("X", "decide('revoke')", "Revoke", "Withdraw it, and keep it as history", show=False),
     ]
 

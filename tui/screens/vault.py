@@ -36,7 +36,14 @@ class Vault(ListSection):
     TITLE = "Vault"
     HELP = "Where memory goes and comes from, and how the vault itself is kept."
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open", tooltip="Do what the row says")
+        Binding(
+            "enter",
+            "open",
+            "Open",
+            tooltip="Do what the row says",
+            key_display="enter",
+            priority=True,
+        )
     ]
 
     def __init__(self) -> None:
