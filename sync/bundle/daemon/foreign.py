@@ -90,7 +90,7 @@ class ForeignImport:
     def _claimed(self, version: Record) -> Record:
         """Its content, without what only this vault can vouch for."""
         details: Json = {
-            name: value
+            name: mask_secrets(value) if isinstance(value, str) else value
             for name, kind in _KEPT_DETAILS.items()
             if isinstance(value := version.details.get(name), kind)
         }

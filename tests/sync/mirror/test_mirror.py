@@ -197,9 +197,10 @@ def test_an_edited_episode_replaces_nothing(mirror):
         lambda text: text.replace("\n- ", "\n* ").encode(),
         lambda text: text.replace("is served", "is\n  served").encode(),
         lambda text: "\n".join(each.split("<!--")[0] for each in text.split("\n")).encode(),
+        lambda text: text.replace("Fridays", "Fridays\0").encode(),
         lambda text: b"",
     ],
-    ids=["crlf", "utf-16", "bullets", "wrapped", "comments stripped", "emptied"],
+    ids=["crlf", "utf-16", "bullets", "wrapped", "comments stripped", "nul", "emptied"],
 )
 def test_saving_it_another_way_proposes_nothing(mirror, resave):
     ids = [mirror.remember("Crème brûlée is served on Fridays"), mirror.remember("Two\nlines")]
