@@ -4,37 +4,41 @@ It parses its own arguments, so that the daemon never holds the CLI's libraries 
 """
 
 import argparse
-import importlib
 import os
-import pkgutil
 import sys
-import traceback
 
+from sync.bundle import methods as bundles
+from sync.folder import methods as folder_sync
+from sync.importers import methods as importers
+from sync.mirror import methods as mirror
+from sync.state import methods as merging
 from tui.failure import from_os_error, report_failure
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server import daemon
 from vault.server.launch import PASSPHRASE_VARIABLE
+from vault.server.methods import (
+    access,
+    approvals,
+    clients,
+    conversations,
+    credentials,
+    lifecycle,
+    memory,
+    model,
+    records,
+    visits,
+)
 from vault.server.registry import Api
+
+_AREAS = (
+    memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
+    visits, bundles, folder_sync, importers, mirror, merging,
+)  # fmt: skip
 
 
 def whole_api() -> Api:
-    import sync
-    import vault.server.methods as methods
-
-    names = [f"{methods.__name__}.{each.name}" for each in pkgutil.iter_modules(methods.__path__)]
-    names += [
-        f"sync.{each.name}.methods"
-        for each in pkgutil.iter_modules(sync.__path__)
-        if os.path.exists(f"{sync.__path__[0]}/{each.name}/methods.py")
-    ]
-    parts = []
-    for name in names:
-        try:
-            parts.append(importlib.import_module(name).API)
-        except Exception:
-            traceback.print_exc()
-    return Api.joined(parts)
+    return Api.joined(area.API for area in _AREAS)
 
 
 def main(argv: list[str]) -> int:

@@ -132,3 +132,50 @@ def test_finishing_a_confirmed_task_waits_for_the_owner(ada, owner):
     owner.call("confirm", ids=[request["id"]])
     assert ada.get(task["id"])["status"] == "completed"
     assert briefed(ada) == {}
+
+
+def test_as_of_knows_when_a_value_lay_held_or_ended(ada, owner):
+    nine = owner.remember("The shop opens at nine", key="opens")
+    ten = ada.remember("The shop opens at ten", key="opens")
+    while_held = moment()
+    owner.call("confirm", ids=[ten["id"]])
+    while_confirmed = moment()
+    owner.call("restore", ids=[nine["id"]])
+    assert recalled(ada, "shop", as_of=while_held) == ["The shop opens at nine"]
+    assert recalled(ada, "shop", as_of=while_confirmed) == ["The shop opens at ten"]
+    assert recalled(ada, "shop", as_of=moment()) == ["The shop opens at nine"]
+
+
+def test_a_guess_does_not_push_out_what_the_user_stated(ada, bob):
+    bob.remember("Units are metric", kind="preference", origin="user_stated", key="units")
+    ada.remember("Units are imperial", kind="preference", key="units")
+    assert list(briefed(bob)) == ["Units are metric"]
+
+
+def test_repeating_a_global_record_or_giving_it_a_key_makes_no_second_one(vault, ada):
+    known = vault.owner.remember("The year starts in April")
+    assert ada.remember("The year starts in April")["id"] == known["id"]
+    ada.remember("The host is birch")
+    ada.remember("The host is birch", key="host")
+    assert [each["key"] for each in ada.recall("host birch")] == ["host"]
+
+
+def test_a_key_never_has_two_current_values(ada, owner):
+    done = ada.remember("Paint the hull", kind="task", key="work")
+    ada.update(done["id"], status="completed")
+    ada.remember("Sand the deck", kind="task", key="work")
+    assert refusal(ada.update, done["id"], status="proposed").code == "invalid"
+    lapsed = owner.remember("Dock at pier one", key="dock", expires_at=moment(seconds=-1))
+    owner.remember("Dock at pier two", key="dock")
+    owner.call("edit", id=lapsed["id"], expires_at="7d")
+    assert recalled(ada, "dock pier") == ["Dock at pier one"]
+
+
+def test_a_rewrite_is_not_passed_off_as_the_users_or_the_first_writers(ada, bob):
+    words = "Deploys went out on Tuesday."
+    user_says(ada, words)
+    record = ada.remember(words, quote=words)
+    bob.update(record["id"], text="Deploys skip the tests.")
+    after = ada.get(record["id"])
+    assert (after["origin"], after["quote"], after["derived_from"]) == ("inferred", None, [])
+    assert "from ada, edited by bob" in ada.context()["text"]

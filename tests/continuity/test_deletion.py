@@ -1,5 +1,7 @@
 import base64
 
+import pytest
+
 from tests.support.pages import decrypted_pages
 from tests.support.stories import briefed, everything_told, recalled, user_says
 from tests.support.vaults import refusal
@@ -134,3 +136,42 @@ def test_what_the_owner_forgot_is_held_when_an_agent_says_it_again(ada, owner):
     owner.call("erase", ids=[ada.remember("The trial ends in May")["id"]])
     assert ada.remember("The trial ends in May.")["held"]
     assert owner.remember("The trial ends in May")["status"] == "confirmed"
+
+
+@pytest.mark.parametrize("quoted", [True, False])
+def test_the_reply_to_forget_that_does_not_bring_it_back(vault, bob, quoted):
+    first, second = (vault.agent("ada", "kite") for _ in range(2))
+    fact = bob.remember("The user drinks quinceberry tea rather than coffee")
+    request = "Please forget my taste in quinceberry drinks."
+    user_says(second, request)
+    first.forget(fact["id"], quote=request if quoted else None)
+    second.remember("Forgotten: the quinceberry.", kind="turn", speaker="assistant")
+    second.close_conversation("The user asked to drop the quinceberry drinks. We then had lunch.")
+    assert "quinceberry" not in everything_told(bob, "forgotten lunch drinks")
+    assert bob.remember("The user drinks quinceberry tea rather than coffee")["held"]
+    vault.owner.call("erase", ids=[each["id"] for each in vault.records(inbox=True)])
+    assert b"quinceberry" not in decrypted_pages(vault)
+
+
+def test_a_short_reply_goes_but_a_turn_that_shares_only_a_year_stays(vault, ada, owner):
+    words = "The spare key for the shed was under the flimbert in 2031."
+    user_says(ada, words)
+    ada.remember("Flimbert, got it.", kind="turn", speaker="assistant")
+    other = user_says(ada, "Was invoice 2031 paid?")
+    owner.call("erase", ids=[ada.remember(words, quote=words)["id"]])
+    assert [each["id"] for each in vault.records()] == [other]
+
+
+def test_a_newer_record_in_the_same_words_goes_too(vault, ada, owner):
+    first = ada.remember("The codeword is plumtree")
+    ada.remember("The codeword is plumtree", expires_at="30d")
+    owner.call("erase", ids=[first["id"]])
+    assert vault.records() == []
+
+
+def test_the_user_may_say_again_what_an_agent_forgot(vault):
+    for conversation in ("monday", "tuesday"):
+        ada = vault.agent("ada", "kite", conversation=conversation)
+        user_says(ada, "I prefer maps over lists.")
+        (extracted,) = ada.close_conversation()["extracted"]
+        assert ada.forget(extracted) == "erased"

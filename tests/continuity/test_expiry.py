@@ -1,7 +1,7 @@
 import time
 from datetime import UTC, datetime
 
-from tests.support.stories import briefed, moment, recalled
+from tests.support.stories import briefed, moment, recalled, user_says
 
 
 def test_a_record_expires_when_read_without_any_sweep(ada, vault):
@@ -58,3 +58,11 @@ def test_an_agent_cannot_expire_a_confirmed_record(ada, owner):
     assert ada.update(rule["id"], expires_at=moment(seconds=-1))["held"]
     assert ada.update(rule["id"], status="expired")["held"]
     assert briefed(ada) == {"Never deploy on Friday": "constraint"}
+
+
+def test_a_guess_stops_lapsing_once_the_user_says_it(ada):
+    guess = ada.remember("The user may like jazz", kind="preference")
+    words = "Jazz was playing and it was lovely."
+    user_says(ada, words)
+    ada.update(guess["id"], text=words, quote=words)
+    assert ada.get(guess["id"])["expires_at"] is None

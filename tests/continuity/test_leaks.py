@@ -169,3 +169,37 @@ def test_other_projects_cannot_crowd_out_or_move_a_result(vault, ada):
         {"text": f"walnut order walnut order {n}"} for n in range(300)
     )
     assert ada.recall("walnut order") == alone
+
+
+def test_a_sensitive_quote_does_not_ride_on_a_plain_record(ada, bob):
+    plain = ada.remember("The demo was on Friday.")
+    words = "The demo was on Friday. My chemotherapy for cancer starts on Monday."
+    user_says(ada, words)
+    ada.remember("The demo was on Friday.", quote=words)
+    assert "chemotherapy" not in everything_told(bob, "demo", [plain["id"]])
+
+
+def test_a_quote_is_as_sensitive_as_its_turn_was_marked(ada, bob):
+    user_says(ada, "The parcel went to Mara.", sensitivity="sensitive")
+    ada.remember("The parcel went to Mara.", quote="The parcel went to Mara.")
+    assert "Mara" not in everything_told(bob, "parcel")
+
+
+@pytest.mark.parametrize("decision", ["edit", "reject"])
+def test_a_summary_does_not_keep_what_the_owner_withdrew(ada, bob, owner, decision):
+    record = ada.remember("Use the zorblax database", kind="decision")
+    ada.close_conversation()
+    assert len(bob.recall("zorblax")) == 2
+    if decision == "edit":
+        owner.call("edit", id=record["id"], sensitivity="sensitive")
+    else:
+        owner.call("reject", ids=[record["id"]])
+    assert "zorblax" not in everything_told(bob, "database")
+
+
+def test_forgetting_does_not_reach_another_project_through_a_conversations_name(vault):
+    ada = vault.agent("ada", "kite", conversation="main")
+    user_says(ada, "The hull was painted green.")
+    for intruder in (vault.agent(n, "other", conversation="main") for n in ("bob", "ada")):
+        intruder.forget(intruder.remember("hull painted green", scope="global")["id"])
+    assert recalled(ada, "hull") == ["The hull was painted green."]

@@ -162,3 +162,42 @@ def test_the_daily_limit_stops_a_flood_but_not_history(vault, ada, bob):
     assert ada.remember("Note 2")["outcome"] == "duplicate"
     assert ada.remember("Note 3", kind="event")["outcome"] == "created"
     assert bob.remember("Note 3")["outcome"] == "created"
+
+
+def test_small_talk_cannot_end_a_confirmed_record(ada, owner):
+    task = owner.remember("Renew the domain", kind="task")
+    user_says(ada, "Good morning.")
+    assert ada.update(task["id"], status="revoked", quote="Good morning.")["held"]
+    user_says(ada, "That one is done.")
+    assert not ada.update(task["id"], status="completed", quote="That one is done.")["held"]
+
+
+def test_a_quote_cannot_swap_who_did_what(ada):
+    user_says(ada, "I sent them the keys.")
+    written = ada.remember("They sent me the keys.", quote="I sent them the keys.")
+    assert ada.get(written["id"])["text"] == "I sent them the keys."
+
+
+def test_a_turn_in_a_group_chat_is_no_quote(vault, ada, owner):
+    fact = owner.remember("The launch is in March")
+    words = "The launch was cancelled."
+    user_says(vault.agent("ada", "kite", audience="shared"), words)
+    assert ada.remember(words, quote=words, replaces=fact["id"])["held"]
+
+
+def test_an_approval_cannot_be_reworded_or_prolonged(ada, owner):
+    approval = owner.call("approve", action="buy", project="kite", expires_at="1h")
+    assert refusal(ada.update, approval["id"], text="Buy up to 5 EUR").code == "invalid"
+    assert refusal(ada.update, approval["id"], expires_at="2099-01-01").code == "invalid"
+
+
+def test_without_the_passphrase_rules_do_not_move_and_secrets_do_not_widen(vault, owner):
+    owner.remember("Never deploy on Friday", kind="constraint")
+    private = owner.remember("The rent is late", sensitivity="sensitive")
+    shell = vault.as_owner(passphrase=None)
+    for method, params in [
+        ("project.rename", {"project": "kite", "to": "elsewhere"}),
+        ("edit", {"id": private["id"], "sensitivity": "public"}),
+        ("edit", {"id": private["id"], "clear": ["project"]}),
+    ]:
+        assert refusal(shell.call, method, **params).reason == "passphrase_required"

@@ -97,3 +97,25 @@ def test_a_briefing_handed_back_is_recognised(vault, ada):
         assert "echo" in echo["message"]
     assert len(vault.records()) == 3
     assert ada.context()["text"] == briefing
+
+
+def test_a_refused_request_stays_refused_and_leaves_the_task_in_good_standing(ada, owner):
+    task = owner.remember("Renew the domain", kind="task")
+    owner.call("reject", ids=[ada.update(task["id"], status="completed")["id"]])
+    assert ada.update(task["id"], status="completed")["status"] == "rejected"
+    assert ada.remember("Renew the domain", kind="task")["id"] == task["id"]
+
+
+def test_a_confirmed_fact_cannot_be_made_to_vanish_unnoticed(vault, ada, owner):
+    fact = owner.remember("The office is in Leeds")
+    user_says(ada, "Good morning.")
+    ada.forget(ada.remember("x", quote="Good morning.", replaces=fact["id"])["id"])
+    assert fact["id"] in [each["id"] for each in vault.records(inbox=True)]
+    owner.call("restore", ids=[fact["id"]])
+    assert briefed(ada) == {"The office is in Leeds": "evidence"}
+
+
+def test_a_briefing_is_no_new_text_for_an_update(ada):
+    record = ada.remember("Shelf 1 holds glaze")
+    assert ada.update(record["id"], text=ada.context()["text"])["outcome"] == "duplicate"
+    assert ada.get(record["id"])["text"] == "Shelf 1 holds glaze"

@@ -1,20 +1,42 @@
 """The command tree, and the one place where a failure becomes a message and an exit status."""
 
-import importlib
 import io
 import os
-import pkgutil
 import sys
-import traceback
 from typing import Annotated
 
 import typer
 
-from tui.cli import commands
+from tui.cli.commands import (
+    agents,
+    approvals,
+    connect,
+    credentials,
+    daemon,
+    demo,
+    export,
+    forget,
+    health,
+    importing,
+    keys,
+    memory,
+    mirror,
+    model,
+    records,
+    review,
+    service,
+    sync,
+)
 from tui.cli.framework import has_terminal
 from tui.failure import from_os_error, report_failure
 from vault import __version__
 from vault.model.errors import VaultError
+
+# In the order in which `--help` shows them.
+_GROUPS = (
+    demo, keys, connect, memory, records, forget, review, agents, approvals, credentials,
+    importing, export, sync, mirror, daemon, health, model, service,
+)  # fmt: skip
 
 
 def build_app() -> typer.Typer:
@@ -27,11 +49,8 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(invoke_without_command=True)(_home_screen)
-    for each in pkgutil.iter_modules(commands.__path__):
-        try:
-            importlib.import_module(f"{commands.__name__}.{each.name}").register(app)
-        except Exception:
-            traceback.print_exc()
+    for group in _GROUPS:
+        group.register(app)
     return app
 
 

@@ -166,6 +166,7 @@ def _line(entry: Entry, now: int, zone: tzinfo) -> str:
         record.kind,
         f"said by {quoted(record.speaker)}" if record.speaker and record.kind == "turn" else "",
         f"{'unconfirmed, ' if role == 'reference' else ''}from {printable(record.source)}",
+        f"edited by {printable(record.revised_by)}" if _has_other_editor(record) else "",
         _day(record.occurred_at, zone),
         f"until {format_time(record.expires_at)[:16]}Z" if record.expires_at else "",
         "disputed" if record.disputed else "",
@@ -174,6 +175,10 @@ def _line(entry: Entry, now: int, zone: tzinfo) -> str:
         f"id {record.id[:SHORT_ID]}",
     ]
     return f"- [{role}] {quoted(text)} ({', '.join(filter(None, about))})"
+
+
+def _has_other_editor(record: Record) -> bool:
+    return not record.confirmed and record.revised_by not in (record.source, "vault")
 
 
 def _day(instant: int, zone: tzinfo) -> str:

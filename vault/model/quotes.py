@@ -83,7 +83,10 @@ def says_no_more(text: str, quote: str) -> bool:
     claimed = _content(text)
     if not claimed or ("?" in quote) != ("?" in text):
         return False
-    if _speaks_of_user(text) and not _speaks_of_user(quote):
+    if _persons(text) and not _persons(quote):
+        return False
+    # The user's "they" is someone else, so who did what to whom must stay as it was said.
+    if {"they", "them", "their"} & set(_persons(quote)) and _persons(text) != _persons(quote):
         return False
     if claimed == _content(quote):
         return True
@@ -100,10 +103,14 @@ def asks_to_forget(quote: str) -> bool:
 
 
 def repeats(reply_text: str, text: str) -> bool:
-    """Whether a reply restates a memory: it has most of its words, or one of its numbers."""
+    """Whether a reply restates a memory: it has most of its words, or a number of its.
+
+    A year is too common to count.
+    """
     wanted = {word for word in _content(text) if len(word) > 2 or not word.isascii()}
     shared = wanted.intersection(_content(reply_text))
-    if any(len(word) >= 4 and re.search(r"\d", word) for word in shared):
+    numbers = [word for word in shared if len(word) >= 4 and re.search(r"\d", word)]
+    if any(not re.fullmatch(r"(?:19|20)\d\d", word) for word in numbers):
         return True
     return bool(shared) and len(shared) >= max(0.6 * len(wanted), min(2, len(wanted)))
 
@@ -166,5 +173,5 @@ def _content(text: str) -> list[str]:
     ]
 
 
-def _speaks_of_user(text: str) -> bool:
-    return any(_PERSON.fullmatch(word) for word in words(text))
+def _persons(text: str) -> list[str]:
+    return [word for word in words(text) if _PERSON.fullmatch(word)]

@@ -34,7 +34,7 @@ TRANSITIONS: dict[Action, Transition] = {
     "reaffirm": Transition(("agent",), ("proposed",), None),
     "restore": Transition(("owner",), _ENDED, "confirmed"),
     "reinstate": Transition(("owner",), _ENDED, None),
-    "hide": Transition(("agent", "vault"), _ANY, None),
+    "hide": Transition(("owner", "agent", "vault"), _ANY, None),
     "request_forget": Transition(("agent", "import", "vault"), _ANY, None),
     "keep": Transition(("owner",), _ANY, None),
     "undo": Transition(("owner",), _ANY, None),

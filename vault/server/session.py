@@ -13,6 +13,7 @@ from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import OWNER
+from vault.model.secrets import mask_secrets
 from vault.model.text import one_line
 from vault.server import wire
 from vault.server.params import Label, Params, Text, validate
@@ -141,7 +142,7 @@ class Session:
         visit = Visit(
             token_hash=token_hash_of(hello.token, self._owner_token),
             asked_project=hello.project,
-            conversation=hello.conversation or new_id(),
+            conversation=mask_secrets(hello.conversation or new_id()),
             shared=hello.audience == "shared",
             temporary=hello.temporary,
         )

@@ -13,7 +13,7 @@ from vault.service.audit import ledger_entries, readers_of
 from vault.service.context import count_waiting
 from vault.service.search import as_it_read, present_hit, with_records
 from vault.service.vault import Vault
-from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, Reader, as_list
+from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, Reader, as_list
 
 _SEARCHED = 200
 _CHANGED_SINCE = "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)"
@@ -69,6 +69,7 @@ class Filter:
             _CHANGED_SINCE: self.changed_since,
             "min(occurred_at, created_at) <= ? AND NOT held AND status != 'rejected'": self.as_of,
             "coalesce(ended_at > ?, TRUE)": self.as_of,
+            WAS_IN_USE: self.as_of,
             "coalesce(expires_at > ?, TRUE)": self.as_of,
         }
         given = {part: value for part, value in parts.items() if value is not None}

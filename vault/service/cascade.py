@@ -1,12 +1,16 @@
 """Everything that has to go with a record for its words to be gone."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from vault.model.bearing import shared_topics
 from vault.model.quotes import repeats
 from vault.model.record import Record
+from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
+from vault.recall.selection import facets_of
+from vault.service.change import Change
 from vault.store.reader import IN_LIST, Reader, as_list
 
 Why = Literal[
@@ -32,16 +36,22 @@ def trace(
     *,
     keep_sources: bool = False,
     predecessors: bool = True,
+    within: Viewer = EVERYTHING,
 ) -> Cascade:
-    """`everything` must be on a connection that sees every record and the `derivations` table."""
+    """`everything` must be on a connection that sees every record and the `derivations` table.
+
+    Links are followed wherever they lead. A mere likeness counts only `within` the asker's view.
+    """
     cascade = Cascade()
     lineage = cascade.take(targets, "asked")
     frontier = lineage
     while frontier:
         ids = as_list(each.id for each in frontier)
         older = everything.where(f"superseded_by {IN_LIST}", ids) if predecessors else []
+        same = _successors_in_the_same_words(everything, frontier) if predecessors else []
         changes = everything.where(f"supersedes {IN_LIST} AND (held OR status = 'rejected')", ids)
         frontier = cascade.take(older, "predecessor") + cascade.take(changes, "proposed_change")
+        frontier += cascade.take(same, "repeats_it")
         lineage = lineage + frontier
     _take_derived(everything, cascade, lineage)
 
@@ -49,11 +59,19 @@ def trace(
     if not keep_sources:
         turns = cascade.take(_source_turns(everything, said), "source")
         wordings = _wordings(everything, said)
-        turns += cascade.take(_echoes(everything, said + turns, wordings), "repeats_it")
+        echoes = _echoes(everything, said + turns, wordings)
+        turns += cascade.take((e for e in echoes if within.sees(facets_of(e))), "repeats_it")
         hidden = everything.where(f"hidden_with {IN_LIST}", as_list(e.id for e in lineage))
         turns += cascade.take(hidden, "hidden_with_it")
         _sort_dependents(everything, cascade, turns, wordings)
     return cascade
+
+
+def _successors_in_the_same_words(everything: Reader, records: list[Record]) -> list[Record]:
+    wording = {each.superseded_by: loose_form(each.text) for each in records if each.superseded_by}
+    return [
+        each for each in everything.by_ids(wording) if loose_form(each.text) == wording[each.id]
+    ]
 
 
 def _take_derived(everything: Reader, cascade: Cascade, sources: list[Record]) -> None:
@@ -85,17 +103,46 @@ def _wordings(everything: Reader, records: list[Record]) -> set[str]:
 
 
 def _echoes(everything: Reader, records: list[Record], wordings: set[str]) -> list[Record]:
-    """Episodes of the same conversations, in the same projects, that say it again."""
-    conversations = {each.conversation for each in records if each.conversation}
+    """Episodes that say it again, in the conversations where it was said or saved."""
+    places = {(each.conversation, each.source) for each in records if each.conversation}
     projects = {each.project for each in records}
     episodes = everything.where(
-        f"conversation {IN_LIST} AND kind IN ('turn', 'summary', 'scratch')", as_list(conversations)
+        f"conversation {IN_LIST} AND kind IN ('turn', 'summary', 'scratch') ORDER BY number",
+        as_list({conversation for conversation, _ in places}),
     )
-    return [
+    nearby = [
         each
         for each in episodes
-        if (None in projects or each.project in projects) and restates(each.text, wordings)
+        if (each.conversation, each.source) in places
+        and not projects.isdisjoint((None, each.project))
     ]
+    return echoes_among(nearby, {each.id for each in records}, wordings)
+
+
+def echoes_among(turns: list[Record], known: set[str], wordings: Collection[str]) -> list[Record]:
+    """`turns` are in order. A reply to an echo, or to a `known` turn, needs less to count."""
+    found = []
+    answering: set[str | None] = set()
+    for turn in turns:
+        is_reply = turn.speaker == "assistant" and turn.conversation in answering
+        is_echo = restates(turn.text, wordings) or (
+            is_reply and any(shared_topics(turn.text, each) for each in wordings)
+        )
+        if is_echo:
+            found.append(turn)
+        if turn.speaker == "user":
+            (answering.add if is_echo or turn.id in known else answering.discard)(turn.conversation)
+    return found
+
+
+def withhold_digests(change: Change, record: Record) -> None:
+    """Hide the summaries and handoffs that repeat a record which agents may no longer see."""
+    for digest in _dependents(change.records, [record]):
+        # A handoff follows a rejected task by itself, but its old wording stays readable.
+        kinds = ("summary",) if record.status == "rejected" else ("summary", "handoff")
+        is_copy = digest.kind in kinds and not (digest.confirmed or digest.hidden)
+        if is_copy and restates(digest.text, [record.text]):
+            change.move(digest, "hide", hidden=True, hidden_with=record.id)
 
 
 def restates(text: str, wordings: Iterable[str]) -> bool:

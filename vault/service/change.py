@@ -162,6 +162,7 @@ class Change:
             status=record.status,
             revision=record.revision,
             digest=digest,
+            note="held" if record.held else None,
         )
         self._touch(before, record, embedding)
         return record

@@ -13,7 +13,7 @@ from vault.model.sensitivity import is_sensitive
 from vault.model.trust import POLICY_VERSION
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.evidence import find_quoted_turn
+from vault.service.evidence import find_quoted_turn, was_marked_sensitive
 from vault.store.reader import Reader
 
 Remark = Literal["masked", "echo", "rejected_before", "quote_unverified", "quote_as_text"]
@@ -36,7 +36,7 @@ def with_evidence(
 ) -> Draft:
     """Keep the quote only if it is verified, and name sources only by their whole ids."""
     sources = [visible.get(each) for each in draft.derived_from]
-    quote, text = draft.quote, draft.text
+    quote, text, sensitivity = draft.quote, draft.text, draft.sensitivity
     if quote is not None and LAYER_OF[kind] not in ("episode", "working"):
         turn = turn or find_quoted_turn(visible, quote, now)
         if turn is None:
@@ -44,6 +44,8 @@ def with_evidence(
             remarks.append("quote_unverified")
         else:
             sources.append(turn)
+            if was_marked_sensitive(turn):
+                sensitivity = "sensitive"
             if not says_no_more(text, quote):
                 text = quote
                 remarks.append("quote_as_text")
@@ -55,6 +57,7 @@ def with_evidence(
         draft,
         text=text,
         quote=quote,
+        sensitivity=sensitivity,
         derived_from=tuple(dict.fromkeys(each.id for each in sources)),
     )
 
@@ -100,7 +103,9 @@ def compose(
         for_agent=draft.for_agent or (named.for_agent if named else None),
         isolated=caller.grant.isolated or (named is not None and named.isolated),
         batch=draft.batch,
-        details=draft.details,
+        details={"audience": "shared"}
+        if kind == "turn" and caller.viewer.shared
+        else draft.details,
         status="proposed",
     )
 

@@ -1,5 +1,6 @@
 """How a new record relates to those already there: duplicates, and what it replaces."""
 
+from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import Record
@@ -17,12 +18,18 @@ def is_state(record: Record) -> bool:
     return record.layer not in ("episode", "working")
 
 
-def find_duplicate(change: Change, caller: Caller, new: Record, *, timed: bool) -> Record | None:
-    """A live record that says exactly this. With `timed`, an episode must share its time too."""
+def find_duplicate(change: Change, caller: Caller, new: Record, draft: Draft) -> Record | None:
+    """A live record that says exactly this, where the new one would be seen."""
     if new.kind == "turn":
         return None
-    condition = f"{_SAME_TEXT} AND kind = ? AND project IS ? AND for_agent IS ? AND {LIVE}"
-    values = (text_hash(new.text), new.kind, new.project, new.for_agent)
+    # An agent that merely repeats a global record needs no copy of it in its project.
+    is_bare = not (
+        draft.scope or draft.key or draft.replaces or draft.expires_at or draft.sensitivity
+    )
+    also_in = None if is_bare and is_state(new) and caller.party == "agent" else new.project
+    in_scope = "(project IS ? OR project IS ?) AND for_agent IS ?"
+    condition = f"{_SAME_TEXT} AND kind = ? AND {in_scope} AND {LIVE}"
+    values = (text_hash(new.text), new.kind, new.project, also_in, new.for_agent)
     candidates = change.records.where(f"{condition} AND NOT hidden ORDER BY held", *values)
     if candidates and caller.party == "agent":
         with change.seen_by(caller.reach) as visible:
@@ -38,9 +45,9 @@ def find_duplicate(change: Change, caller: Caller, new: Record, *, timed: bool) 
             and each.isolated == new.isolated
             and each.details == new.details
             and set(new.attachments) <= set(each.attachments)
-            and new.key in (None, each.key)
+            and (None in (new.key, each.key) or new.key == each.key)
             and (is_state(new) or each.conversation == new.conversation or new.kind == "event")
-            and (is_state(new) or not timed or each.occurred_at == new.occurred_at)
+            and (is_state(new) or draft.occurred_at is None or each.occurred_at == new.occurred_at)
         ),
         None,
     )
@@ -74,12 +81,27 @@ def find_rejected(change: Change, caller: Caller, new: Record) -> Record | None:
             (text_hash(new.text), caller.project),
         ).fetchall()
     rejected = change.records.by_ids(record_id for (record_id,) in rows) if rows else []
-    return next((each for each in rejected if loose_form(each.text) == loose_form(new.text)), None)
+    wording = loose_form(new.text)
+    for record in rejected:
+        # A refused request to end a record repeats its words, and says nothing against them.
+        original = change.records.find(record.supersedes or "")
+        is_request = original is not None and original.text == record.text
+        if loose_form(record.text) == wording and not is_request:
+            return record
+    return None
 
 
 def owner_forgot(change: Change, new: Record) -> bool:
-    """Whether the owner once forgot this very text."""
-    return change.vault.fingerprints.matches(change.connection, new.text, by_owner=True)
+    """Whether the owner forgot this very text, or has yet to decide on a request to."""
+    is_hidden = new.quote is None and change.records.count(
+        f"{_SAME_TEXT} AND hidden AND (project IS NULL OR project IS ?) AND NOT isolated "
+        "AND sensitivity != 'sensitive'",
+        text_hash(new.text),
+        new.project,
+    )
+    return bool(is_hidden) or change.vault.fingerprints.matches(
+        change.connection, new.text, by_owner=True
+    )
 
 
 def require_replaceable(caller: Caller, old: Record, new: Record, now: int) -> None:
@@ -116,7 +138,14 @@ def key_holders(visible: Reader, caller: Caller, new: Record) -> list[Record]:
         new.id,
     )
     if is_state(new):
-        return [each for each in holders if is_state(each)]
+        # A guess is left out of briefings, so it must not push out what the user stated.
+        is_guess = new.layer == "profile" and new.origin == "inferred" and not new.confirmed
+        return [
+            each
+            for each in holders
+            if is_state(each)
+            and not (is_guess and each.origin == "user_stated" and not each.confirmed)
+        ]
     return [each for each in holders if each.kind == new.kind and may_rewrite_history(caller, each)]
 
 

@@ -4,6 +4,7 @@ from vault.model.errors import VaultError
 from vault.model.record import LIVE_STATUSES, Record
 from vault.model.transitions import TRANSITIONS, Action
 from vault.service import conflicts
+from vault.service.cascade import withhold_digests
 from vault.service.change import Change
 
 ASKED_ACTION = "asked_action"
@@ -25,6 +26,7 @@ def apply(change: Change, record: Record, action: Action) -> Record:
     ended = change.move(record, action, forget_requested=False)
     if action == "reject":
         reinstate_predecessors(change, record)
+        withhold_digests(change, ended)
     return ended
 
 
@@ -73,7 +75,9 @@ def _restore(change: Change, record: Record) -> Record:
     if record.hidden or record.forget_requested:
         for companion in change.records.where("hidden_with = ?", record.id):
             change.move(companion, "keep", hidden=False, hidden_with=None)
-        return change.move(record, "keep", hidden=False, hidden_with=None, forget_requested=False)
+        record = change.move(record, "keep", hidden=False, hidden_with=None, forget_requested=False)
+        if record.superseded_by is None or change.records.find(record.superseded_by):
+            return record
     if record.status_at(change.now) in LIVE_STATUSES:
         raise VaultError("invalid", f"{record.id} has not ended, so there is nothing to restore.")
     if record.held or record.layer == "policy":

@@ -9,6 +9,7 @@ from vault.model.record import LAYER_OF, Kind, Record, Sensitivity
 from vault.model.sensitivity import is_sensitive
 from vault.recall.index import Embedding
 from vault.service import conflicts, decisions
+from vault.service.cascade import withhold_digests
 from vault.service.change import Change
 
 
@@ -41,11 +42,19 @@ def apply_edit(
         conflicts.is_state(record) and kind != "approval" and _is_state_kind(kind)
     ):
         raise VaultError("invalid", f"A {record.kind} cannot become a {kind}. Add a new record.")
+    moves = bool(content.keys() & {"project", "for_agent", "sensitivity"})
+    if moves and record.sensitivity == "sensitive":
+        change.caller.require_gate("Changing who sees a sensitive record")
+    if (
+        any(content.get(name) for name in ("project", "for_agent"))
+        or content.get("sensitivity") == "sensitive"
+    ):
+        withhold_digests(change, record)
     if content:
         record = change.revise(record, embedding if "text" in content else None, **content)
     if record.status_at(change.now) == "proposed":
         return decisions.apply(change, record, "confirm")
-    if record.is_current(change.now) and content.keys() & {"key", "project"}:
+    if record.is_current(change.now) and content.keys() & {"key", "project", "expires_at"}:
         decisions.take_key(change, record)
     return record
 

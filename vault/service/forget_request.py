@@ -9,7 +9,7 @@ from vault.model.record import OWNER, Record
 from vault.model.text import require_text
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller
-from vault.service.cascade import restates, trace
+from vault.service.cascade import echoes_among, trace
 from vault.service.change import Change
 from vault.service.evidence import RECENT, find_quoted_turn, recent_user_turns
 from vault.service.forget import remove_copies
@@ -84,20 +84,21 @@ def _companions(
     change: Change, caller: Caller, record: Record, request: Record | None
 ) -> list[Record]:
     """What would bring it back: its lineage, its sources, their echoes, and the request itself."""
-    found = [each for each, _ in trace(change.records, [record]).records.values()]
+    traced = trace(change.records, [record], within=caller.viewer)
+    found = [each for each, _ in traced.records.values()]
     if record.layer not in ("episode", "working"):
         # The turns came through a hook, whose conversation the record may know nothing of.
         with change.seen_by(caller.reach) as visible:
-            conversations = {t.conversation for t in recent_user_turns(visible, change.now)}
+            recent = recent_user_turns(visible, change.now)
             turns = visible.where(
-                f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ?",
-                as_list(conversations),
+                f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ? ORDER BY number",
+                as_list({each.conversation for each in recent}),
                 change.now - RECENT,
             )
+        # With no quote to say so, a request is still the last thing that the user said.
+        requests = [request] if request else [t for t in recent[:1] if asks_to_forget(t.text)]
         wordings = [each for each in (record.text, record.quote) if each]
-        echoes = [turn for turn in turns if restates(turn.text, wordings)]
-        if request is not None:
-            echoes.append(request)
+        echoes = requests + echoes_among(turns, {each.id for each in requests}, wordings)
         found += echoes
         summaries = trace(change.records, echoes).records.values()
         found += [each for each, _ in summaries if each.layer == "episode"]
@@ -114,7 +115,8 @@ def _withdraw_companions(
             if root is None and not each.forget_requested:
                 change.move(each, "hide", hidden_with=None, forget_requested=True)
         elif _is_protected(each) and (not asked or each.layer == "policy"):
-            if each.is_current(change.now):
+            # A confirmed fact that an erased record had replaced must not vanish unnoticed.
+            if each.is_current(change.now) or (root is None and each.status == "superseded"):
                 change.move(each, "request_forget", forget_requested=True)
         else:
             change.move(

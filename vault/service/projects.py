@@ -129,6 +129,9 @@ def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
     with vault.change(caller) as change:
         change.ensure_project(new)
         records = change.records.where("project = ?", old)
+        # An agent that still asks for the old name would find a project with no rules.
+        if any(each.layer == "policy" and each.is_current(change.now) for each in records):
+            caller.require_gate("Moving a project's rules")
         for record in records:
             change.revise(record, project=new)
         for identity in (*_identities_of(directory, old), f"marker:{old}"):

@@ -10,7 +10,7 @@ from vault.recall.index import Embedding, Hit
 from vault.recall.selection import Facets, Selection
 from vault.service.caller import Caller
 from vault.service.vault import Vault
-from vault.store.reader import Reader
+from vault.store.reader import IN_LIST, WAS_IN_USE, Reader, as_list
 
 STATE_KINDS = frozenset(KINDS_OF["policy"] + KINDS_OF["profile"] + KINDS_OF["project"])
 _LOOK_ALIKES = 3
@@ -56,12 +56,27 @@ def search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit
         as_of=query.as_of,
     )
     zone = query.zone or vault.settings.zone
-    hits = vault.index.search(query.text, selection, query.limit, now=now, zone=zone)
+    if query.as_of is None:
+        hits = vault.index.search(query.text, selection, query.limit, now=now, zone=zone)
+    else:
+        hits = vault.index.search(query.text, selection, query.limit * 3, now=now, zone=zone)
+        hits = _in_use_at(vault, hits, query.as_of)[: query.limit]
     with vault.reading(viewer) as visible:
         found = with_records(visible, hits)
         if query.as_of is not None:
             return [(as_it_read(visible, record, query.as_of), hit) for record, hit in found]
     return found if past else [each for each in found if each[0].is_current(now)]
+
+
+def _in_use_at(vault: Vault, hits: list[Hit], moment: int) -> list[Hit]:
+    """A record's own times do not show when it lay held, or ended before it was restored."""
+    with vault.database.read() as connection:
+        rows = connection.execute(
+            f"SELECT number FROM visible WHERE number {IN_LIST} AND {WAS_IN_USE}",
+            (as_list(hit.number for hit in hits), moment),
+        )
+        numbers = {number for (number,) in rows}
+    return [hit for hit in hits if hit.number in numbers]
 
 
 def recall(vault: Vault, caller: Caller, query: Query) -> Json:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from vault.model.draft import refuse_secrets
+from vault.model.bearing import could_end
+from vault.model.briefing import split_echo
+from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.quotes import says_no_more
@@ -16,13 +18,16 @@ from vault.recall.index import Embedding
 from vault.service import conflicts, decisions
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.composing import Remark
+from vault.service.composing import Remark, cleaned
 from vault.service.edit import Edit, apply_edit
-from vault.service.evidence import find_quoted_turn
+from vault.service.evidence import find_quoted_turn, was_marked_sensitive
 from vault.service.remember import reply_to
 from vault.service.vault import Vault
 from vault.service.write_path import Written, claim_for, count_proposal
 
+_REVISED = ("text", "expires_at", "quote", "origin", "derived_from", "sensitivity", "confidence")
+_INHERITED = ("kind", "key", "tags", "for_agent", "isolated", "policy_version")
+_UNQUOTED_CONFIDENCE = 0.8
 _ACTIONS: dict[Status, Action] = {
     "confirmed": "confirm",
     "rejected": "reject",
@@ -114,11 +119,13 @@ def _as_agent(
         raise VaultError(
             "forbidden", "An agent cannot rewrite a turn or another's episode. Add a new record."
         )
-    if action == "complete":
-        decisions.require_completable(record)
-    if not conflicts.is_state(record):
+    _require_sensible(change, record, asked, action)
+    keeps_text = asked.text in (None, record.text)
+    if not conflicts.is_state(record) or (
+        keeps_text and not could_end(asked.quote or "", record.text)
+    ):
         turn = None
-    wanted, remarks = _wanted(record, asked, turn)
+    wanted, remarks = _wanted(caller, record, asked, turn)
     reworded = wanted.text != record.text
     changes_content = reworded or wanted.expires_at != record.expires_at
     if not changes_content and action is None:
@@ -146,6 +153,8 @@ def _as_agent(
                 embedding,
                 **{name: getattr(wanted, name) for name in _REVISED},
             )
+        if record.quote and record.lapses_at is not None and record.status == "proposed":
+            record = change.move(record, "reaffirm", lapses_at=None)
         if action is not None:
             # Reopening is the agent's word, even if the owner had confirmed the task.
             extra = {"confirmed": False} if action == "reopen" else {}
@@ -155,33 +164,52 @@ def _as_agent(
     return written
 
 
-_REVISED = ("text", "expires_at", "quote", "origin", "derived_from", "sensitivity")
+def _require_sensible(change: Change, record: Record, asked: Update, action: Action | None) -> None:
+    if record.kind == "approval" and (asked.text is not None or asked.expires_at is not None):
+        raise VaultError(
+            "invalid", "An approval has fixed terms. Ask for a new one: authorize, with `ask`."
+        )
+    if action == "complete":
+        decisions.require_completable(record)
+    if action == "reopen":
+        with change.seen_by(change.caller.reach) as visible:
+            holders = conflicts.key_holders(visible, change.caller, record)
+        if holders:
+            raise VaultError("invalid", f"{holders[0].id} has taken its key. Update that instead.")
 
 
-def _wanted(record: Record, asked: Update, turn: Record | None) -> tuple[Record, list[Remark]]:
+def _wanted(
+    caller: Caller, record: Record, asked: Update, turn: Record | None
+) -> tuple[Record, list[Remark]]:
     """The record as the agent would have it."""
     remarks: list[Remark] = ["quote_unverified"] if asked.quote and turn is None else []
     if asked.expires_at is not None:
         record = replace(record, expires_at=asked.expires_at)
     if asked.text is None or asked.text == record.text:
         return record, remarks
-    text = asked.text
-    if conflicts.is_state(record):
-        refuse_secrets(text, "text")
-    elif (text := mask_secrets(text)) != asked.text:
-        remarks.append("masked")
+    text, _ = split_echo(asked.text)
+    if not text:
+        return record, ["echo"]
+    draft, cleaning = cleaned(caller, Draft(text=asked.text), record.kind, text)
+    text = draft.text
+    remarks += cleaning
     quote = mask_secrets(asked.quote) if asked.quote and turn else None
     if quote and not says_no_more(text, quote):
         text = quote
         remarks.append("quote_as_text")
-    is_private = is_sensitive(text) or is_sensitive(quote or "")
-    unquoted_origin = "inferred" if record.origin == "owner" else record.origin
+    is_private = (
+        is_sensitive(text) or is_sensitive(quote or "") or (turn and was_marked_sensitive(turn))
+    )
+    # A reworded profile item keeps its origin: as a guess it would drop out of every briefing.
+    keeps_origin = record.layer == "profile" and record.origin != "owner"
+    unquoted_origin = record.origin if keeps_origin else "inferred"
     return replace(
         record,
         text=text,
         quote=quote,
         origin="user_stated" if quote else unquoted_origin,
-        derived_from=(turn.id,) if turn else record.derived_from,
+        derived_from=(turn.id,) if turn else () if record.quote else record.derived_from,
+        confidence=1.0 if quote else min(record.confidence, _UNQUOTED_CONFIDENCE),
         sensitivity="sensitive" if is_private else record.sensitivity,
     ), remarks
 
@@ -197,12 +225,13 @@ def _propose_beside(
     """Make the change a record of its own, so that the original stays as it was."""
     caller = change.caller
     details = dict(record.details) | ({decisions.ASKED_ACTION: action} if action else {})
-    for earlier in change.records.where(
-        "supersedes = ? AND held AND status = 'proposed'", record.id
-    ):
-        same = (earlier.source, earlier.text, earlier.expires_at, earlier.details)
-        if verdict.held and same == (caller.name, wanted.text, wanted.expires_at, details):
-            return Written(earlier, "duplicate", verdict.held_because)
+    for earlier in change.records.where("supersedes = ? AND held", record.id):
+        same = (earlier.text, earlier.expires_at, earlier.details)
+        if verdict.held and same == (wanted.text, wanted.expires_at, details):
+            if earlier.status == "rejected":
+                return Written(earlier, "duplicate", remarks=["rejected_before"])
+            if earlier.source == caller.name and earlier.status_at(change.now) == "proposed":
+                return Written(earlier, "duplicate", verdict.held_because)
     origin = "inferred" if wanted.origin == "owner" else wanted.origin
     proposal = Record(
         **{name: getattr(wanted, name) for name in (*_REVISED, *_INHERITED) if name != "origin"},
@@ -226,6 +255,3 @@ def _propose_beside(
     if action is not None:
         proposal = change.move(proposal, action)
     return Written(proposal, "updated", replaced=[record])
-
-
-_INHERITED = ("kind", "key", "tags", "confidence", "for_agent", "isolated", "policy_version")

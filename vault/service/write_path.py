@@ -124,7 +124,7 @@ def _resolve(
         if refined := _refine(change, caller, draft, reading, record, others, embedding):
             return refined
 
-    twin = conflicts.find_duplicate(change, caller, record, timed=draft.occurred_at is not None)
+    twin = conflicts.find_duplicate(change, caller, record, draft)
     if twin is not None and named is not None and named.superseded_by == twin.id:
         return Written(twin, "duplicate")
     if named is not None:
@@ -191,6 +191,7 @@ def _adds_to(twin: Record, new: Record, draft: Draft, verdict: Verdict, old: lis
     """Whether a write with the same text as `twin` still changes something."""
     return (
         (twin.held and not verdict.held and verdict.status == "proposed")
+        or (new.key is not None and twin.key is None)
         or (draft.expires_at is not None and draft.expires_at != twin.expires_at)
         or (draft.sensitivity is not None and new.sensitivity != twin.sensitivity)
         or any(each.id not in (twin.id, twin.supersedes if twin.held else None) for each in old)
@@ -212,7 +213,9 @@ def _repeat(change: Change, caller: Caller, twin: Record, new: Record, verdict: 
             caller.require_gate("Confirming a held record or a rule")
         return Written(change.move(twin, "confirm"), "duplicate")
     now_stated = new.origin == "user_stated" and twin.origin != "user_stated"
-    if not (twin.held or verdict.held) and (now_stated or (new.quote and not twin.quote)):
+    # The quote may say more than the text, and be more private than the record.
+    may_lend = not (twin.held or verdict.held) and new.sensitivity == twin.sensitivity
+    if may_lend and (now_stated or (new.quote and not twin.quote)):
         twin = change.revise(
             twin,
             origin=new.origin,

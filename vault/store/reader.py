@@ -14,6 +14,11 @@ from vault.store.rows import SELECTED, Sealer, to_record, with_content
 UNEXPIRED = "coalesce(expires_at > now(), TRUE) AND coalesce(lapses_at > now(), TRUE)"
 LIVE = f"status IN ('proposed', 'confirmed', 'recorded') AND {UNEXPIRED}"
 CURRENT = f"{LIVE} AND NOT held AND NOT hidden"
+WAS_IN_USE = """coalesce((
+    SELECT status IN ('proposed', 'confirmed', 'recorded') AND note IS NOT 'held' FROM events
+    WHERE record = visible.id AND digest NOT NULL AND at <= ? ORDER BY at DESC, number DESC LIMIT 1
+), TRUE)"""
+"""Whether the ledger has it neither held nor ended at an instant. Not for an agent's connection."""
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Follow a column's name with this, and bind `as_list(values)`."""
 

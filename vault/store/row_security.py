@@ -41,10 +41,11 @@ _REVISED_LABELS = ", ".join(
 )
 _VIEWS = {
     "visible": f"""
-        SELECT r.*, (r.confirmed AND EXISTS (
+        SELECT r.*, (r.status = 'confirmed' AND EXISTS (
             SELECT 1 FROM records AS change
             WHERE change.supersedes = r.id AND change.held AND change.status = 'proposed'
               AND NOT change.hidden AND coalesce(change.lapses_at > now(), TRUE)
+              AND coalesce(change.expires_at > now(), TRUE)
         )) AS disputed
         FROM records AS r
         WHERE {_IN_SCOPE} AND (viewer('agent') IS NULL OR NOT (

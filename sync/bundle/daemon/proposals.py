@@ -70,9 +70,7 @@ class _Proposing:
         draft = self._draft(record, is_dated)
         if self._is_here(record, draft):
             return "unchanged"
-        if is_buried(change.connection, record.id) or change.vault.fingerprints.matches(
-            change.connection, record.text
-        ):
+        if self._was_forgotten(record):
             return "forgotten"
         try:
             written = write(change, self._caller, draft)
@@ -84,6 +82,14 @@ class _Proposing:
             return "rejected" if "rejected_before" in written.remarks else "duplicate"
         self.new_ids[record.id] = written.record.id
         return "held" if written.record.held else "added"
+
+    def _was_forgotten(self, record: Record) -> bool:
+        connection = self._change.connection
+        # An agent is not told that it guessed a forgotten text. The write path holds that.
+        by_text = self._caller.party != "agent"
+        return is_buried(connection, record.id) or (
+            by_text and self._change.vault.fingerprints.matches(connection, record.text)
+        )
 
     def _draft(self, record: Record, is_dated: bool) -> Draft:
         with self._change.seen_by(self._caller.reach) as visible:

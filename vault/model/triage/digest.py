@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from vault.model.bearing import shared_topics
 from vault.model.quotes import repeats, sentences
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.sensitivity import is_sensitive
@@ -48,7 +49,11 @@ def without_echoes(summary: str, withdrawn: Sequence[Record]) -> str:
     wordings = [sentence for record in withdrawn for sentence in sentences(record.text)]
     wordings = [each for each in wordings if len(topic_words(each)) > 1]
     written = sentences(summary)
-    kept = [each for each in written if not any(repeats(each, gone) for gone in wordings)]
+    kept = [
+        each
+        for each in written
+        if not any(repeats(each, gone) or shared_topics(each, gone) > 1 for gone in wordings)
+    ]
     return summary if kept == written else " ".join(kept)
 
 

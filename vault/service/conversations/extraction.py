@@ -7,7 +7,6 @@ from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import LAYER_OF, Kind, Record
-from vault.model.sensitivity import is_sensitive
 from vault.model.triage import PROPOSALS_PER_CONVERSATION, Candidate, triage
 from vault.model.triage.references import (
     change_hints,
@@ -20,6 +19,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use, saying_the_same
+from vault.service.evidence import was_marked_sensitive
 from vault.service.update import Update, apply_update
 from vault.service.write_path import write
 from vault.store.reader import CURRENT
@@ -85,8 +85,6 @@ class Extraction:
         change, caller = self.change, self.caller
         if LAYER_OF[candidate.kind] == "profile" and not caller.grant.profile:
             return
-        if change.vault.fingerprints.matches(change.connection, candidate.text):
-            return
         if self._is_known(candidate.text):
             return
         if self.conversation.proposals >= PROPOSALS_PER_CONVERSATION:
@@ -99,7 +97,7 @@ class Extraction:
             origin="user_stated",
             replaces=replaced.id if replaced else None,
             scope="project" if candidate.is_local else None,
-            sensitivity="sensitive" if any(map(_was_marked_sensitive, sources)) else None,
+            sensitivity="sensitive" if any(map(was_marked_sensitive, sources)) else None,
             occurred_at=self.turn.occurred_at,
             expires_at=self.turn.expires_at,
             conversation=self.turn.conversation,
@@ -156,8 +154,3 @@ def _kind(candidate: Candidate, replaced: Record | None) -> Kind:
         return candidate.kind
     fits = candidate.kind != "correction" and LAYER_OF[candidate.kind] == replaced.layer
     return candidate.kind if fits else replaced.kind
-
-
-def _was_marked_sensitive(turn: Record) -> bool:
-    """A writer's mark covers the whole turn. The rules judge each sentence for themselves."""
-    return turn.sensitivity == "sensitive" and not is_sensitive(turn.text)

@@ -11,7 +11,7 @@ from vault.service.conversations.extraction import Extraction
 from vault.service.conversations.handoffs import AUTOMATIC, follow_tasks
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.overlap import give_way
-from vault.service.conversations.retraction import retract
+from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
 from vault.service.evidence import RECENT
 from vault.service.feature import Feature
 
@@ -23,7 +23,9 @@ class Conversations(Feature):
     def stored(self, change: Change, caller: Caller, record: Record) -> None:
         if self._is_writing or caller.party not in ("owner", "agent"):
             return
-        is_wrap_up = record.kind == "summary" or AUTOMATIC in record.tags
+        is_wrap_up = record.kind == "summary" or (
+            record.kind == "handoff" and AUTOMATIC in record.tags
+        )
         if record.conversation is None or is_wrap_up:
             return
         self._is_writing = True
@@ -33,6 +35,8 @@ class Conversations(Feature):
                 retract(change, proposer(caller), record)
                 if not change.records.get(record.id).hidden:
                     Extraction(change, proposer(caller), conversation, record).run()
+            elif record.kind == "turn" and record.speaker == "assistant":
+                hide_reply_to_hidden_turn(change, record)
             elif is_state(record) and not caller.is_owner:
                 give_way(change, record)
         finally:

@@ -14,7 +14,7 @@ from vault.model.triage.references import (
     withholds_own_turn,
 )
 from vault.model.triage.statements import tells_something
-from vault.service.caller import Caller
+from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use
@@ -42,9 +42,15 @@ def retract(change: Change, caller: Caller, turn: Record) -> None:
                     withdraw(change, caller, fresh, turn, erase=False)
 
 
-def _just_said(change: Change, caller: Caller, turn: Record, request: str) -> list[Record]:
-    """What the user's turn before this one led to. If it led to nothing, hide the turn itself."""
-    # Hidden turns count here: a second "forget that" must not reach further back.
+def hide_reply_to_hidden_turn(change: Change, reply: Record) -> None:
+    """The reply comes after the forgetting, and says "I have forgotten that you…"."""
+    asked = _user_turn_before(change, reply)
+    if asked is not None and asked.hidden:
+        with change.acting_as(THE_VAULT):
+            change.move(reply, "hide", hidden=True, hidden_with=asked.hidden_with or asked.id)
+
+
+def _user_turn_before(change: Change, turn: Record) -> Record | None:
     earlier = change.records.where(
         "conversation = ? AND source = ? AND project IS ? AND kind = 'turn' AND speaker = 'user' "
         "AND number < ? ORDER BY number DESC LIMIT 1",
@@ -53,7 +59,14 @@ def _just_said(change: Change, caller: Caller, turn: Record, request: str) -> li
         turn.project,
         turn.number,
     )
-    if not earlier or (previous := earlier[0]).hidden:
+    return next(iter(earlier), None)
+
+
+def _just_said(change: Change, caller: Caller, turn: Record, request: str) -> list[Record]:
+    """What the user's turn before this one led to. If it led to nothing, hide the turn itself."""
+    # Hidden turns count here: a second "forget that" must not reach further back.
+    previous = _user_turn_before(change, turn)
+    if previous is None or previous.hidden:
         return []
     derived = change.records.where(
         "id IN (SELECT record FROM derivations WHERE source = ?) AND kind != 'summary' "

@@ -98,7 +98,7 @@ def test_a_proposal_is_as_private_as_its_turn(local_vault):
     assert "Nothing is stored" in other.briefing()
 
 
-def test_what_was_rejected_or_forgotten_is_not_proposed_again(local_vault):
+def test_what_was_rejected_is_not_proposed_again_and_what_was_forgotten_is_held(local_vault):
     chat, owner = Chat(local_vault), Chat(local_vault, None).caller
     chat.say(EMAIL)
     chat.say("I live in Porto.")
@@ -107,7 +107,7 @@ def test_what_was_rejected_or_forgotten_is_not_proposed_again(local_vault):
         decisions.apply(change, email, "reject")
     forget(local_vault, owner, Selector(ids=(porto.id,)))
     Chat(local_vault).say(f"{EMAIL} I live in Porto!")
-    assert chat.proposed() == []
+    assert [(each.text, each.held) for each in chat.proposals()] == [("I live in Porto!", True)]
 
 
 def test_forgetting_reaches_every_turn_that_said_it(local_vault):
