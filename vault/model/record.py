@@ -113,6 +113,10 @@ class Record:
         return LAYER_OF[self.kind]
 
     @property
+    def scratch_of(self) -> str | None:
+        return self.conversation if self.kind == "scratch" else None
+
+    @property
     def deadline(self) -> int | None:
         if self.expires_at is None or self.lapses_at is None:
             return self.lapses_at if self.expires_at is None else self.expires_at

@@ -9,7 +9,6 @@ from vault.model.quotes import repeats
 from vault.model.record import Record
 from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
-from vault.recall.selection import facets_of
 from vault.service.change import Change
 from vault.store.reader import IN_LIST, Reader, as_list
 
@@ -60,7 +59,7 @@ def trace(
         turns = cascade.take(_source_turns(everything, said), "source")
         wordings = _wordings(everything, said)
         echoes = _echoes(everything, said + turns, wordings)
-        turns += cascade.take((e for e in echoes if within.sees(facets_of(e))), "repeats_it")
+        turns += cascade.take(filter(within.sees, echoes), "repeats_it")
         hidden = everything.where(f"hidden_with {IN_LIST}", as_list(e.id for e in lineage))
         turns += cascade.take(hidden, "hidden_with_it")
         _sort_dependents(everything, cascade, turns, wordings)

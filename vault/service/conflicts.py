@@ -1,6 +1,5 @@
 """How a new record relates to those already there: duplicates, and what it replaces."""
 
-from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import Record
@@ -18,15 +17,16 @@ def is_state(record: Record) -> bool:
     return record.layer not in ("episode", "working")
 
 
-def find_duplicate(change: Change, caller: Caller, new: Record, draft: Draft) -> Record | None:
-    """A live record that says exactly this, where the new one would be seen."""
+def find_duplicate(
+    change: Change, caller: Caller, new: Record, *, timed: bool = False, or_global: bool = False
+) -> Record | None:
+    """A live record that says exactly this, in the same project or, with `or_global`, in all.
+
+    With `timed`, an episode must share its time too.
+    """
     if new.kind == "turn":
         return None
-    # An agent that merely repeats a global record needs no copy of it in its project.
-    is_bare = not (
-        draft.scope or draft.key or draft.replaces or draft.expires_at or draft.sensitivity
-    )
-    also_in = None if is_bare and is_state(new) and caller.party == "agent" else new.project
+    also_in = None if or_global else new.project
     in_scope = "(project IS ? OR project IS ?) AND for_agent IS ?"
     condition = f"{_SAME_TEXT} AND kind = ? AND {in_scope} AND {LIVE}"
     values = (text_hash(new.text), new.kind, new.project, also_in, new.for_agent)
@@ -47,7 +47,7 @@ def find_duplicate(change: Change, caller: Caller, new: Record, draft: Draft) ->
             and set(new.attachments) <= set(each.attachments)
             and (None in (new.key, each.key) or new.key == each.key)
             and (is_state(new) or each.conversation == new.conversation or new.kind == "event")
-            and (is_state(new) or draft.occurred_at is None or each.occurred_at == new.occurred_at)
+            and (is_state(new) or not timed or each.occurred_at == new.occurred_at)
         ),
         None,
     )

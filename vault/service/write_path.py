@@ -124,7 +124,15 @@ def _resolve(
         if refined := _refine(change, caller, draft, reading, record, others, embedding):
             return refined
 
-    twin = conflicts.find_duplicate(change, caller, record, draft)
+    # An agent that merely repeats a global record needs no copy of it in its project.
+    terms = (draft.scope, draft.key, draft.replaces, draft.expires_at, draft.sensitivity)
+    twin = conflicts.find_duplicate(
+        change,
+        caller,
+        record,
+        timed=draft.occurred_at is not None,
+        or_global=is_proposal and caller.party == "agent" and not any(terms),
+    )
     if twin is not None and named is not None and named.superseded_by == twin.id:
         return Written(twin, "duplicate")
     if named is not None:

@@ -101,8 +101,9 @@ def test_it_reaches_no_further_than_remember(shared_vault, project):
 
     result = agent.call("state.import", records=[claims | each for each in records])
 
-    assert (result["added"], result["held"]) == (2, 1)
-    assert result["reasons"] == {"unchanged": 1, "forgotten": 1, "secret": 1}
+    assert (result["added"], result["held"]) == (3, 2)
+    assert shared_vault.owner.get(result["ids"][3])["held"]
+    assert result["reasons"] == {"unchanged": 1, "secret": 1}
     assert agent.get(result["ids"][2])["project"] == project
     for record_id, text in ((mine, "The van is grey"), (unseen, "Elsewhere")):
         record = shared_vault.owner.get(record_id)
