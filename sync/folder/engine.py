@@ -1,5 +1,6 @@
 """Everything that the owner can do with sync. Its methods run on one thread, one at a time."""
 
+import logging
 from dataclasses import asdict
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.vault import Vault
 from vault.store.erasure import is_rewrite_due
+
+log = logging.getLogger(__name__)
 
 
 class Engine:
@@ -38,6 +41,16 @@ class Engine:
         except VaultError as error:
             self.failure = error
             raise
+        except Exception:
+            # Never leave the status at "ok" while nothing is being synced.
+            log.exception("a round of sync failed")
+            self.failure = VaultError(
+                "unavailable",
+                "Sync stopped on an unexpected error. Every memory here is kept. Run `memvault "
+                f"check`, and see {self.vault.home.log}.",
+                "sync_failed",
+            )
+            raise self.failure from None
         finally:
             self._refresh_view()
 

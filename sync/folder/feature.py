@@ -1,6 +1,5 @@
 """Sync inside the daemon: one thread that runs the engine when the vault or the folder changes."""
 
-import logging
 import queue
 import threading
 import time
@@ -48,8 +47,6 @@ _NO_SECOND_COPY = (
     "This vault has no backup and no sync, so it is the only copy of your memory. Run `memvault "
     "export FILE` or `memvault sync init DIR`."
 )
-
-log = logging.getLogger(__name__)
 
 
 class FolderSync(Feature):
@@ -182,6 +179,4 @@ def _perform(engine: "Engine", job: Job) -> None:
     try:
         done.set_result(work(engine))
     except Exception as error:
-        if not isinstance(error, VaultError):
-            log.exception("sync failed")
         done.set_exception(error)

@@ -119,9 +119,10 @@ def require_apart(home: Path, folder: Path) -> None:
 
 
 def _find_device(link: Link, wanted: str) -> list[Member]:
-    active = link.roster.active.values()
-    members = [each for each in active if each.device.startswith(wanted) or each.name == wanted]
-    devices = {each.device for each in members}
+    """One that is removed already is found too, so that its credentials can be listed again."""
+    everyone, removed = link.roster.members, link.roster.removed
+    named = [each for each in everyone if each.device.startswith(wanted) or each.name == wanted]
+    devices = {e.device for e in named if e.id not in removed} or {e.device for e in named}
     if not devices:
         raise VaultError(
             "not_found",
@@ -135,7 +136,7 @@ def _find_device(link: Link, wanted: str) -> list[Member]:
         raise VaultError(
             "invalid", "That is this device. Remove it from another, or run `memvault sync leave`."
         )
-    return [each for each in active if each.device in devices]
+    return [each for each in everyone if each.device in devices]
 
 
 def _enrol(vault: Vault, owner: Caller, membership: Membership, action: str) -> Link:

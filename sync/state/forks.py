@@ -74,10 +74,10 @@ def settle_fork(change: Change, entry: Entry) -> None:
         if is_buried(change.connection, copy.id):
             continue
         stored = change.records.find(copy.id)
-        if stored is None:
+        if stored is None and not change.records.count("id = ?", copy.id):
             files = [change.records.attachment(entry.record, a.sha256) for a in copy.attachments]
             change.adopt(None, copy, files=files)
-        elif stored.standing_stamp == LOWEST_STAMP and standing_of(stored) != standing_of(copy):
+        elif stored and _is_undecided(stored) and standing_of(stored) != standing_of(copy):
             change.adopt(
                 stored,
                 replace(
@@ -87,6 +87,10 @@ def settle_fork(change: Change, entry: Entry) -> None:
                     ended_at=copy.ended_at,
                 ),
             )
+
+
+def _is_undecided(copy: Record) -> bool:
+    return copy.standing_stamp == LOWEST_STAMP
 
 
 def held_copies(entry: Entry) -> list[Record]:

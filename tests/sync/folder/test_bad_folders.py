@@ -206,6 +206,13 @@ def test_a_segment_waits_for_the_card_of_its_writer(vaults, first, folder, tmp_p
     assert (first.problems(), texts(first.vault)) == ([], ["From the other"])
 
 
+def test_an_unexpected_error_does_not_leave_the_status_at_ok(first, monkeypatch):
+    monkeypatch.setattr(first.link, "scan", lambda: 1 / 0)
+
+    assert refusal(first.sync).reason == "sync_failed"
+    assert (first.view["state"], first.problems()) == ("attention", ["sync_failed"])
+
+
 def test_a_newer_format_is_left_for_a_newer_release(first, second, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(envelope, "VERSION", 2)

@@ -107,6 +107,7 @@ class TestRemovingADevice:
         second.sync(), first.sync()
 
         assert result["rotate"] == ["deploy-key"]
+        assert second.remove_device(OWNER, "lost") == result
         assert second.code()["code"] == result["code"] != old_code
         assert texts(first.vault) == texts(second.vault) == ["From the lost one", "Written offline"]
         assert first.problems() == second.problems() == []

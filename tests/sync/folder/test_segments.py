@@ -11,7 +11,6 @@ from sync.state import snapshot
 from tests.support.programs import require
 from tests.sync.folder.devices import Device, copy_files, files_in, readable_in
 from tests.sync.vaults import (
-    OWNER,
     attachments_of,
     dumped,
     edit,
@@ -186,15 +185,3 @@ def test_a_vault_that_was_copied_to_a_second_machine_still_merges(vaults, first,
         assert device.problems() == ["copied_vault"]
         assert findings(device.vault) == []
     assert files_in(folder) == before
-
-
-def test_after_a_repair_the_folder_gives_back_what_was_lost(first, folder):
-    remember(first.vault, "The van is grey")
-    first.now()
-    with first.vault.change(OWNER) as change:
-        change.connection.execute("DELETE FROM records")
-        change.note("repair")
-
-    Device(first.vault, folder).now()
-
-    assert texts(first.vault) == ["The van is grey"]

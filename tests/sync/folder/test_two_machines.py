@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tests.support.bundles import IDENTITY, RECIPIENT
+from tests.support.pages import behind_its_back
 from tests.support.vaults import RunningVault, wait_for
 from tests.sync.folder.devices import Device, copy_files, files_in
 from tests.sync.vaults import dumped, edit, in_inbox, in_use, records, remember
@@ -100,6 +101,17 @@ def test_a_missing_folder_fails_with_its_cause_and_is_watched_again(machines, tm
     for text in ("The folder is back", "And it is watched"):
         machines.a.owner.remember(text)
         wait_for(lambda text=text: text in texts(machines.b), 15)
+
+
+def test_after_a_repair_the_folder_gives_back_what_was_lost(machines):
+    b = machines.b
+    with behind_its_back(b) as connection:
+        connection.execute("DELETE FROM records WHERE text = 'From before the pairing'")
+
+    assert len(b.cli("check", "--repair")["lost"]) == 1
+    b.owner.call("sync.now")
+    assert "From before the pairing" in texts(b)
+    assert b.owner.call("check")["ok"]
 
 
 def test_the_folder_and_the_recovery_code_restore_a_vault(machines, make_vault):
