@@ -3,18 +3,17 @@
 import asyncio
 import os
 import traceback
-from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from rich.text import Text
-from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from tui.flows import entering
 from tui.link import in_background
 from tui.screens.main import MainScreen
+from tui.screens.palette import Commands
 from tui.screens.splash import Splash
 from tui.shell import DEEDS, Shell
 from tui.theme import DARK, LIGHT, chosen_theme
@@ -31,8 +30,9 @@ _STOPPED = "The daemon was stopped."
 class MemvaultApp(Shell):
     TITLE = "memvault"
     CSS_PATH = ["styles/screens.tcss", "styles/dialogs.tcss"]  # noqa: RUF012
+    COMMANDS = {Commands}  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c", "quit", "Quit", show=False, priority=True),
+        Binding("ctrl+c", "quit", "Quit", show=False),
         Binding("ctrl+r", "reconnect", "Refresh", show=False),
     ]
 
@@ -53,9 +53,6 @@ class MemvaultApp(Shell):
 
     def get_theme_variable_defaults(self) -> dict[str, str]:
         return dict(DARK.variables)
-
-    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        return screen.commands() if isinstance(screen, MainScreen) else ()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return self.screen is self.main if action == "command_palette" else True

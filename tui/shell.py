@@ -6,10 +6,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-from textual import actions
 from textual.app import App
 from textual.content import Content
-from textual.dom import DOMNode
 from textual.signal import Signal
 from textual.worker import Worker
 
@@ -47,6 +45,7 @@ class Shell(App[None]):
         self._turn_holder: object = None
         self.vault_changed: Signal[None] = Signal(self, "vault_changed")
         self.status_changed: Signal[None] = Signal(self, "status_changed")
+        self.forgot: Signal[None] = Signal(self, "forgot")
         self.flashed: Signal[Content] = Signal(self, "flashed")
 
     @property
@@ -84,10 +83,6 @@ class Shell(App[None]):
                 yield
             finally:
                 self._turn_holder = None
-
-    def can_run(self, action: str, node: DOMNode) -> bool:
-        _, name, parameters = actions.parse(action)
-        return bool(node.check_action(name, parameters))
 
     def flash(self, message: Content) -> None:
         self.flashed.publish(message)

@@ -17,7 +17,10 @@ T = TypeVar("T")
 class Dialog(ModalScreen[T | None]):
     """Its result is None when the owner backs out."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel", "Cancel")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "cancel", "Cancel"),
+        Binding("ctrl+c", "copy_or_cancel", "Cancel"),
+    ]
 
     def __init__(self, title: str, *keys: tuple[str, str], classes: str = "") -> None:
         super().__init__(classes=classes)
@@ -28,6 +31,7 @@ class Dialog(ModalScreen[T | None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
+        self.set_class(len(self.app.screen_stack) == 2, "-alone")  # Only the logo is behind it.
         with Vertical(id="frame") as frame:
             frame.border_title = line(self._heading)
             frame.border_subtitle = Content("  ").join(key_hint(*each) for each in self._hints)
@@ -35,6 +39,12 @@ class Dialog(ModalScreen[T | None]):
 
     def action_cancel(self) -> None:
         self.finish(None)
+
+    def action_copy_or_cancel(self) -> None:
+        if selected := self.get_selected_text():
+            self.app.copy_to_clipboard(selected)
+        else:
+            self.action_cancel()
 
     def finish(self, result: T | None) -> None:
         """A second key press may arrive before the first has closed the dialog."""

@@ -35,8 +35,8 @@ def aftermath(receipt: Json) -> list[str]:
     return [*files, *receipt["copies"]]
 
 
-class ForgetPreview(Dialog[Json]):
-    """Its result is the selector whose preview the owner saw and agreed to."""
+class ForgetPreview(Dialog[tuple[Json, Json]]):
+    """Its result is the selector that the owner agreed to, and the preview of it that they saw."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "tick", "Tick"),
@@ -77,7 +77,7 @@ class ForgetPreview(Dialog[Json]):
 
     def action_erase(self) -> None:
         if self._shown == self._wanted:
-            self.finish(self._shown)
+            self.finish((self._shown, self._preview))
 
     def action_tick(self) -> None:
         row = self._list.current

@@ -8,7 +8,7 @@ from typing import Any
 from tui.dialogs.form import Field, Form, Values, choice
 from tui.dialogs.picker import Option, Picker
 from tui.flows.deciding import done, naming, undoably
-from tui.flows.places import local_when, project_names, typed_path
+from tui.flows.places import as_typed, local_when, project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
 from vault.files import write_atomically
@@ -63,7 +63,7 @@ async def edit(app: Shell, record: Json) -> None:
         Field("text", "Text", "paragraphs", record["text"], required=True),
         *([Field("kind", "Kind", "choice", record["kind"], options=kinds)] if kinds else []),
         Field("sensitivity", "Privacy", "choice", record["sensitivity"], options=_PRIVACY),
-        Field("expires_at", "Expires", value=record["expires_at"] or "", hint=_EXPIRY_HINT),
+        Field("expires_at", "Expires", value=as_typed(record["expires_at"]), hint=_EXPIRY_HINT),
         Field("tags", "Tags", value=", ".join(record["tags"]), hint="separated by commas"),
     ]
 

@@ -26,10 +26,17 @@ async def forget(app: Shell, selector: Json) -> None:
     async def look(wanted: Json) -> Json:
         return await app.link.call("erase", **wanted, dry_run=True)
 
-    agreed = await app.push_screen_wait(ForgetPreview(selector, await look(selector), look))
-    if agreed is None:
-        return
-    receipt = await app.link.call("erase", **agreed)
+    preview = await look(selector)
+    while True:
+        if not (agreed := await app.push_screen_wait(ForgetPreview(selector, preview, look))):
+            return
+        wanted, seen = agreed
+        if set((await look(wanted))["would_erase"]) <= set(seen["would_erase"]):
+            break
+        app.notify("More would go than you were shown, so nothing went. Look again.")
+        preview = await look(selector)
+    receipt = await app.link.call("erase", **wanted)
+    app.forgot.publish(None)
     # Their labels quote records, perhaps these.
     app.undoable[:] = [Undoable("an earlier decision", each.tokens) for each in app.undoable]
     app.flash(done("Forgotten"))

@@ -1,6 +1,7 @@
 """Projects, paths and times, as the owner names them in a form."""
 
 import os
+from datetime import datetime
 from pathlib import Path
 
 from tui.dialogs.picker import Option, Picker
@@ -30,6 +31,14 @@ async def pick_project(app: Shell, current: str | None) -> str | None:
 def local_when(typed: str, *, end_of_day: bool = False) -> str | None:
     """A date means that day where the owner sits, whatever the daemon's zone."""
     return pinned(typed.strip(), end_of_day=end_of_day) if typed.strip() else None
+
+
+def as_typed(stamp: str | None) -> str:
+    """The reverse of `local_when`."""
+    try:
+        return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}" if stamp else ""
+    except (OverflowError, ValueError):
+        return stamp or ""
 
 
 def typed_path(typed: str) -> Path:

@@ -11,6 +11,7 @@ from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import bullet, paragraph
 from tui.words import BAD, GOOD, MUTED, line
+from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 
@@ -82,6 +83,8 @@ async def _move_project(app: Shell, name: str, deed: str) -> None:
 
 
 async def change_passphrase(app: Shell) -> None:
+    app.require_own_vault("A passphrase of yours")
+
     async def save(values: Values) -> bool:
         new = repeated(values)
         await app.link.call("passphrase.set", new_passphrase=new, passphrase=values.get("present"))
@@ -94,9 +97,22 @@ async def change_passphrase(app: Shell) -> None:
         Field("again", "Again", "secret", required=True),
     ]
     fields = fields if app.status.get("has_passphrase", True) else fields[1:]
-    app.require_own_vault("A passphrase of yours")
     if await app.push_screen_wait(Form("Change the passphrase", fields, save)):
         app.flash(done("The passphrase is changed"))
+
+
+async def use_keyring(app: Shell, enabled: bool) -> None:
+    app.require_own_vault("An entry in the keyring")
+    remember_bus(app.home.folder)
+    await app.link.call("key.keyring", enabled=enabled)
+    app.flash(done(f"The keyring {'now' if enabled else 'no longer'} unlocks this vault"))
+
+
+async def show_key(app: Shell) -> None:
+    warning = [paragraph("Whoever has this key and vault.db can read everything.")]
+    if await app.push_screen_wait(Question("Show the key?", warning, "Show", danger=True)):
+        key = (await app.link.call("key.export"))["key"]
+        app.push_screen(Notice("The key of vault.db", [paragraph(key, "bold")], wide=True))
 
 
 async def check(app: Shell) -> None:
@@ -119,7 +135,7 @@ async def fetch_model(app: Shell) -> None:
         "this machine, and fetching it is memvault's only use of the network."
     )
     question = Question("Fetch the search model?", [paragraph(words)], "Fetch", "Not now")
-    if models.is_on_disk(name) or not await app.push_screen_wait(question):
+    if await in_thread(lambda: models.is_on_disk(name)) or not await app.push_screen_wait(question):
         return
 
     async def work(report: Report) -> None:

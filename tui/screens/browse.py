@@ -16,6 +16,7 @@ from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
 from tui.widgets.record_pages import Story, fetch_story, record_page
 from tui.widgets.records import record_row
+from tui.widgets.row_list import RowList
 from tui.words import ACCENT, CAUTION, dotted, line
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -97,6 +98,10 @@ class Browse(ListSection, RecordKeys):
         if self._page["cursor"] and not self._is_paging:
             self._is_paging = True
             self.app.attempt(self._turn_page)
+
+    def on_row_list_bumped(self, event: RowList.Bumped) -> None:
+        if event.step < 0 and self._search.value:
+            self._search.focus()
 
     def action_search(self) -> None:
         self._search.focus()

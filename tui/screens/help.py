@@ -1,4 +1,4 @@
-"""Help and the command palette. Both are read from the real key bindings."""
+"""Help, read from the real key bindings so that it cannot fall behind them."""
 
 from collections.abc import Iterator
 

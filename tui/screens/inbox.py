@@ -98,6 +98,10 @@ class Inbox(ListSection, RecordKeys):
             bool(self._ticked) if action == "untick" else super().check_action(action, parameters)
         )
 
+    def wipe(self) -> None:
+        self._review = {}
+        super().wipe()
+
     def on_row_list_near_end(self) -> None:
         if any(len(part["items"]) == self._limit for part in self._parts.values()):
             self._limit += _PAGE

@@ -1,11 +1,9 @@
 """The open vault: a row of tabs, one section at a time, and the keys that work everywhere."""
 
-from collections.abc import Iterator
-from functools import partial
 from typing import ClassVar
 
 from textual import getters
-from textual.app import ComposeResult, SystemCommand
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
@@ -15,7 +13,7 @@ from tui.screens.activity import Activity
 from tui.screens.agents import Agents
 from tui.screens.authority import Authority
 from tui.screens.browse import Browse
-from tui.screens.help import explained, help_for
+from tui.screens.help import help_for
 from tui.screens.inbox import Inbox
 from tui.screens.now import Now
 from tui.screens.section import Section
@@ -80,20 +78,7 @@ class MainScreen(Screen[None]):
     async def on_mount(self) -> None:
         await self.action_open_section(0)
         self.app.vault_changed.subscribe(self, lambda _: self.section.reload())
-
-    def commands(self) -> Iterator[SystemCommand]:
-        """For the palette: only what applies now."""
-        for node, group in ((self.section, self.section.TITLE), (self, "memvault")):
-            for binding in explained(node):
-                if self.app.can_run(binding.action, node):
-                    help = f"{binding.tooltip} ({self.app.get_key_display(binding)})"
-                    run = partial(self.app.run_action, binding.action, node)
-                    yield SystemCommand(f"{group}: {binding.description}", help, run)
-        for number, each in enumerate(SECTIONS):
-            go = partial(self.action_open_section, number)
-            yield SystemCommand(
-                f"Go to {each.TITLE}", f"{each.HELP.split('.')[0]} ({number + 1})", go
-            )
+        self.app.forgot.subscribe(self, lambda _: self._wipe_sections())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":
@@ -141,6 +126,10 @@ class MainScreen(Screen[None]):
 
     def action_help(self) -> None:
         self.app.push_screen(help_for(self.section))
+
+    def _wipe_sections(self) -> None:
+        for each in self._sections.values():
+            each.wipe()
 
     async def _keep_theme(self) -> None:
         keep_theme(self.app.home, self.app.theme)

@@ -95,6 +95,10 @@ class Now(RecordKeys):
             self._panels[name].show(entries, empty)
         self._write_headline()
 
+    def on_resize(self) -> None:
+        if self.is_loaded:
+            self.reload()  # The panels' titles depend on the layout.
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, RowList):
             self._activate(event.widget)

@@ -83,6 +83,12 @@ class Section(Vertical):
 
         self.app.attempt(run)
 
+    def wipe(self) -> None:
+        """Something was forgotten. Out of sight, old rows would wait to show it once more."""
+        if not self.display:
+            for each in self.query(RowList):
+                each.show([], empty_state(""))
+
     def is_settled(self) -> bool:
         """False just after someone else changed the selected row: the key was meant for the old."""
         if time.monotonic() >= self._settled_at:

@@ -14,8 +14,8 @@ from tui.words import BAD, MUTED, key_hint, plain
 
 _LOGO = """\
 ┏┳┓┏━╸┏┳┓╻ ╻┏━┓╻ ╻╻  ╺┳╸
-┃┃┃┣╸ ┃┃┃┃┏┛┣━┫┃ ┃┃   ┃\x20
-╹ ╹┗━╸╹ ╹┗┛ ╹ ╹┗━┛┗━╸ ╹\x20"""
+┃┃┃┣╸ ┃┃┃┃┏┛┣━┫┃ ┃┃   ┃
+╹ ╹┗━╸╹ ╹┗┛ ╹ ╹┗━┛┗━╸ ╹"""
 
 
 class Splash(Screen[None]):

@@ -136,9 +136,11 @@ def _device(device: Json) -> Entry:
 
 
 def _transfers(status: Json, imports: list[Json], mirrors: list[Json]) -> Iterator[Entry]:
-    last = status.get("last_export_at")
+    last = status.get("last_backup_at")
     about = "An encrypted bundle as a backup, or Markdown, CSV or Portable AI Memory."
-    yield Entry("Export", about, exporting.export, aside=f"last {ago(last)}" if last else "never")
+    yield Entry(
+        "Export", about, exporting.export, aside=f"backed up {ago(last)}" if last else "no backup"
+    )
     about = "From another assistant, from notes, or from a bundle. You see a preview first."
     yield Entry("Import", about, importing.import_memory)
     for each in imports:
@@ -185,4 +187,11 @@ def _safety(status: Json) -> Iterator[Entry]:
     about = "It unlocks the vault, and stands between an agent with a shell and your authority."
     aside = "" if status["has_passphrase"] else "none set"
     yield Entry("Change the passphrase", about, upkeep.change_passphrase, aside=aside)
+    about = "With the keyring, the vault opens by itself when an agent needs it. Enter switches."
+    is_on = status["has_keyring"]
+    yield Entry(
+        "Unlock from the keyring", about, upkeep.use_keyring, not is_on, "on" if is_on else "off"
+    )
+    about = "The raw SQLCipher key, with which other tools can read vault.db."
+    yield Entry("Show the key", about, upkeep.show_key)
     yield Entry("Check the vault", "Compares every record with the signed ledger.", upkeep.check)

@@ -125,7 +125,9 @@ def _consequence(record: Json) -> Content:
         return plain(f"{meanwhile} until you forget it or keep it.", state.style)
     if state is not HELD:
         return plain(f"{state.meaning}.", MUTED)
-    if record["kind"] == "approval":
+    if "conflict" in record["details"]:
+        why = "Two devices edited this at once"
+    elif record["kind"] == "approval":
         why = "It asks for your approval"
     elif record["layer"] == "policy":
         why = "Agents would follow it as your rule"
