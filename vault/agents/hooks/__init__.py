@@ -5,6 +5,7 @@ ends in time with status 0 and an answer that the client accepts. (Status 2, whi
 parsers use, would reject the user's prompt.)
 """
 
+import gc
 import json
 import signal
 import sys
@@ -97,6 +98,7 @@ def main(argv: list[str]) -> int:
         _write({})
         return 0
     _write(_answer_in_time(_Hook(names[0], options)))
+    gc.freeze()  # The client waits for our exit, which need not collect garbage first.
     return 0
 
 
