@@ -1,9 +1,10 @@
 """How a module declares socket methods, and what a method is given."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, get_type_hints
 
+from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Params
 from vault.service.admission import Visit
@@ -36,6 +37,7 @@ class Method:
     owner_only: bool
     gate: str | None
     works_locked: bool
+    when_paused: Callable[[Call, Any, VaultError], None] | None = None
 
 
 Handler = TypeVar("Handler", bound=Callable[..., Json])
@@ -53,6 +55,10 @@ class Api:
 
     def for_anyone(self, name: str) -> Callable[[Handler], Handler]:
         return self._register(name, owner_only=False, gate=None, works_locked=False)
+
+    def when_paused(self, name: str, notice: Callable[[Call, Any, VaultError], None]) -> None:
+        """Have `notice` told of each call that is refused because the owner has paused memory."""
+        self.methods[name] = replace(self.methods[name], when_paused=notice)
 
     def for_owner(self, name: str, gate: str | None = None) -> Callable[[Handler], Handler]:
         """`gate` names the deed, as in "Exporting", if it always needs the passphrase."""

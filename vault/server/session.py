@@ -116,7 +116,13 @@ class Session:
     ) -> Json:
         with self._keeper.borrow() as vault:
             caller = identify_caller(vault, visit)
-            require_not_paused(vault, caller)
+            try:
+                require_not_paused(vault, caller)
+            except VaultError as refusal:
+                if method.when_paused is not None:
+                    call = Call(vault, caller, visit)
+                    method.when_paused(call, validate(method.params, given), refusal)
+                raise
             params = validate(method.params, given)
             if caller.is_owner:
                 caller = replace(caller, passed_gate=self._keeper.passes_gate(passphrase))

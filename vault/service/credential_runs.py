@@ -25,6 +25,13 @@ def run_as_owner(vault: Vault, owner: Caller, name: str, command: commands.Comma
         return _run(vault, owner, name, command, name)
 
 
+def audit_refusal(vault: Vault, caller: Caller, name: str, refusal: VaultError) -> None:
+    # The ledger is for ever, so it never takes a name that only the caller vouches for.
+    subject = name if credentials.is_known(vault, name) else "unknown credential"
+    with vault.change(caller) as change:
+        change.note("refuse_secret", f"{subject}: {refusal.reason or refusal.code}")
+
+
 def _choose(vault: Vault, caller: Caller, name: str, label: str | None) -> AllowedUse:
     now = vault.now()
     own = [each for each in uses_of(vault, caller) if each.credential == name]
@@ -80,8 +87,5 @@ def _refusals_audited(vault: Vault, caller: Caller, name: str) -> Iterator[None]
     try:
         yield
     except VaultError as refusal:
-        # The ledger is for ever, so it never takes a name that only the caller vouches for.
-        subject = name if credentials.is_known(vault, name) else "unknown credential"
-        with vault.change(caller) as change:
-            change.note("refuse_secret", f"{subject}: {refusal.reason or refusal.code}")
+        audit_refusal(vault, caller, name, refusal)
         raise

@@ -255,3 +255,15 @@ def test_two_vaults_keep_credentials_of_one_name_apart(vault, keyring, name, mak
     assert sorted(entries_of(keyring, name)) == ["another value", VALUE]
     other.owner.call("secret.remove", name=name)
     assert entries_of(keyring, name) == [VALUE]
+
+
+def test_a_use_that_is_refused_because_the_agent_is_muted_is_in_the_audit(vault, name):
+    allow(vault, name)
+    scout = vault.agent("scout", "site")
+    vault.cli("agent", "mute", "scout")
+    try:
+        with pytest.raises(VaultError, match="muted"):
+            scout.call("secret.use", name=name)
+    finally:
+        vault.cli("agent", "unmute", "scout")
+    assert f"{name}: paused" in json.dumps(vault.cli("audit", "--agent", "scout"))

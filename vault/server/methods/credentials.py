@@ -6,6 +6,7 @@ import re
 from pydantic import Field
 
 from vault.keys import commands
+from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.methods.approvals import expiry, one_project
 from vault.server.params import Label, Params, Text
@@ -102,6 +103,13 @@ def run(call: Call, params: Run) -> Json:
 @API.for_anyone("secret.use")
 def use(call: Call, params: Use) -> Json:
     return credential_runs.use_credential(call.vault, call.caller, params.name, params.use)
+
+
+def _audit_paused_use(call: Call, params: Use, refusal: VaultError) -> None:
+    credential_runs.audit_refusal(call.vault, call.caller, params.name, refusal)
+
+
+API.when_paused("secret.use", _audit_paused_use)
 
 
 def _command(params: Run) -> commands.Command:
