@@ -85,7 +85,7 @@ def check_destination(path: Path, vault_folder: Path, *, overwrite: bool) -> Pat
         problem = "is in a folder that does not exist. Create the folder first"
     elif not os.access(path.parent, os.W_OK | os.X_OK):
         problem = "is in a folder that you cannot write in. Export to another place"
-    elif path.exists() and not overwrite:
+    elif path.exists() and path.stat().st_size and not overwrite:  # `mktemp` leaves an empty one.
         raise VaultError(
             "invalid",
             f"Nothing was exported: {path} already exists. Choose another name, or add --force.",

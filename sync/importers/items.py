@@ -20,6 +20,8 @@ class Item:
     """What it is part of from one export to the next: a conversation, or by default its file."""
     slot: str | None = None
     """Its id within the series. A plain line has none, and is traced by its wording instead."""
+    exported_id: str | None = None
+    """The id of the record that it was, if memvault itself wrote the file."""
     occurred_at: int | None = None
     changed_at: int | None = None
     """Orders the versions of one slot, so that an old export does not undo a newer one."""

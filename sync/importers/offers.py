@@ -15,7 +15,7 @@ Offer = dict[str, Any]
 _PLAIN_FIELDS = (
     "text", "kind", "product", "file", "place", "is_extracted", "occurred_at", "changed_at",
     "expires_at", "speaker", "conversation", "project", "for_agent", "tags", "sensitivity",
-    "confidence",
+    "confidence", "exported_id",
 )  # fmt: skip
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from sync.importers.items import DateOrder, Item, Notice, Skip
 from sync.importers.offers import Offer, offer_of, offers_of_lines
 from sync.importers.report import Report
-from sync.importers.scan import Origin, Scan, origin_of
+from sync.importers.scan import NAMELESS_AGENT, Origin, Scan, origin_of
 from vault.model.errors import VaultError
 from vault.model.record import LAYER_OF
 from vault.model.text import require_agent_name
@@ -73,6 +73,13 @@ def undo(client: Client, import_id: str) -> dict[str, Any]:
             return {"id": import_id, **totals, "out_of_reach": sorted(set(out_of_reach))}
 
 
+def _agent_of(item: Item, chosen: str | None) -> str | None:
+    """A persona is one agent's, unless the owner's own export says that it was everyone's."""
+    if item.for_agent or (item.kind == "identity" and not item.exported_id):
+        return chosen or item.for_agent or NAMELESS_AGENT
+    return None
+
+
 class _Import:
     def __init__(
         self,
@@ -123,7 +130,7 @@ class _Import:
             elif isinstance(finding, Notice):
                 self._report.notices.append(finding.message)
             else:
-                agent = finding.for_agent and (options.agent or finding.for_agent)
+                agent = _agent_of(finding, options.agent)
                 item = replace(finding, project=options.project or finding.project, for_agent=agent)
                 yield item
                 if options.extract and item.kind == "turn" and item.speaker == "user":

@@ -1,5 +1,6 @@
 """Everything that a file, zip, folder or pasted text holds, as items that are ready to store."""
 
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ from vault.model.text import printable
 PASTED_BYTES = 128 * 1024 * 1024
 """A pipe is held in memory: it has to be read twice, and memories never go to temporary files."""
 
+NAMELESS_AGENT = "imported-agent"
+
 Origin = Path | bytes
 
 
@@ -31,7 +34,7 @@ def origin_of(path: Path) -> Origin:
     try:
         if str(path) == "-":
             return _drain(sys.stdin.buffer)
-        path = path.expanduser()
+        path = Path(os.path.expanduser(path))
         if path.is_file() or path.is_dir():
             return path.resolve()
         with path.open("rb") as stream:
@@ -143,7 +146,7 @@ def _optional_label(text: str | None, limit: int = LABEL_CHARS) -> str | None:
 def _agent_name(name: str) -> str:
     """The nearest name that an agent can have."""
     plain = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("._-")[:64]
-    return "imported-agent" if plain.lower() in ("", "owner", "vault") else plain
+    return NAMELESS_AGENT if plain.lower() in ("", "owner", "vault") else plain
 
 
 def _identity(item: Item, document: Document) -> tuple[str, str]:
@@ -173,6 +176,7 @@ def _ready(item: Item, product: str, document: Document, label: str) -> Iterator
         location=location,
         slot=item.slot and item.slot.replace(item.text, text),
         occurred_at=item.occurred_at or document.modified_at,
+        exported_id=_optional_label(item.exported_id),
         speaker=_optional_label(item.speaker),
         conversation=_optional_label(item.conversation),
         project=_optional_label(item.project, 4096 if (item.project or "")[:1] == "/" else 100),

@@ -32,6 +32,7 @@ _LABELS = ("unconfirmed", "change proposed", "removal proposed")
 _MARKER = re.compile(r"<!--\s*memvault:(\S{1,200}?)\s*-->")
 _WHOLE_COMMENT = re.compile(r"<!--(?:(?!-->).)*-->")
 _LABEL = re.compile(rf"[_*]\((?:(?:{'|'.join(_LABELS)})(?:, )?)+\)[_*]")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(?:[-*+•–—]|\d{1,4}[.)])(?:\s+|$)")
 _CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
@@ -40,6 +41,7 @@ _NOT_CONTENT = re.compile(r"(?:<{7}|>{7}|\|{7}) .*|```\w*|[-=*_~` ]*")
 
 @dataclass(frozen=True, kw_only=True)
 class Line:
+    number: int
     text: str
     id: str | None
     done: bool
@@ -68,8 +70,18 @@ def render(page: Page, records: Sequence[Record], *, with_global: bool) -> bytes
     return ("\n\n".join(blocks) + "\n").encode()
 
 
+def page_titled(title: str, *, in_projects: bool) -> Page:
+    """The page that a file shows, for a reader that did not write it."""
+    standing = (Page("user"), Page("memory"), Page("heartbeat"))
+    known = {_TITLES[page.topic]: page for page in standing}
+    if not in_projects and _DAY.fullmatch(title):
+        return Page("log", title)
+    return (not in_projects and known.get(title)) or Page("project", _as_typed(title))
+
+
 def parse(page: Page, content: str) -> Iterator[Line]:
     home = Line(
+        number=0,
         text="",
         id=None,
         done=False,
@@ -78,7 +90,7 @@ def parse(page: Page, content: str) -> Iterator[Line]:
         tag=None,
     )
     section = home
-    for written in _unwrapped(content.split("\n")):
+    for number, written in _unwrapped(content.split("\n")):
         marker = _MARKER.search(written)
         if not marker and (heading := _HEADING.fullmatch(written)):
             section = _section(page, section if len(heading[1]) > 2 else home, heading)
@@ -90,6 +102,7 @@ def parse(page: Page, content: str) -> Iterator[Line]:
         if text and (marker or not (_NOT_CONTENT.fullmatch(text) or _is_comment(written))):
             yield replace(
                 section,
+                number=number,
                 text=_as_typed(text),
                 id=marker[1] if marker else None,
                 done=box is not None and box[1] != " ",
@@ -134,18 +147,18 @@ def _is_comment(line: str) -> bool:
     return _WHOLE_COMMENT.fullmatch(line) is not None
 
 
-def _unwrapped(lines: Iterable[str]) -> list[str]:
+def _unwrapped(lines: Iterable[str]) -> list[tuple[int, str]]:
     """A formatter may have wrapped a long item onto indented lines."""
-    joined: list[list[str]] = []
+    joined: list[tuple[int, list[str]]] = []
     in_item = False
-    for line in lines:
+    for number, line in enumerate(lines, 1):
         bare = line.strip()
         if in_item and bare and line[0].isspace() and not _BULLET.match(bare):
-            joined[-1].append(bare)
+            joined[-1][1].append(bare)
         else:
-            joined.append([bare])
+            joined.append((number, [bare]))
             in_item = _BULLET.match(bare) is not None
-    return [" ".join(parts) for parts in joined]
+    return [(number, " ".join(parts)) for number, parts in joined]
 
 
 def _section(page: Page, outer: Line, heading: re.Match[str]) -> Line:

@@ -34,10 +34,11 @@ def start(call: Call, params: Start) -> Json:
         raise VaultError(
             "invalid", "The vault's own folder holds nothing unencrypted. Choose another folder."
         )
-    if folder.exists() and not folder.is_dir():
-        raise VaultError("invalid", f"{folder} is a file. Name a folder for the mirror.")
-    if folder.exists() and not os.access(folder, os.W_OK | os.X_OK):
-        raise VaultError("invalid", f"You cannot write in {folder}. Choose another folder.")
+    nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))
+    if not nearest.is_dir():
+        raise VaultError("invalid", f"{nearest} is a file. Name a folder for the mirror.")
+    if not os.access(nearest, os.W_OK | os.X_OK):
+        raise VaultError("invalid", f"You cannot write in {nearest}. Choose another folder.")
     names = [enter_project(call.vault, each).name for each in params.projects]
     if None in names:
         raise VaultError("invalid", "That folder has no project. Name the project instead.")

@@ -1,5 +1,6 @@
 """What `memvault import` shows and asks when it is given a bundle."""
 
+import os
 from pathlib import Path
 
 from sync.bundle import envelope, importing
@@ -89,7 +90,7 @@ def _key(source: Path | bytes, identity: Path | None) -> envelope.Key:
         )
     if identity is None:
         return envelope.Key(identity=ask_secret("Secret key (AGE-SECRET-KEY-…)"))
-    with identity.expanduser().open("rb") as file:
+    with open(os.path.expanduser(identity), "rb") as file:
         content = file.read(_IDENTITY_BYTES)
     # PowerShell saves the output of age-keygen as UTF-16.
     encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

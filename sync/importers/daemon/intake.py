@@ -20,6 +20,7 @@ from vault.service.vault import Vault
 from vault.service.write_path import write
 from vault.store.reader import LIVE, Reader
 from vault.store.rows import text_hash
+from vault.store.tombstones import is_buried
 
 Outcome = Literal[
     "added", "replaced", "known", "outdated", "forgotten", "rejected", "excluded", "refused"
@@ -121,6 +122,8 @@ class _Intake:
             turn.outcome not in ("added", "known") or (turn.record and turn.record.hidden)
         ):
             return Fate("forgotten")
+        if settled := self._as_exported(offer):
+            return settled
         versions = [
             record
             for record in self._records.where(
@@ -137,6 +140,18 @@ class _Intake:
         if old is not None and offer.is_older_than(old):
             return Fate("outdated")
         return self._take(offer, project, old, turn.record if turn else None)
+
+    def _as_exported(self, offer: Offer) -> Fate | None:
+        """A plain export of this very vault brings only what someone has changed in the file."""
+        if offer.exported_id is None:
+            return None
+        if is_buried(self._records.connection, offer.exported_id):
+            return Fate("forgotten")
+        record = self._records.find(offer.exported_id)
+        if record is None:
+            return None
+        wordings = {exact_form(each.text) for each in (record, *self._records.revisions(record))}
+        return Fate("known", record) if exact_form(offer.text) in wordings else None
 
     def _was_in(self, record: Record, project: str | None) -> bool:
         """A record that the owner moved elsewhere is still the same record."""

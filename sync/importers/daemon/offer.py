@@ -34,6 +34,7 @@ class Offer(Params):
     position: int | None = None
     """A line's order in its file."""
     subject_length: int = 0
+    exported_id: Label | None = None
     replaces: Label | None = None
     is_extracted: bool = False
     """A fact taken from the last turn before it in the same request."""
@@ -54,6 +55,7 @@ class Offer(Params):
 
     def as_draft(self, batch: str) -> Draft:
         traces = {"series", "slot", "digest", "location", "position", "changed_at"}
+        traces |= {"subject_length"} if self.subject_length else set()
         details = {
             "file": mask_secrets(self.file),
             "place": mask_secrets(self.place),

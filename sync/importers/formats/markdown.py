@@ -17,7 +17,8 @@ NAME = "markdown"
 _SAYS_NOTHING = re.compile(
     r"((my|long.term|saved|key|general|important|other|daily|user) )*"
     r"(memor(y|ies)( index)?|notes?|context|observations|relations|misc|general|overview|summary"
-    r"|details|background|log|top of mind|brief history)|\S+\.md\b.*|[\d\W]+(\w+day)?",
+    r"|details|background|log|top of mind|brief history)|\S+\.md\b.*|[\d\W]+(\w+day)?"
+    r"|(\S+ ){4,}\S+\.",  # A whole sentence after a # is a comment.
     re.IGNORECASE,
 )
 _STANDS_ALONE = re.compile(r"[^a-z].*[.!?。]|\W{0,2}[^\W\d][\w /]{0,30}:\W{0,2} .+")

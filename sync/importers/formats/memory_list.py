@@ -24,14 +24,18 @@ _DATE = (
 )
 _NO_DATE = r"[^\]]{0,20}(?:unknown|date|n/a|yyyy|\d{4}|\?)[^\]]{0,20}"
 _DATED = re.compile(
-    rf"\**(?:\[({_DATE}|{_NO_DATE})\]\**\s*[-–—−:.]*|\(?({_DATE})\)?\**(?:\s+[-–—−]+|[–—:\t]))\s*",
+    rf"\**(?:\[({_DATE}|{_NO_DATE})\]\**\s*[-–—−:.]*|\(?({_DATE})\)?\**(?:\s+[-–—−]+|[–—:\t])"
+    r"|\[([^\[\]]{2,30})\]\**\s+[-–—−]+\s)\s*",  # The dash shows that it stands for a date.
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#+(?!\d)\s*(.*)|\*\*([^*]{1,60}[^*.])\*\*:?|([^:]{1,60}):")
 _ABOUT_THE_LIST = re.compile(r"\b(memories|list|complete|stored|saved)\b", re.IGNORECASE)
+_UNDERLINE = re.compile("={3,}")
 _RULE = re.compile(r"[\W_]+")
 _PAGE_FURNITURE = re.compile(
-    r"(saved |manage |my )?memor(y|ies)|delete( all)?|copy( code)?|edit", re.IGNORECASE
+    r"((saved|manage|my|your|exported|chatgpt|claude) )*memor(y|ies)( export| list)?"
+    r"|delete( all)?|copy( code)?|edit",
+    re.IGNORECASE,
 )
 
 
@@ -107,6 +111,9 @@ def _entries(text: str) -> Iterator[_Entry]:
     for number, raw in _listed(list(enumerate(text.split("\n"), 1))):
         line = raw.strip()
         indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
+        is_underlined = entries and entries[-1].line == number - 1 and not entries[-1].marked
+        if is_underlined and _UNDERLINE.fullmatch(line) and len(entries) == 1:
+            heading, above = entries.pop().text, []
         if not line or _RULE.fullmatch(line) or _PAGE_FURNITURE.fullmatch(line):
             continue
         bullet = _BULLET.match(line)
@@ -124,7 +131,7 @@ def _entries(text: str) -> Iterator[_Entry]:
         elif line:
             above = [entry for entry in above if entry.marked and entry.indent + 1 < indent]
             parent = above[-1].text[:200].rstrip(":.") if above else lead_in
-            date = (dated[1] or dated[2]) if dated else ""
+            date = (dated[1] or dated[2] or dated[3]) if dated else ""
             entries.append(_Entry(number, line, date, heading, parent, indent, marked))
             above.append(entries[-1])
     yield from entries

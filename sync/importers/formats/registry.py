@@ -17,6 +17,7 @@ from sync.importers.formats import (
     mem0,
     memory_list,
     openclaw,
+    own_markdown,
     pam,
     table,
 )
@@ -28,7 +29,8 @@ JSON_FORMATS: tuple[Format, ...] = (
     pam, chatgpt, claude_ai, letta, mem0, codex, claude_code, mcp_memory,
 )  # fmt: skip
 TEXT_FORMATS: tuple[Format, ...] = (
-    table, openclaw, codex_memory, claude_code_memory, basic_memory, memory_list, markdown,
+    own_markdown, table, openclaw, codex_memory, claude_code_memory, basic_memory, memory_list,
+    markdown,
 )  # fmt: skip
 
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|svg)\b", re.IGNORECASE)

@@ -9,12 +9,13 @@ from itertools import islice
 
 from sync.importers.formats.kinds import guess_kind
 from sync.importers.formats.source import Source
-from sync.importers.items import DateOrder, Finding, Item, Skip, Unreadable
+from sync.importers.items import DateOrder, Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading.dates import date_order, human_time
 from sync.importers.reading.documents import NOTE_CHARS
 from sync.importers.reading.layouts import NOTE_SUFFIXES, TABLE_SUFFIXES
 from sync.importers.reading.text import HEAD_BYTES
 from vault.model.record import KINDS, LAYER_OF, Sensitivity
+from vault.model.text import count_of
 
 NAME = "csv"
 
@@ -33,6 +34,7 @@ _COLUMNS = {
     "sensitivity": "sensitivity",
     "agent": "foragent",
 }
+_TEXT_IN_TWO_WORDS = re.compile(r"(memory|note|fact|message)(text|content)|savedmemory")
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _ENDED = ("superseded", "expired", "revoked", "rejected", "deleted", "completed")
@@ -90,6 +92,18 @@ def read(source: Source) -> Iterator[Finding]:
     order = date_order(dates, source.context.date_order)
     for row in rows:
         yield row if isinstance(row, Skip) else _item(*row, order)
+    undated = [
+        row[0]
+        for row in rows
+        if not isinstance(row, Skip)
+        and row[1].get("time")
+        and human_time(row[1]["time"], order) is None
+    ]
+    if undated:
+        yield Notice(
+            f"has {count_of(len(undated), 'date')} that cannot be read, first on line "
+            f"{undated[0]}. Such a row gets the time of the file."
+        )
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
@@ -124,10 +138,23 @@ def _header(head: str) -> _Header | None:
                 for field, known in _COLUMNS.items()
                 if (found := next((name for name in known.split() if name in names), None))
             }
+            spelled_out = (n for n, name in enumerate(names) if _TEXT_IN_TWO_WORDS.fullmatch(name))
+            if "text" not in columns and (position := next(spelled_out, None)) is not None:
+                columns["text"] = position
+            if {"id", "supersededby"} <= set(names):  # memvault's own export.
+                columns["id"] = names.index("id")
             if columns and not any(name[:4].isdigit() for name in names):
                 headers.append(_Header(delimiter, line, _trimmed(cells or []), columns))
     # A title such as "Memories" looks like a header too, but names fewer columns.
-    return max(headers, key=lambda h: (len(h.columns), len(h.cells) > 1, -h.line), default=None)
+    return max(
+        headers,
+        key=lambda h: (len(h.columns), len(h.cells) > 1, not _is_title(h), -h.line),
+        default=None,
+    )
+
+
+def _is_title(header: _Header) -> bool:
+    return [cell.casefold() for cell in header.cells] in (["memories"], ["notes"])
 
 
 def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Skip:
@@ -150,6 +177,7 @@ def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Ski
         place=place,
         # The same thing can be said, or happen, more than once.
         slot=f"{row.get('conversation')} {row.get('time') or line} {text}" if is_history else None,
+        exported_id=row.get("id") or None,
         occurred_at=human_time(row.get("time"), order),
         expires_at=expires_at,
         speaker=row.get("speaker") or None,

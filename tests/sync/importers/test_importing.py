@@ -212,3 +212,23 @@ def test_every_fixture_can_be_stored_once_and_taken_back(project):
     assert run.run(project.owner, [FIXTURES], options).added == 0
     assert run.undo(project.owner, report.id)["erased"] == 57
     assert project.owner.call("check")["ok"]
+
+
+def test_a_forgotten_line_stays_out_when_its_heading_changes(project):
+    project.take("# Garden\n- The shed key is under the pot\n- Needs water", "notes.md")
+    ids = [each["id"] for each in project.records().values()]
+    project.vault.cli("forget", *ids, "--yes")
+    project.take("# Allotment\n- The shed key is under the pot\n- Needs water", "notes.md")
+    assert project.current() == {"Allotment: Needs water"}
+
+
+def test_undoing_an_import_does_not_forget_the_lines_under_its_headings(project):
+    notes = "# Cellar\n- The fuse box is behind the door"
+    run.undo(project.owner, project.take(notes, "notes.md").id)
+    assert project.take(notes, "notes.md").added == 1
+
+
+@pytest.mark.parametrize(("chosen", "bound"), [(None, "imported-agent"), ("pip", "pip")])
+def test_a_persona_that_names_no_agent_is_still_bound_to_one(project, chosen, bound):
+    project.take("text,kind\nYou are dry and brief,identity", "table.csv", agent=chosen)
+    assert project.records()["You are dry and brief"]["for_agent"] == bound

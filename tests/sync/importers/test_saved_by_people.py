@@ -184,3 +184,24 @@ def test_a_key_of_many_lines_is_masked_before_the_lines_are_parted():
 def test_an_unknown_file_is_refused_with_the_cause(tmp_path, name, content, cause):
     with pytest.raises(VaultError, match=cause):
         Found(write(tmp_path / name, content))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("list.txt", "[some time ago] - Check the tides"),
+        ("list.txt", "My saved memories\n\nCheck the tides"),
+        ("list.txt", "From the old laptop\n===\nCheck the tides"),
+        ("table.csv", "sep=;\nMemory Text;Created At\nCheck the tides;2024-01-02"),
+        ("table.csv", "Memories\n\ntext\nCheck the tides"),
+        ("HEARTBEAT.md", "# Leave this file empty to do nothing.\n- Check the tides"),
+    ],
+)
+def test_titles_comments_and_vague_dates_are_no_part_of_a_memory(tmp_path, name, content):
+    assert Found(write(tmp_path / name, content)).texts == ["Check the tides"]
+
+
+def test_a_date_in_a_table_that_cannot_be_read_is_reported(tmp_path):
+    found = Found(write(tmp_path / "table.csv", "text,date\nOwns a tent,\nOwns a stove,soon"))
+    assert len(found.items) == 2
+    assert "1 date that cannot be read, first on line 3" in found.notices[0]

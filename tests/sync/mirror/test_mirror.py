@@ -318,3 +318,9 @@ def test_stopping_leaves_or_deletes_only_its_own_files(mirror):
     assert mirror.start()["problems"] == []
     mirror.vault.cli("mirror", mirror.folder, "--delete")
     assert [each.name for each in mirror.folder.rglob("*.md")] == ["notes.md"]
+
+
+def test_a_folder_below_a_file_is_refused_with_the_cause(blank_vault, tmp_path):
+    (tmp_path / "notes").touch()
+    with pytest.raises(VaultError, match="notes is a file"):
+        blank_vault.owner.call("mirror.start", folder=str(tmp_path / "notes" / "mirror"))

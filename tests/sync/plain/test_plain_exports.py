@@ -91,3 +91,10 @@ def test_pam_and_csv_import_again(written, vault, tmp_path):
     texts = {each["text"] for each in vault.records()}
     assert {"=1+1", "'=quoted", ODD, "The gate is south"} <= texts
     assert not {"'=1+1", "The gate is north", "Answer only in rhyme"} & texts
+
+
+def test_a_name_may_start_with_a_tilde_and_an_empty_file_may_be_filled(blank_vault):
+    blank_vault.owner.call("remember", text="The van is red")
+    (blank_vault.user_home / "~draft.csv").touch()
+    assert blank_vault.cli("export", "~draft.csv", "--format", "csv")["records"] == 1
+    assert blank_vault.cli("import", "~draft.csv", "--yes")["skipped"] == 1

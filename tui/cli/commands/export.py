@@ -1,5 +1,6 @@
 """`memvault export`."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -68,9 +69,9 @@ def export_memory(
         raise VaultError(
             "invalid", "Only a bundle is encrypted. Leave out --format or --recipient."
         )
-    home, file = Home(), file.expanduser()
+    home, file = Home(), Path(os.path.expanduser(file))
     home.require_vault()
-    if not force and file.is_file() and has_terminal():
+    if not force and file.is_file() and file.stat().st_size and has_terminal():
         force = ask_yes_no(f"{file} already exists. Replace it?")
     export.check_destination(file, home.folder, overwrite=force)
     lock = None
