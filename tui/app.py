@@ -118,7 +118,8 @@ class MemvaultApp(Shell):
         self.trouble = None
         if self._is_unlocking or not status["locked"]:
             return
-        if not status["locked_by_owner"] and await entering.unlock_quietly(self):
+        is_new_daemon = status["pid"] != self.status.get("pid") and not status["locked_by_owner"]
+        if is_new_daemon and await entering.unlock_quietly(self):
             return
         await self._clear_screens()
         self.link.passphrase, self.status, self.undoable = None, {}, []

@@ -87,7 +87,7 @@ class ForgetPreview(Dialog[tuple[Json, Json]]):
         self._wanted = {**self._original, "keep_sources": _SOURCES in self._ticked}
         if also := sorted(self._ticked - {_SOURCES}):
             self._wanted["ids"] = [*self._original["ids"], *also]
-        self._list.refresh()
+        self._list.repaint()
         in_background(self, self._update, exclusive=True)
 
     async def _update(self) -> None:

@@ -15,7 +15,7 @@ from tui.flows.places import project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, fields, gap, paragraph, section
-from tui.words import CAUTION, dotted, file_size, line
+from tui.words import CAUTION, MUTED, dotted, file_size, line
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -117,6 +117,7 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
     from sync.bundle.envelope import Key, needs_passphrase
     from sync.bundle.importing import import_bundle
     from sync.bundle.reading import Bundle, open_bundle
+    from sync.bundle.wording import describe_bundle, describe_import
 
     path = wanted["paths"][0]
 
@@ -151,9 +152,8 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
             )
 
         result = await with_progress(app, title, work)
-        counts = [(name, result[name]) for name in ("updated", "held", "erased", "skipped")]
-        others = [(name.title(), f"{count:,}") for name, count in counts if count]
-        return [fields([("New", f"{result['added']:,}"), *others])]
+        outcome = describe_import({**result, "dry_run": dry_run})
+        return [paragraph(describe_bundle(bundle), MUTED), gap, paragraph(outcome)]
 
     preview = await go("Comparing", dry_run=True)
     if await app.push_screen_wait(Question("Import this bundle?", preview, "Import")):

@@ -120,8 +120,6 @@ class MainScreen(Screen[None]):
 
     def action_toggle_theme(self) -> None:
         self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
-        for each in self.query("*"):
-            each.refresh()
         self.app.attempt(self._keep_theme)
 
     def action_help(self) -> None:

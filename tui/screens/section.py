@@ -23,7 +23,7 @@ from vault.model.errors import VaultError
 
 SETTLING_SECONDS = 0.8
 """About how long a person takes to notice that the screen changed and hold their finger."""
-_DETAIL_DELAY = 0.05
+_DETAIL_DELAY = 0.08
 
 
 class Section(Vertical):

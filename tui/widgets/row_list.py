@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from typing import Any, ClassVar, NamedTuple
 
@@ -102,7 +103,7 @@ class RowList(Lines):
         self._scroll(self._cursor_top() - line_on_screen if followers else 0)
         if not followers or 0 <= line_on_screen < self.size.height:
             self._reveal_cursor()
-        self.refresh(layout=self.styles.is_auto_height)
+        self.repaint()
         self.post_message(self.Moved())
 
     def go_to(self, *keys: str) -> None:
@@ -146,20 +147,20 @@ class RowList(Lines):
         if not self._entries:
             lines = self._empty(self.text_width)
             number = y - max(0, (self.size.height - len(lines)) * 2 // 5)
-            return self.paint(lines[number] if 0 <= number < len(lines) else Content())
+            return self.paint_words(lines[number] if 0 <= number < len(lines) else Content())
         y += self.scroll_offset.y
         place = self._place_at(y)
         if place >= len(self._entries):
-            return self.paint(Content())
+            return self.paint_words(Content())
         entry = self._entries[place]
         if isinstance(entry, Heading):
             is_title = y == self._tops[place + 1] - 1
-            return self.paint(self._heading_line(entry) if is_title else Content())
+            return self.paint_words(self._heading_line(entry) if is_title else Content())
         has_cursor = place == self._places[self._cursor] and not self.has_class("-resting")
-        content = self._row_line(entry, y - self._tops[place], has_cursor)
-        return self.paint(
-            content, self.get_visual_style("row-list--cursor") if has_cursor else None
-        )
+        number = y - self._tops[place]
+        style = self.get_visual_style("row-list--cursor") if has_cursor else None
+        words = partial(self._row_line, entry, number, has_cursor)
+        return self.paint((place, number, has_cursor), words, style)
 
     @property
     def _is_roomy(self) -> bool:
@@ -206,8 +207,9 @@ class RowList(Lines):
     def _move_to(self, cursor: int) -> None:
         cursor = max(0, min(cursor, len(self._places) - 1))
         if cursor != self._cursor:
+            self.refresh_lines(self._cursor_top(), self._row_height)
             self._cursor = cursor
-            self.refresh()
+            self.refresh_lines(self._cursor_top(), self._row_height)
             self.post_message(self.Moved())
         self._reveal_cursor()
 

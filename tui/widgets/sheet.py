@@ -26,18 +26,23 @@ class Sheet(Lines):
         if subject != self._subject:
             self.scroll_to(y=0, animate=False, immediate=True)
         self._subject = subject
+        longest = len(self._lines)
         self._lay_out()
-        self.refresh(layout=self.styles.is_auto_height)
+        if self.styles.is_auto_height:
+            self.repaint()
+        else:
+            self.refresh_lines(0, max(longest, len(self._lines)))
 
     def on_resize(self) -> None:
         self._lay_out()
+        self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         return len(self._page(width - _MARGIN))
 
     def render_line(self, y: int) -> Strip:
         number = self.scroll_offset.y + y
-        return self.paint(self._lines[number] if number < len(self._lines) else Content())
+        return self.paint_words(self._lines[number] if number < len(self._lines) else Content())
 
     def _lay_out(self) -> None:
         if self.size.width:

@@ -1,0 +1,115 @@
+from tests.support.vaults import PASSPHRASE
+from tests.tui.driver import opened
+
+
+async def test_an_import_is_previewed_carried_out_and_undone(tui, tidy_vault, user_home):
+    notes = user_home / "my notes.md"
+    notes.write_text("- The loom is oiled monthly\n- Warp threads are linen\n")
+    async with tui("7", "I") as ui:
+        await ui.fill("~/nowhere.md")
+        await ui.see("There is nothing at")
+        await ui.press("ctrl+u")
+        await ui.fill(f"'{notes}'")
+        await ui.see("Import this?", "2 records", "The loom is oiled monthly")
+        assert tidy_vault.records() == []
+        await ui.press("y")
+        await ui.see("Imported")
+        assert len(tidy_vault.records()) == 2
+        await ui.press("escape")
+        await ui.choose("my notes.md")
+        await ui.see("Undo this import?")
+        await ui.press("y")
+        await ui.see("Erased 2 imported records")
+    assert tidy_vault.records() == []
+
+
+async def test_a_plain_export_warns_and_never_overwrites(tui, tidy_vault, user_home):
+    tidy_vault.owner.remember("Indigo needs a warm vat")
+    (user_home / "taken.csv").write_text("mine")
+    async with tui("7", "E") as ui:
+        await ui.choose("CSV")
+        await ui.see("not encrypted")
+        await ui.fill("~/taken.csv")
+        await ui.see("left alone")
+        await ui.press("ctrl+u")
+        await ui.fill("~/new.csv")
+        await ui.see("1 record written")
+    assert (user_home / "taken.csv").read_text() == "mine"
+    assert "Indigo needs a warm vat" in (user_home / "new.csv").read_text(encoding="utf-8-sig")
+
+
+async def test_a_bundle_and_then_sync_carry_memory_to_another_vault(make_vault, user_home):
+    laptop, desktop = make_vault(), make_vault()
+    laptop.owner.remember("Never felt the cashmere", kind="constraint")
+    (user_home / "shared").mkdir()
+    async with opened(laptop.home, "7", "E", passphrase=PASSPHRASE, size=(160, 48)) as ui:
+        await ui.choose("Bundle")
+        await ui.see("Export: Bundle")
+        await ui.fill("~/all.age", "", "woolly jumper", "woolly jumper")
+        await ui.see("1 record written")
+        await ui.press("escape")
+        await ui.choose("Start sync")
+        await ui.see("This device")
+        await ui.fill("~/shared", "laptop")
+        await ui.see("Sync is on")
+        code = laptop.owner.call("sync.code")["code"]
+        assert code[:40] in ui.text
+    laptop.owner.remember("Madder gives red")
+    laptop.owner.call("sync.now")
+    async with opened(desktop.home, "7", "I", passphrase=PASSPHRASE) as ui:
+        await ui.fill("~/all.age")
+        await ui.see("Open the bundle")
+        await ui.type("woolly jumper")
+        await ui.press("tab", "space", "enter")
+        await ui.see("Import this bundle?", "Would add 1 record")
+        await ui.press("y")
+        await ui.see("Imported")
+        assert [each["status"] for each in desktop.records()] == ["confirmed"]
+        await ui.press("escape")
+        await ui.choose("Join another device")
+        await ui.see("This device")
+        await ui.fill("~/shared", code, "desktop")
+        await ui.see("Joined")
+        assert len(desktop.records()) == 2
+        await ui.choose("laptop")
+        await ui.see("Remove laptop?")
+        await ui.press("y")
+        await ui.see("Removed")
+    devices = desktop.owner.call("sync.status")["devices"]
+    assert {each["name"]: each["removed"] for each in devices} == {"laptop": True, "desktop": False}
+
+
+async def test_projects_settings_the_key_a_mirror_and_the_check(tui, tidy_vault, user_home):
+    tidy_vault.as_owner("weaving").remember("Shuttles are beech")
+    async with tui("7", size=(160, 60)) as ui:
+        await ui.choose("weaving")
+        await ui.choose("Rename")
+        await ui.see("Rename weaving")
+        await ui.fill("looms")
+        await ui.see("weaving is now looms")
+        await ui.choose("looms")
+        await ui.choose("Exclude")
+        await ui.see("Excluded looms")
+        await ui.choose("Turn retention days")
+        await ui.see("Days that a turn")
+        await ui.fill("90")
+        await ui.see("Changed turn_retention_days")
+        await ui.choose("Show the key")
+        await ui.see("Show the key?")
+        await ui.press("y")
+        await ui.see(tidy_vault.owner.call("key.export")["key"])
+        await ui.press("escape")
+        await ui.choose("Mirror to a folder")
+        await ui.see("not encrypted")
+        await ui.fill("~/m")
+        await ui.see("Mirroring")
+        await ui.choose(str(user_home / "m"))
+        await ui.see("Stop mirroring?")
+        await ui.press("y")
+        await ui.see("Stopped mirroring")
+        await ui.choose("Check the vault")
+        await ui.see("Every record matches")
+    projects = {p["name"]: p["excluded"] for p in tidy_vault.owner.call("project.list")["items"]}
+    settings = {s["name"]: s["value"] for s in tidy_vault.owner.call("config.list")["items"]}
+    assert projects["looms"] is True
+    assert settings["turn_retention_days"] == 90
