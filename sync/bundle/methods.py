@@ -22,9 +22,9 @@ from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Label, Params, Text, decode_base64
 from vault.server.registry import Api, Call
+from vault.service.access.projects import enter_project, match_project, require_project
 from vault.service.change import Change
-from vault.service.forget import remove_copies
-from vault.service.projects import enter_project, match_project, require_project
+from vault.service.forgetting.forget import remove_copies
 from vault.store.meta import set_value
 
 API = Api(features=[BundleDesk])

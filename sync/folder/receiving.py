@@ -9,7 +9,7 @@ from sync.state.projects import follow_projects
 from sync.state.records import Entry
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.forget import remove_copies
+from vault.service.forgetting.forget import remove_copies
 from vault.store.ledger import Event
 
 SYNC = Caller(name="sync:folder", party="vault")

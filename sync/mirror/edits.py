@@ -13,11 +13,11 @@ from vault.model.errors import VaultError
 from vault.model.record import Record
 from vault.model.text import exact_form
 from vault.model.times import HOUR, parse_time
-from vault.service import conflicts
 from vault.service.caller import importer
 from vault.service.change import Change
-from vault.service.update import Update, apply_update
-from vault.service.write_path import write
+from vault.service.writing import conflicts
+from vault.service.writing.update import Update, apply_update
+from vault.service.writing.write_path import write
 from vault.store.tombstones import is_buried
 
 MIRROR = importer("mirror")

@@ -11,7 +11,7 @@ from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
-from vault.service.projects import enter_project
+from vault.service.access.projects import enter_project
 
 API = Api(features=[Mirrors])
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from sync.state.fields import device_of
 from sync.state.shapes import ProjectIdentity
+from vault.service.access.projects import merge_projects
 from vault.service.caller import Caller
-from vault.service.projects import merge_projects
 from vault.service.vault import Vault
 
 

@@ -11,7 +11,7 @@ from sync.state.fields import FIRST_REAL_STAMP
 from vault.model.record import Record
 from vault.model.text import exact_form
 from vault.service.change import Change
-from vault.service.conflicts import is_state
+from vault.service.writing.conflicts import is_state
 
 HELD_AS_RIVAL = "instr(standing_stamp, '/')"
 """The SQL condition for it."""

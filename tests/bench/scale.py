@@ -29,7 +29,7 @@ from vault.recall.contents.vectors import VectorIndex
 from vault.recall.embedding.embedder import Embedding
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.english import STOP_WORDS
-from vault.service.admission import agent_caller
+from vault.service.access.admission import agent_caller
 
 QUERIES = 200
 _REAL_VECTORS = 500

@@ -5,12 +5,12 @@ from uuid import uuid4
 
 from vault.model.draft import Draft
 from vault.model.scope import Grant, Viewer
-from vault.service.admission import agent_caller
-from vault.service.agents import add_agent
+from vault.service.access.admission import agent_caller
+from vault.service.access.agents import add_agent
 from vault.service.caller import THE_OWNER
-from vault.service.context import Request, context
 from vault.service.conversations.closing import close_conversation
-from vault.service.remember import Item, remember
+from vault.service.reading.context import Request, context
+from vault.service.writing.remember import Item, remember
 
 
 class Chat:

@@ -15,11 +15,13 @@ from tests.support.vaults import PASSPHRASE
 from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.model.draft import Draft
-from vault.service import decisions, forget, write_path
 from vault.service.caller import THE_OWNER, Caller
 from vault.service.creation import create_vault
-from vault.service.edit import Edit, apply_edit
+from vault.service.deciding import decisions
+from vault.service.forgetting import forget
 from vault.service.vault import Vault
+from vault.service.writing import write_path
+from vault.service.writing.edit import Edit, apply_edit
 from vault.store.verification import verify_ledger
 
 OWNER = replace(THE_OWNER, passed_gate=True)

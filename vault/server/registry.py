@@ -7,7 +7,7 @@ from typing import Any, TypeVar, get_type_hints
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Params
-from vault.service.admission import Visit
+from vault.service.access.admission import Visit
 from vault.service.caller import Caller
 from vault.service.feature import Feature
 from vault.service.keeper import Keeper

@@ -18,10 +18,10 @@ from vault.model.text import one_line
 from vault.server import wire
 from vault.server.params import Label, Params, Text, validate
 from vault.server.registry import Api, Call, Control, Method
-from vault.service.admission import Visit, identify_caller, require_not_paused, token_hash_of
+from vault.service.access.admission import Visit, identify_caller, require_not_paused, token_hash_of
+from vault.service.access.projects import relink_notice
 from vault.service.change import new_id
 from vault.service.keeper import Keeper
-from vault.service.projects import relink_notice
 
 _HELLO_SECONDS = 60
 _DRAIN_SECONDS = 15

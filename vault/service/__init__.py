@@ -1,1 +1,1 @@
-"""One module per use case. Every door into the vault calls these."""
+"""The open vault, and a folder for each kind of use case. Every door into the vault calls these."""

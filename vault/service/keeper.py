@@ -105,9 +105,12 @@ class Keeper:
     def lock(self) -> None:
         """Stays locked across restarts, until `unlock`."""
         with self._turning:
-            self.close()
-            self.failure = self._keys_of_failure = None
-            write_atomically(self.home.locked_marker, b"")
+            # The marker comes first, or a client with the passphrase would unlock it again.
+            try:
+                write_atomically(self.home.locked_marker, b"")
+            finally:
+                self.close()
+                self.failure = self._keys_of_failure = None
 
     def close(self) -> None:
         with self._turning:

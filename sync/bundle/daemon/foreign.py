@@ -16,12 +16,12 @@ from vault.model.record import LIVE_STATUSES, Record
 from vault.model.secrets import find_secrets, mask_secrets
 from vault.model.sensitivity import is_sensitive
 from vault.model.trust import POLICY_VERSION, UNREVIEWED_LIFETIME, judge
-from vault.service import conflicts
 from vault.service.caller import importer
 from vault.service.change import Change
-from vault.service.decisions import ASKED_ACTION
-from vault.service.update import Update, apply_update
-from vault.service.write_path import claim_for
+from vault.service.deciding.decisions import ASKED_ACTION
+from vault.service.writing import conflicts
+from vault.service.writing.update import Update, apply_update
+from vault.service.writing.write_path import claim_for
 from vault.store.ledger import tick_of
 from vault.store.tombstones import is_buried
 

@@ -11,7 +11,7 @@ from vault.model import limits
 from vault.model.presentation import Json
 from vault.model.times import format_time
 from vault.service.caller import Caller
-from vault.service.search import note_shown
+from vault.service.reading.search import note_shown
 from vault.service.vault import Vault
 from vault.store.reader import IN_LIST, Reader, as_list
 

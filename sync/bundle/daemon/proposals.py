@@ -12,11 +12,11 @@ from vault.model.record import LIVE_STATUSES, Origin, Record
 from vault.model.secrets import mask_secrets
 from vault.model.times import format_time
 from vault.server.params import without_nulls
-from vault.service import conflicts
 from vault.service.caller import Caller, importer
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
-from vault.service.write_path import write
+from vault.service.writing import conflicts
+from vault.service.writing.write_path import write
 from vault.store.rows import text_hash
 from vault.store.tombstones import is_buried
 

@@ -12,12 +12,13 @@ from vault.model.record import LAYER_OF, LIVE_STATUSES, Record
 from vault.model.sensitivity import is_sensitive
 from vault.model.text import exact_form, loose_form
 from vault.model.trust import Claim, judge
-from vault.service import conflicts, decisions
+from vault.service.access.projects import enter_project, match_project
 from vault.service.caller import Caller, importer
 from vault.service.change import Change
-from vault.service.projects import enter_project, match_project
+from vault.service.deciding import decisions
 from vault.service.vault import Vault
-from vault.service.write_path import write
+from vault.service.writing import conflicts
+from vault.service.writing.write_path import write
 from vault.store.reader import LIVE, Reader
 from vault.store.rows import text_hash
 from vault.store.tombstones import is_buried

@@ -5,11 +5,11 @@ from vault.model.presentation import Json
 from vault.model.record import Record
 from vault.model.text import one_line
 from vault.model.times import format_time
-from vault.service import conflicts
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.forget import remove_copies
+from vault.service.forgetting.forget import remove_copies
 from vault.service.vault import Vault
+from vault.service.writing import conflicts
 from vault.store.reader import CURRENT
 
 _AT_ONCE = 2000

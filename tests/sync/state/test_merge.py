@@ -29,7 +29,7 @@ from tests.sync.vaults import (
     texts,
 )
 from vault.model.times import DAY, HOUR
-from vault.service import projects
+from vault.service.access import projects
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from tests.vault.agents.support import HOOKED_CLIENTS, Session, context_in
 from vault.model.briefing import CLOSING, OPENING
-from vault.service.hooks import PROMPTS_BETWEEN_BRIEFINGS
+from vault.service.conversations.hooks import PROMPTS_BETWEEN_BRIEFINGS
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ import pytest
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import wait_for
 from vault.model.errors import VaultError
-from vault.service import approvals
-from vault.service.authorize import Deed, authorize
+from vault.service.authority import approvals
+from vault.service.authority.authorize import Deed, authorize
 from vault.service.caller import THE_OWNER
 
 numbers = count()

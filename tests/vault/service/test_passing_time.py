@@ -5,16 +5,17 @@ import pytest
 from vault.model.draft import Draft
 from vault.model.scope import Grant
 from vault.model.times import DAY
-from vault.service import decisions, integrity
-from vault.service.admission import agent_caller
-from vault.service.agents import add_agent
+from vault.service.access.admission import agent_caller
+from vault.service.access.agents import add_agent
 from vault.service.caller import THE_OWNER, Caller
 from vault.service.configure import change_settings
-from vault.service.context import count_waiting
-from vault.service.housekeeping import Housekeeping
-from vault.service.remember import Item, remember
-from vault.service.search import Query, search
-from vault.service.update import Update, update
+from vault.service.deciding import decisions
+from vault.service.reading.context import count_waiting
+from vault.service.reading.search import Query, search
+from vault.service.upkeep import integrity
+from vault.service.upkeep.housekeeping import Housekeeping
+from vault.service.writing.remember import Item, remember
+from vault.service.writing.update import Update, update
 
 OWNER_AT_THE_GATE = Caller(name="owner", party="owner", passed_gate=True)
 

@@ -1,6 +1,6 @@
 from tests.support.chat import Chat
 from vault.model.times import DAY
-from vault.service.review import review
+from vault.service.deciding.review import review
 
 SHELF = "The label printer is on shelf {}"
 

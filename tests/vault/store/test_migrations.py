@@ -6,7 +6,7 @@ from tests.support.local import open_local_vault
 from tests.support.vaults import refusal
 from vault.model.draft import Draft
 from vault.service.caller import THE_OWNER
-from vault.service.remember import Item, remember
+from vault.service.writing.remember import Item, remember
 from vault.store import migrations
 from vault.store.cipher import connect
 

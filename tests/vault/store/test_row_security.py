@@ -4,7 +4,7 @@ from tests.support.vaults import refusal
 from vault.model.draft import Draft
 from vault.model.scope import Viewer
 from vault.service.caller import THE_OWNER
-from vault.service.write_path import write
+from vault.service.writing.write_path import write
 
 ADA = Viewer(agent="ada", project="kite")
 

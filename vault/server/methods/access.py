@@ -11,9 +11,10 @@ from vault.model.scope import Grant
 from vault.server.methods.memory import Context
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service import agents, context, projects
-from vault.service.admission import agent_caller, require_not_paused
+from vault.service.access import agents, projects
+from vault.service.access.admission import agent_caller, require_not_paused
 from vault.service.configure import change_settings
+from vault.service.reading import context
 from vault.service.settings import EDITABLE, Settings
 
 API = Api()

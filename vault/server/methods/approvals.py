@@ -11,9 +11,9 @@ from vault.model.presentation import Json
 from vault.model.times import parse_when
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service import approvals
-from vault.service.authorize import Deed, authorize
-from vault.service.projects import enter_project, match_project
+from vault.service.access.projects import enter_project, match_project
+from vault.service.authority import approvals
+from vault.service.authority.authorize import Deed, authorize
 
 API = Api(features=[approvals.Accounts])
 

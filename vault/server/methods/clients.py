@@ -5,9 +5,9 @@ from pydantic import Field
 from vault.model.presentation import Json, present
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
-from vault.service.hooks import Event, Hooks, Moment
-from vault.service.projects import relink_notice
-from vault.service.web_profile import web_profile
+from vault.service.access.projects import relink_notice
+from vault.service.conversations.hooks import Event, Hooks, Moment
+from vault.service.reading.web_profile import web_profile
 
 API = Api(features=[Hooks])
 

@@ -11,8 +11,8 @@ from vault.model.presentation import Json
 from vault.server.methods.approvals import expiry, one_project
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service import allowed_uses, credential_runs, credentials
-from vault.service.projects import require_project
+from vault.service.access.projects import require_project
+from vault.service.authority import allowed_uses, credential_runs, credentials
 
 API = Api(features=[credentials.Credentials])
 

@@ -10,8 +10,9 @@ from vault.model.presentation import Json
 from vault.model.times import format_optional
 from vault.server.params import Params
 from vault.server.registry import Api, Call, Control
-from vault.service import audit, browse, integrity
-from vault.service.repair import repair_vault
+from vault.service.reading import audit, browse
+from vault.service.upkeep import integrity
+from vault.service.upkeep.repair import repair_vault
 from vault.service.vault import Vault
 
 API = Api()

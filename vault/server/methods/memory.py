@@ -15,10 +15,12 @@ from vault.model.scope import Scope
 from vault.model.times import parse_when
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
-from vault.service import context, forget, remember, search, update
-from vault.service.forget_request import request_forget
-from vault.service.projects import relink_notice
+from vault.service.access.projects import relink_notice
+from vault.service.forgetting import forget
+from vault.service.forgetting.forget_request import request_forget
+from vault.service.reading import context, search
 from vault.service.settings import zone_named
+from vault.service.writing import remember, update
 
 API = Api()
 

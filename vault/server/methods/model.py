@@ -5,7 +5,7 @@ from vault.recall import models
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.configure import change_settings
-from vault.service.search_check import SearchCheck
+from vault.service.upkeep.search_check import SearchCheck
 
 API = Api(features=[SearchCheck])
 

@@ -11,10 +11,12 @@ from vault.model.transitions import Action
 from vault.server.methods.memory import Get, checked_query, instant, zone_of
 from vault.server.params import Ids, Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service import audit, browse, decisions, forget, inbox
-from vault.service.edit import Edit, apply_edit
-from vault.service.housekeeping import Housekeeping
-from vault.service.projects import enter_project, match_project
+from vault.service.access.projects import enter_project, match_project
+from vault.service.deciding import decisions, inbox
+from vault.service.forgetting import forget
+from vault.service.reading import audit, browse
+from vault.service.upkeep.housekeeping import Housekeeping
+from vault.service.writing.edit import Edit, apply_edit
 
 API = Api(features=[inbox.UndoLog, Housekeeping])
 

@@ -6,7 +6,7 @@ from vault.model.presentation import Json
 from vault.server.methods.memory import Get, instant
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service import overview
+from vault.service.reading import overview
 
 API = Api()
 

@@ -9,14 +9,14 @@ from vault.model.record import OWNER, Record
 from vault.model.scope import Viewer
 from vault.model.text import require_text
 from vault.model.triage.digest import Digest, summary_of, without_echoes
-from vault.service.admission import agent_caller, require_not_paused
+from vault.service.access.admission import agent_caller, require_not_paused
 from vault.service.caller import THE_OWNER, THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.table import Conversation
 from vault.service.vault import Vault
-from vault.service.write_path import write
+from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT
 
 _SOURCES_OF_A_SUMMARY = 450

@@ -19,9 +19,9 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use, saying_the_same
-from vault.service.evidence import was_marked_sensitive
-from vault.service.update import Update, apply_update
-from vault.service.write_path import write
+from vault.service.writing.evidence import was_marked_sensitive
+from vault.service.writing.update import Update, apply_update
+from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT
 
 _SOURCES_KEPT = 20

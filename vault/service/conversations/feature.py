@@ -4,7 +4,6 @@ from vault.model.record import Record
 from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conflicts import is_state
 from vault.service.conversations import table
 from vault.service.conversations.closing import close, close_overdue
 from vault.service.conversations.extraction import Extraction
@@ -12,8 +11,9 @@ from vault.service.conversations.handoffs import AUTOMATIC, follow_tasks
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.overlap import give_way
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
-from vault.service.evidence import RECENT
 from vault.service.feature import Feature
+from vault.service.writing.conflicts import is_state
+from vault.service.writing.evidence import RECENT
 
 
 class Conversations(Feature):

@@ -13,7 +13,7 @@ from vault.service.conversations import table
 from vault.service.conversations.closing import records_of
 from vault.service.conversations.lookup import proposer
 from vault.service.vault import Vault
-from vault.service.write_path import write
+from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT, IN_LIST, as_list
 
 AUTOMATIC = "automatic"

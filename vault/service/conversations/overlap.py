@@ -5,11 +5,11 @@ With a quote, the write path refines the extracted record. This is for a write w
 
 from vault.model.record import Record
 from vault.model.triage.statements import covers, gist
-from vault.service import conflicts
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
 from vault.service.conversations import table
-from vault.service.evidence import RECENT
+from vault.service.writing import conflicts
+from vault.service.writing.evidence import RECENT
 
 _LATEST_EXTRACTIONS = 40
 

@@ -18,7 +18,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use
-from vault.service.forget_request import withdraw
+from vault.service.forgetting.forget_request import withdraw
 from vault.store.reader import CURRENT
 
 _REQUESTS_OF_A_TURN = 5

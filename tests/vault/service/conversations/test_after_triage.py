@@ -1,8 +1,8 @@
 """A model acts on a turn that triage has already acted on."""
 
 from tests.support.chat import Chat
-from vault.service.forget_request import request_forget
-from vault.service.update import Update, update
+from vault.service.forgetting.forget_request import request_forget
+from vault.service.writing.update import Update, update
 
 EMAIL = "I prefer email over phone."
 MOVED = "Stand-up is now at 10:30."

@@ -1,9 +1,9 @@
 from tests.support.chat import Chat
 from vault.model.times import DAY, HOUR
-from vault.service.agents import revoke_agent
+from vault.service.access.agents import revoke_agent
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.feature import Conversations
-from vault.service.forget import Selector, forget
+from vault.service.forgetting.forget import Selector, forget
 
 DECISION = "We decided to use Postgres for the ledger."
 

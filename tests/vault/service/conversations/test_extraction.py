@@ -1,8 +1,8 @@
 from tests.support.chat import Chat
 from vault.model.times import DAY
-from vault.service import decisions
 from vault.service.configure import change_settings
-from vault.service.forget import Selector, forget
+from vault.service.deciding import decisions
+from vault.service.forgetting.forget import Selector, forget
 
 EMAIL = "I prefer email over phone."
 

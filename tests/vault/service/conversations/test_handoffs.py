@@ -1,7 +1,7 @@
 from tests.support.chat import Chat
 from vault.service.conversations.handoffs import refresh_handoff
-from vault.service.forget import Selector, forget
-from vault.service.update import Update, update
+from vault.service.forgetting.forget import Selector, forget
+from vault.service.writing.update import Update, update
 
 INVOICES = "We still need to migrate the invoices table."
 

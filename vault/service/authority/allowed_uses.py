@@ -9,8 +9,8 @@ from vault.keys.commands import Command
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.times import format_optional, format_time
-from vault.service import credentials
-from vault.service.agents import require_agent
+from vault.service.access.agents import require_agent
+from vault.service.authority import credentials
 from vault.service.caller import Caller
 from vault.service.vault import Vault
 from vault.store.cipher import Connection

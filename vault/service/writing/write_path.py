@@ -14,10 +14,10 @@ from vault.model.record import Record
 from vault.model.times import DAY
 from vault.model.trust import UNREVIEWED_LIFETIME, Claim, Verdict, judge
 from vault.recall.index import Embedding
-from vault.service import conflicts
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.composing import Remark, cleaned, compose, with_evidence
+from vault.service.writing import conflicts
+from vault.service.writing.composing import Remark, cleaned, compose, with_evidence
 from vault.store.reader import Reader
 
 Outcome = Literal["created", "updated", "duplicate"]

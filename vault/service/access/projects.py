@@ -11,11 +11,11 @@ from vault.model.draft import refuse_secrets
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import one_line, require_label, require_storable
-from vault.service.agents import save_grant
+from vault.service.access.agents import save_grant
+from vault.service.access.folders import IDENTITY_KINDS, Folder, identify
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.directory import Directory
-from vault.service.folders import IDENTITY_KINDS, Folder, identify
 from vault.service.vault import Vault
 
 

@@ -13,16 +13,16 @@ from vault.model.errors import VaultError
 from vault.model.secrets import mask_secrets
 from vault.model.text import count_of
 from vault.recall.english import STOP_WORDS
-from vault.service import context
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.feature import Feature
-from vault.service.prompt_recall import recall_for_prompt
-from vault.service.search import note_shown
+from vault.service.reading import context
+from vault.service.reading.prompt_recall import recall_for_prompt
+from vault.service.reading.search import note_shown
 from vault.service.vault import Vault
-from vault.service.write_path import write
+from vault.service.writing.write_path import write
 
 Moment = Literal["start", "prompt", "reply", "compact", "end"]
 

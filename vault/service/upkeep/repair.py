@@ -12,8 +12,8 @@ from vault.keys.slots import VaultKeys
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import KINDS, LIVE_STATUSES, STATUSES, Record
-from vault.service import integrity
 from vault.service.keeper import Keeper
+from vault.service.upkeep import integrity
 from vault.service.vault import INDEX_DUE, signers, wall_clock
 from vault.store import writer
 from vault.store.cipher import Connection, Row

@@ -9,12 +9,12 @@ from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.times import DAY, format_optional, format_time
-from vault.service.agents import require_agent
+from vault.service.access.agents import require_agent
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
 from vault.service.feature import Feature
 from vault.service.vault import Vault
-from vault.service.write_path import Written, write
+from vault.service.writing.write_path import Written, write
 from vault.store import spending
 from vault.store.reader import CURRENT, LIVE, Reader
 

@@ -7,7 +7,7 @@ from vault.model.presentation import Json, present
 from vault.model.record import Record
 from vault.model.times import format_optional
 from vault.model.trust import precedence
-from vault.service.audit import audit
+from vault.service.reading.audit import audit
 from vault.service.vault import Vault
 from vault.store.meta import get_value, set_value
 from vault.store.reader import UNEXPIRED, Reader

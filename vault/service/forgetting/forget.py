@@ -7,13 +7,13 @@ from vault.model.presentation import Json, present
 from vault.model.record import Record
 from vault.model.scope import EVERYTHING
 from vault.model.text import count_of
-from vault.service.audit import readers_of
+from vault.service.access.projects import require_project
 from vault.service.caller import Caller
-from vault.service.cascade import Cascade, trace
 from vault.service.change import Change
-from vault.service.decisions import reinstate_predecessors
-from vault.service.projects import require_project
-from vault.service.search import look_alikes
+from vault.service.deciding.decisions import reinstate_predecessors
+from vault.service.forgetting.cascade import Cascade, trace
+from vault.service.reading.audit import readers_of
+from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
 from vault.store.reader import Reader
 

@@ -10,12 +10,12 @@ from vault.model.record import Record
 from vault.recall.index import Embedding
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.composing import Remark
-from vault.service.conflicts import is_state
-from vault.service.replies import Retry
-from vault.service.search import look_alikes
+from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
-from vault.service.write_path import Written, write
+from vault.service.writing.composing import Remark
+from vault.service.writing.conflicts import is_state
+from vault.service.writing.replies import Retry
+from vault.service.writing.write_path import Written, write
 
 _REMARKS: dict[Remark, str] = {
     "masked": "Something that looked like a credential was masked.",

@@ -9,9 +9,9 @@ from vault.model.record import KINDS_OF, WORK_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.trust import precedence
 from vault.recall.index import Hit
-from vault.service.authority import live_authority
+from vault.service.authority.live import live_authority
 from vault.service.caller import Caller
-from vault.service.search import STATE_KINDS, Query, note_shown, search
+from vault.service.reading.search import STATE_KINDS, Query, note_shown, search
 from vault.service.vault import Vault
 from vault.store.reader import UNEXPIRED, Reader
 

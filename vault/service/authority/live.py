@@ -7,8 +7,8 @@ from vault.model.approvals import normalise_action
 from vault.model.record import Record
 from vault.model.text import one_line
 from vault.model.times import format_time
-from vault.service.allowed_uses import AllowedUse, uses_of
-from vault.service.authorize import may_spend
+from vault.service.authority.allowed_uses import AllowedUse, uses_of
+from vault.service.authority.authorize import may_spend
 from vault.service.caller import Caller
 from vault.service.vault import Vault
 from vault.store import spending

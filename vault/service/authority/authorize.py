@@ -8,7 +8,7 @@ from vault.model.approvals import Approval, Refusal, Verdict, judge
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.times import DAY
-from vault.service import approvals
+from vault.service.authority import approvals
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.vault import Vault

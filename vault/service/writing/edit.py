@@ -8,9 +8,10 @@ from vault.model.errors import VaultError
 from vault.model.record import LAYER_OF, Kind, Record, Sensitivity
 from vault.model.sensitivity import is_sensitive
 from vault.recall.index import Embedding
-from vault.service import conflicts, decisions
-from vault.service.cascade import withhold_digests
 from vault.service.change import Change
+from vault.service.deciding import decisions
+from vault.service.forgetting.cascade import withhold_digests
+from vault.service.writing import conflicts
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from vault.model.errors import VaultError
 from vault.model.record import OWNER
 from vault.model.scope import Viewer
-from vault.service.agents import hash_token
+from vault.service.access.agents import hash_token
+from vault.service.access.projects import Match, enter_project, match_project
 from vault.service.caller import Caller
 from vault.service.directory import Agent, Directory
-from vault.service.projects import Match, enter_project, match_project
 from vault.service.vault import Vault
 
 

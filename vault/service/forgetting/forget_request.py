@@ -9,11 +9,11 @@ from vault.model.record import OWNER, Record
 from vault.model.text import require_text
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller
-from vault.service.cascade import echoes_among, trace
 from vault.service.change import Change
-from vault.service.evidence import RECENT, find_quoted_turn, recent_user_turns
-from vault.service.forget import remove_copies
+from vault.service.forgetting.cascade import echoes_among, trace
+from vault.service.forgetting.forget import remove_copies
 from vault.service.vault import Vault
+from vault.service.writing.evidence import RECENT, find_quoted_turn, recent_user_turns
 from vault.store.reader import IN_LIST, as_list
 
 Outcome = Literal["erased", "hidden", "requested"]

@@ -12,8 +12,8 @@ from vault.model.record import KINDS_OF, Record
 from vault.model.scope import Viewer
 from vault.recall.index import Hit
 from vault.recall.terms import terms_of
-from vault.service import context
-from vault.service.search import Query, search
+from vault.service.reading import context
+from vault.service.reading.search import Query, search
 from vault.service.vault import Vault
 
 # Rules and scratch are in the briefing whatever the prompt.

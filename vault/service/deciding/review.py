@@ -8,13 +8,14 @@ from vault.model.record import Record
 from vault.model.scope import Viewer
 from vault.model.times import DAY
 from vault.recall.selection import Selection
-from vault.service import conflicts, inbox
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.handoffs import AUTOMATIC
+from vault.service.deciding import inbox
 from vault.service.feature import Feature
-from vault.service.search import STATE_KINDS, InUse, with_records
+from vault.service.reading.search import STATE_KINDS, InUse, with_records
 from vault.service.vault import Vault
+from vault.service.writing import conflicts
 from vault.store.reader import CURRENT, IN_LIST, LIVE, as_list
 
 STALE_AFTER = 14 * DAY

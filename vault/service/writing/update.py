@@ -15,15 +15,16 @@ from vault.model.text import require_text
 from vault.model.transitions import Action, require_transition
 from vault.model.trust import UNREVIEWED_LIFETIME, Verdict, judge
 from vault.recall.index import Embedding
-from vault.service import conflicts, decisions
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.composing import Remark, cleaned
-from vault.service.edit import Edit, apply_edit
-from vault.service.evidence import find_quoted_turn, was_marked_sensitive
-from vault.service.remember import reply_to
+from vault.service.deciding import decisions
 from vault.service.vault import Vault
-from vault.service.write_path import Written, claim_for, count_proposal
+from vault.service.writing import conflicts
+from vault.service.writing.composing import Remark, cleaned
+from vault.service.writing.edit import Edit, apply_edit
+from vault.service.writing.evidence import find_quoted_turn, was_marked_sensitive
+from vault.service.writing.remember import reply_to
+from vault.service.writing.write_path import Written, claim_for, count_proposal
 
 _REVISED = ("text", "expires_at", "quote", "origin", "derived_from", "sensitivity", "confidence")
 _INHERITED = ("kind", "key", "tags", "for_agent", "isolated", "policy_version")

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from vault.keys import commands
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.service import credentials
-from vault.service.allowed_uses import AllowedUse, uses_of
+from vault.service.authority import credentials
+from vault.service.authority.allowed_uses import AllowedUse, uses_of
 from vault.service.caller import Caller
 from vault.service.vault import Vault
 

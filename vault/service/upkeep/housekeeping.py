@@ -7,7 +7,7 @@ from vault.model.errors import VaultError
 from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
 from vault.service.feature import Feature
-from vault.service.forget import remove_copies
+from vault.service.forgetting.forget import remove_copies
 from vault.store.erasure import is_rewrite_due
 
 _FIRST_ROUND_SECONDS = 5

@@ -9,9 +9,9 @@ from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, R
 from vault.model.scope import EVERYTHING
 from vault.model.times import format_time
 from vault.recall.selection import Facets, Selection
-from vault.service.audit import ledger_entries, readers_of
-from vault.service.context import count_waiting
-from vault.service.search import as_it_read, present_hit, with_records
+from vault.service.reading.audit import ledger_entries, readers_of
+from vault.service.reading.context import count_waiting
+from vault.service.reading.search import as_it_read, present_hit, with_records
 from vault.service.vault import Vault
 from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, Reader, as_list
 

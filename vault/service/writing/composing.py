@@ -13,7 +13,7 @@ from vault.model.sensitivity import is_sensitive
 from vault.model.trust import POLICY_VERSION
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.evidence import find_quoted_turn, was_marked_sensitive
+from vault.service.writing.evidence import find_quoted_turn, was_marked_sensitive
 from vault.store.reader import Reader
 
 Remark = Literal["masked", "echo", "rejected_before", "quote_unverified", "quote_as_text"]

@@ -3,9 +3,9 @@
 from vault.model.errors import VaultError
 from vault.model.record import LIVE_STATUSES, Record
 from vault.model.transitions import TRANSITIONS, Action
-from vault.service import conflicts
-from vault.service.cascade import withhold_digests
 from vault.service.change import Change
+from vault.service.forgetting.cascade import withhold_digests
+from vault.service.writing import conflicts
 
 ASKED_ACTION = "asked_action"
 """In the `details` of a held proposal that asks to end a record rather than to reword it."""

@@ -1,0 +1,1 @@
+"""Who is calling, from which project, and with what grant."""

@@ -1,0 +1,1 @@
+"""What agents may do: approvals, and the use of credentials."""

@@ -1,0 +1,1 @@
+"""The owner's decisions: the inbox, undo, and the weekly review."""

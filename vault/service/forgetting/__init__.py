@@ -1,0 +1,1 @@
+"""Erasing a record with all that carries its words."""

@@ -1,0 +1,1 @@
+"""Finding and showing records: search, briefings, and the owner's views."""

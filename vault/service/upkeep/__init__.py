@@ -1,0 +1,1 @@
+"""Keeping the vault sound: checks, repair and housekeeping."""

@@ -1,0 +1,1 @@
+"""Storing and changing records: the one write path, and what leads into it."""
