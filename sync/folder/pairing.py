@@ -16,6 +16,8 @@ from vault.model.text import one_line
 from vault.service.caller import Caller
 from vault.service.vault import Vault
 
+_LOOKS_FOR_A_CARD = 3
+
 
 def start(vault: Vault, owner: Caller, folder: Path, name: str | None) -> Link:
     require_apart(vault.home.folder, folder)
@@ -34,11 +36,10 @@ def start(vault: Vault, owner: Caller, folder: Path, name: str | None) -> Link:
     return _enrol(vault, owner, new_membership(vault, folder, _name(name), roster), "start_sync")
 
 
-def read_roster(folder: Path, code: str) -> Roster:
-    """What a pairing code or a member's recovery code opens. It needs no vault."""
-    identity = identity_of(code)
+def _open_cards(folder: Path, identity: str) -> tuple[list[cards.Card], set[str]]:
     files = _scanned(folder)
-    found, faults = [], set()
+    found: list[cards.Card] = []
+    faults: set[str] = set()
     for digest in files.cards():
         try:
             opened = envelope.unseal(files.read(digest), [identity])
@@ -47,6 +48,16 @@ def read_roster(folder: Path, code: str) -> Roster:
             faults.add(error.fault)
         except OSError:
             continue
+    return found, faults
+
+
+def read_roster(folder: Path, code: str) -> Roster:
+    """What a pairing code or a member's recovery code opens. It needs no vault."""
+    # A running member replaces its card, which can vanish between our listing and our reading.
+    for _ in range(_LOOKS_FOR_A_CARD):
+        found, faults = _open_cards(folder, identity_of(code))
+        if found or faults:
+            break
     if found:
         latest = max(found, key=lambda each: len(each.roster.removed))
         return cards.absorb(latest.roster, found)
