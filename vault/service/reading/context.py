@@ -58,14 +58,15 @@ def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
     most = min(request.budget // _SHORTEST_LINE, 2000) + 1
     with vault.reading(viewer) as visible:
         shelves = {name: _shelf(visible, viewer, name, most, strict) for name in _SHELVES}
-        total = sum(
-            len(records) if len(records) < most else _count(visible, viewer, name, strict)
-            for name, records in shelves.items()
-            if name != "rules"
-        )
+        if strict:
+            shelves["rules"] = [each for each in shelves["rules"] if each.kind == "constraint"]
+            shelves["work"] = shelves["scratch"] = []
+        total = 0
+        for name, records in shelves.items():
+            is_whole = name == "rules" or len(records) < most
+            room = _COUNTED_UP_TO - total
+            total += len(records) if is_whole else _count(visible, viewer, name, strict, room)
     if strict:
-        shelves["rules"] = [each for each in shelves["rules"] if each.kind == "constraint"]
-        shelves["work"] = shelves["scratch"] = []
         state = [e for e in state if e.record and e.record.confirmed and e.section == "true"]
     on_shelves = [
         *(r for rs in shelves.values() for r in rs),
@@ -96,7 +97,7 @@ def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
             history + entries(shelves["scratch"]),
         ],
         others=[each for each in shelves["facts"] if each.id not in shadowed],
-        total=total + len(rules) - len(shadowed),
+        total=total - len(shadowed),
         total_is_floor=total >= _COUNTED_UP_TO,
         budget=request.budget,
         now=vault.now(),
@@ -175,11 +176,13 @@ def _shelf(visible: Reader, viewer: Viewer, name: str, most: int, strict: bool) 
     return sorted(records, key=precedence, reverse=True)
 
 
-def _count(visible: Reader, viewer: Viewer, name: str, strict: bool) -> int:
-    return sum(
-        visible.count(_on_shelf(place, viewer, name, strict), name, *values, most=_COUNTED_UP_TO)
-        for place, values in _places(viewer)
-    )
+def _count(visible: Reader, viewer: Viewer, name: str, strict: bool, most: int) -> int:
+    """Counting stops at `most`, so that a briefing costs the same in a vault of any size."""
+    count = 0
+    for place, values in _places(viewer):
+        condition = _on_shelf(place, viewer, name, strict)
+        count += visible.count(condition, name, *values, most=max(0, most - count))
+    return count
 
 
 def _shadowed(records: list[Record]) -> set[str]:
