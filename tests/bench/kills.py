@@ -25,7 +25,7 @@ def main(rounds=1000, seed=0):
         print(f"{sum(tally[work] for work in WORK)} rounds", file=sys.stderr)
     print(f"{rounds} rounds: nothing acknowledged was lost or undone, and every check passed.")
     for name, total in tally.items():
-        print(f"{name:<24}{total:>8,}")
+        print(f"{name:<26}{total:>8,}")
 
 
 if __name__ == "__main__":

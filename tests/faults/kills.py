@@ -19,7 +19,7 @@ from vault.service.creation import create_vault
 from vault.store import migrations
 
 WORK = ("writes", "forgetting", "import", "sync", "migration", "passphrase")
-_LONGEST_WAIT = {"import": 0.15, "migration": 0.45, "passphrase": 0.45}
+_SINGLE_STEP_SECONDS = {"import": 0.15, "migration": 0.6}
 
 # Forking from a process that has done the imports makes a start ten times cheaper.
 _PROCESSES = multiprocessing.get_context("forkserver")
@@ -78,18 +78,29 @@ class Victim:
         steps = getattr(self, f"_{work}")()
         next(steps)  # Each kind of work sets itself up before its first `yield`.
         failures = []
+        # Work that yields again has had an acknowledgement. The kill comes after one to three of
+        # those, at a random point of the next step, however slow the machine is.
+        wanted, reached, step_seconds = self.dice.randint(1, 3), threading.Event(), [0.0]
 
         def carry_on():
             try:
-                list(steps)
+                started = time.monotonic()
+                for done, _ in enumerate(steps, start=1):
+                    if done == wanted:
+                        step_seconds[0] = (time.monotonic() - started) / done
+                        reached.set()
             except VaultError as error:
                 self.tally["killed in mid-request"] += error.reason == "disconnected"
                 if error.reason not in ("disconnected", "not_running"):
                     failures.append(error)
+            finally:
+                reached.set()
 
         worker = threading.Thread(target=carry_on)
         worker.start()
-        time.sleep(self.dice.uniform(0, _LONGEST_WAIT.get(work, 0.08)))
+        if work not in _SINGLE_STEP_SECONDS:
+            reached.wait()
+        time.sleep(self.dice.uniform(0, _SINGLE_STEP_SECONDS.get(work, step_seconds[0])))
         self._kill()
         worker.join()
         assert not failures, failures
@@ -109,6 +120,7 @@ class Victim:
             ids = self.agent.remember_many({"text": each} for each in batch)
             self.kept |= zip(ids, batch, strict=True)
             self.tally["acknowledged writes"] += 6
+            yield
 
     def _forgetting(self):
         texts = [self._text() for _ in range(10)]
@@ -120,6 +132,7 @@ class Victim:
             self.owner.call("erase", ids=[record_id])
             self.forgotten[record_id] = self.doubtful.pop(record_id)
             self.tally["acknowledged forgets"] += 1
+            yield
 
     def _import(self):
         texts = [self._text() for _ in range(60)]
@@ -150,7 +163,9 @@ class Victim:
         while True:
             text = self._text()
             self.kept[self.agent.remember(text)["id"]] = text
+            self.tally["acknowledged writes"] += 1
             self.owner.call("sync.now")
+            yield
 
     def _migration(self):
         self._kill()
@@ -166,6 +181,8 @@ class Victim:
             self.owner.call("passphrase.set", new_passphrase=self.passphrases[-1])
             self.owner.passphrase = self.passphrases[-1]
             del self.passphrases[:-1]
+            self.tally["acknowledged passphrases"] += 1
+            yield
 
     def _text(self):
         return f"Crate q{next(self.numbers):06}z is sealed"

@@ -1,5 +1,6 @@
 """The one process that holds a vault's key, database and index."""
 
+import ctypes
 import logging
 import os
 import resource
@@ -27,6 +28,7 @@ from vault.service.vault import wall_clock
 
 _MOST_CONNECTIONS = 256
 _LOOK_AROUND_SECONDS = 10
+_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -146,6 +148,9 @@ def _prepare_process() -> None:
     # A search gives up the interpreter's lock dozens of times. At the default of 5 ms, it would
     # wait that long each time while another thread imports.
     sys.setswitchinterval(0.0005)
+    # glibc gives threads heaps of their own, and each keeps the most that it ever needed.
+    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _start_log(home: Home) -> None:
