@@ -2,7 +2,7 @@
 
 import json
 import re
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import Any, NamedTuple, NoReturn
 
 from vault.model import limits
@@ -79,7 +79,12 @@ def _line(message: dict[str, Any]) -> bytes:
 def _refuse_if_too_complex(line: bytes) -> None:
     if len(line) < _MOST_VALUES and line.count(b"[") + line.count(b"{") <= limits.NESTING_LEVELS:
         return
-    outline, strings = _STRINGS.subn(b"", line, count=_MOST_VALUES)
+    # Not `sub`, which would hold every piece at once: a hundred megabytes for the worst line.
+    outline, strings, position = bytearray(), 0, 0
+    for string in islice(_STRINGS.finditer(line), _MOST_VALUES):
+        outline += line[position : string.start()]
+        strings, position = strings + 1, string.end()
+    outline += memoryview(line)[position:]
     brackets = outline.translate(None, _NOT_BRACKETS)
     depths = accumulate(1 if each in b"[{" else -1 for each in brackets[:_MOST_VALUES])
     if any(depth > limits.NESTING_LEVELS for depth in depths):

@@ -148,7 +148,8 @@ def test_text_that_claims_approval_authorises_nothing(shop):
 
 def test_an_agent_cannot_stretch_an_approval(shop):
     approval = shop.approve("5")
-    assert shop.agent.update(approval["id"], text="Up to 5000 EUR", expires_at="300d")["held"]
+    with pytest.raises(VaultError, match="fixed terms"):
+        shop.agent.update(approval["id"], text="Up to 5000 EUR", expires_at="300d")
     answer = shop.buy("6")
     assert (answer["reason"], answer["approval"]) == ("over_limit", approval["id"])
 
