@@ -23,6 +23,8 @@ from vault.store.reader import CURRENT
 
 _REQUESTS_OF_A_TURN = 5
 _MOST_RECORDS_MEANT = 20
+# Without a bound, each turn of a long monologue would search all those before it.
+_LOOKED_BACK = 60
 
 
 def retract(change: Change, caller: Caller, turn: Record) -> None:
@@ -52,12 +54,13 @@ def hide_reply_to_hidden_turn(change: Change, reply: Record) -> None:
 
 def _user_turn_before(change: Change, turn: Record) -> Record | None:
     earlier = change.records.where(
-        "conversation = ? AND source = ? AND project IS ? AND kind = 'turn' AND speaker = 'user' "
-        "AND number < ? ORDER BY number DESC LIMIT 1",
+        "number IN (SELECT number FROM records WHERE conversation = ? AND number < ? "
+        f"ORDER BY number DESC LIMIT {_LOOKED_BACK}) AND source = ? AND project IS ? "
+        "AND kind = 'turn' AND speaker = 'user' ORDER BY number DESC LIMIT 1",
         turn.conversation,
+        turn.number,
         turn.source,
         turn.project,
-        turn.number,
     )
     return next(iter(earlier), None)
 
