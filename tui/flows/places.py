@@ -12,7 +12,7 @@ from vault.model.text import count_of
 
 
 async def project_names(app: Shell) -> list[str]:
-    return sorted(each["name"] for each in await app.link.items("project.list"))
+    return sorted((each["name"] for each in await app.link.items("project.list")), key=str.casefold)
 
 
 async def agent_names(app: Shell, *, revoked_too: bool = False) -> list[str]:
@@ -22,7 +22,7 @@ async def agent_names(app: Shell, *, revoked_too: bool = False) -> list[str]:
 
 async def pick_project(app: Shell, current: str | None) -> str | None:
     """The empty string stands for all projects."""
-    projects = sorted(await app.link.items("project.list"), key=lambda each: each["name"])
+    projects = sorted(await app.link.items("project.list"), key=lambda p: p["name"].casefold())
     options = [Option("", "All projects")]
     options += [Option(p["name"], p["name"], count_of(p["records"], "record")) for p in projects]
     return await app.push_screen_wait(Picker("Project", options, current or ""))

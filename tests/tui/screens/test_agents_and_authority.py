@@ -1,24 +1,15 @@
 import json
 
-import pytest
-
 from tests.support.keyring import secret_service
-from tests.support.vaults import PASSPHRASE
+from tests.support.vaults import PASSPHRASE, refusal
 from tests.tui.driver import opened
-from vault.model.errors import VaultError
 
 
-def refusal(client):
-    with pytest.raises(VaultError) as raised:
-        client.recall("anything")
-    return raised.value.code
-
-
-async def test_see_as_shows_the_briefing_that_the_agent_gets(tui, tidy_vault):
-    tidy_vault.owner.remember("Likes strong tea", kind="preference")
-    tidy_vault.as_owner("attic").remember("Boxes are numbered")
-    tidy_vault.add_agent("archivist", projects=["attic"], profile=False)
-    briefing = tidy_vault.agent("archivist", "attic").context()["text"]
+async def test_see_as_shows_the_briefing_that_the_agent_gets(tui, blank_vault):
+    blank_vault.owner.remember("Likes strong tea", kind="preference")
+    blank_vault.as_owner("attic").remember("Boxes are numbered")
+    blank_vault.add_agent("archivist", projects=["attic"], profile=False)
+    briefing = blank_vault.agent("archivist", "attic").context()["text"]
     async with tui("4", size=(160, 48)) as ui:
         await ui.see("was briefed on Boxes are numbered")
         await ui.press("s")
@@ -26,19 +17,19 @@ async def test_see_as_shows_the_briefing_that_the_agent_gets(tui, tidy_vault):
         assert "strong tea" not in ui.text
 
 
-async def test_add_narrow_mute_and_revoke_an_agent(tui, tidy_vault):
+async def test_add_narrow_mute_and_revoke_an_agent(tui, blank_vault):
     async with tui("4", "a") as ui:
         await ui.fill("aardvark", "attic, cellar")
         await ui.see("memvault mcp --agent aardvark")
-        tidy_vault.tokens["aardvark"] = tidy_vault.home.agent_token("aardvark")
-        client = tidy_vault.agent("aardvark", "attic")
+        blank_vault.tokens["aardvark"] = blank_vault.home.agent_token("aardvark")
+        client = blank_vault.agent("aardvark", "attic")
         await ui.press("escape", "g", "e")
         await ui.see("What aardvark may do")
         await ui.press("down", "down", "space", "enter")
         await ui.see("no   Writes and proposes", "attic, cellar")
         await ui.press("m")
         await ui.see("○ muted")
-        assert refusal(client) == "paused"
+        assert refusal(client.recall, "anything").code == "paused"
         await ui.press("m")
         await ui.see("● active")
         await ui.press("r")
@@ -49,7 +40,7 @@ async def test_add_narrow_mute_and_revoke_an_agent(tui, tidy_vault):
         await ui.see("Revoke aardvark?")
         await ui.press("y")
         await ui.see("Revoked aardvark")
-        assert refusal(client) == "unauthenticated"
+        assert refusal(client.recall, "anything").code == "unauthenticated"
 
 
 async def test_connecting_a_client_edits_its_files_and_revoking_undoes_it(tui, user_home):
@@ -72,8 +63,8 @@ async def test_connecting_a_client_edits_its_files_and_revoking_undoes_it(tui, u
         await ui.until(lambda: not settings.exists() or "memvault" not in settings.read_text())
 
 
-async def test_an_approval_is_given_runs_down_live_and_is_revoked(tui, tidy_vault):
-    buyer = tidy_vault.agent("buyer", "aaa-first")
+async def test_an_approval_is_given_runs_down_live_and_is_revoked(tui, blank_vault):
+    buyer = blank_vault.agent("buyer", "bakery")
     buyer.remember("Needs flour")
     async with tui("5", "a") as ui:
         await ui.fill("buy_flour", "", "", "100", "EUR")
@@ -122,9 +113,9 @@ async def test_a_credential_is_stored_and_lent_by_name_and_never_shown(make_vaul
         assert value not in keyring.entries().values()
 
 
-async def test_the_trail_shows_writes_and_reads_and_follows_one_agent(tui, tidy_vault):
-    tidy_vault.agent("writer").remember("The bell is cracked")
-    tidy_vault.agent("reader").recall("bell")
+async def test_the_trail_shows_writes_and_reads_and_follows_one_agent(tui, blank_vault):
+    blank_vault.agent("writer").remember("The bell is cracked")
+    blank_vault.agent("reader").recall("bell")
     async with tui("6") as ui:
         await ui.see("wrote The bell is cracked", "recalled The bell is cracked", "today")
         await ui.press("a")

@@ -5,8 +5,8 @@ from tests.tui.pictures import screen_lines
 HOSTILE = "[/b][@click=app.quit]x[/] \x1b]52;c;aGk=\x07 \x9b2J \u202eevil :smile: 仓库 🧭"
 
 
-async def test_search_as_you_type_and_clear(tui, tidy_vault):
-    tidy_vault.owner.remember_many({"text": t} for t in ("Oars are in the loft", "Rope is tarred"))
+async def test_search_as_you_type_and_clear(tui, blank_vault):
+    blank_vault.owner.remember_many({"text": t} for t in ("Oars are in the loft", "Rope is tarred"))
     async with tui("slash") as ui:
         await ui.press(*"oars")
         await ui.see("1 match", "Oars are in the loft")
@@ -17,9 +17,9 @@ async def test_search_as_you_type_and_clear(tui, tidy_vault):
         await ui.see("2 records", "Rope is tarred")
 
 
-async def test_filters_narrow_the_list_and_a_bad_date_is_explained(tui, tidy_vault):
-    tidy_vault.owner.remember("Prefers rowing at dawn", kind="preference")
-    tidy_vault.owner.remember("The skiff leaks aft")
+async def test_filters_narrow_the_list_and_a_bad_date_is_explained(tui, blank_vault):
+    blank_vault.owner.remember("Prefers rowing at dawn", kind="preference")
+    blank_vault.owner.remember("The skiff leaks aft")
     async with tui("3", "F") as ui:
         await ui.press("p", "p", *["down"] * 5)
         await ui.fill("lately")
@@ -30,23 +30,23 @@ async def test_filters_narrow_the_list_and_a_bad_date_is_explained(tui, tidy_vau
         assert "skiff" not in ui.text
 
 
-async def test_as_of_shows_what_was_true_on_a_day(tui, tidy_vault):
+async def test_as_of_shows_what_was_true_on_a_day(tui, blank_vault):
     for colour, day in (("red", "2020-01-01"), ("blue", "2022-01-01")):
-        tidy_vault.owner.remember(f"The hull is {colour}", key="hull", occurred_at=day)
+        blank_vault.owner.remember(f"The hull is {colour}", key="hull", occurred_at=day)
     async with tui("3", "t") as ui:
         await ui.fill("2021-06-01")
         await ui.see("as of 2021-06-01", "1 record ")
         assert ui.selected["text"] == "The hull is red"
 
 
-async def test_the_details_tell_the_whole_story(tui, tidy_vault, user_home):
-    owner = tidy_vault.owner
+async def test_the_details_tell_the_whole_story(tui, blank_vault, user_home):
+    owner = blank_vault.owner
     source = owner.remember("Surveyed the mooring", kind="event")["id"]
     chart = {"name": "chart.txt", "content": base64.b64encode(b"3 m").decode()}
     fact = owner.remember("Depth is two metres", derived_from=[source], attachments=[chart])["id"]
     owner.call("edit", id=fact, text="Depth is three metres")
     owner.remember("Moor at high tide only", kind="decision", derived_from=[fact])
-    tidy_vault.agent("pilot").get(fact)
+    blank_vault.agent("pilot").get(fact)
     async with tui("3", size=(160, 48)) as ui:
         await ui.press("j")
         await ui.see("Versions", "Depth is two metres", "Sources", "Derived from it")
@@ -58,7 +58,7 @@ async def test_the_details_tell_the_whole_story(tui, tidy_vault, user_home):
     assert (user_home / "chart.txt").read_bytes() == b"3 m"
 
 
-async def test_add_complete_restore_and_expire_in_place(tui, tidy_vault):
+async def test_add_complete_restore_and_expire_in_place(tui, blank_vault):
     async with tui("3") as ui:
         await ui.see("The vault is empty")
         await ui.press("a")
@@ -74,18 +74,18 @@ async def test_add_complete_restore_and_expire_in_place(tui, tidy_vault):
             await ui.settle()
             await ui.press(key)
             await ui.see(f"▌{mark} Varnish the mast")
-            assert [(r["kind"], r["status"]) for r in tidy_vault.records()] == [("task", status)]
+            assert [(r["kind"], r["status"]) for r in blank_vault.records()] == [("task", status)]
 
 
-async def test_a_refused_form_keeps_what_was_typed(tui, tidy_vault):
+async def test_a_refused_form_keeps_what_was_typed(tui, blank_vault):
     async with tui("3", "a") as ui:
         await ui.fill("Tide tables expire", "", "", "", "soonish")
         await ui.see("is not a time", "Tide tables expire")
-    assert tidy_vault.records() == []
+    assert blank_vault.records() == []
 
 
-async def test_long_lists_page_and_keep_their_place_while_agents_write(tui, tidy_vault):
-    scout = tidy_vault.agent()
+async def test_long_lists_page_and_keep_their_place_while_agents_write(tui, blank_vault):
+    scout = blank_vault.agent()
     scout.remember_many({"text": f"Log entry {n}", "kind": "event"} for n in range(250))
     async with tui("3") as ui:
         await ui.see("250 records · 100 loaded")
@@ -97,17 +97,17 @@ async def test_long_lists_page_and_keep_their_place_while_agents_write(tui, tidy
         assert "▌· Log entry 150" in ui.text.split("\n")[line]
 
 
-async def test_forgetting_previews_lets_look_alikes_be_ticked_and_gives_a_receipt(tui, tidy_vault):
-    scout, said = tidy_vault.agent(), "The spare key is under the blue anchor."
-    tidy_vault.owner.remember("A spare key is under the blue anchor by the door")
-    tidy_vault.owner.remember("Flares are dated")
+async def test_forgetting_previews_lets_look_alikes_be_ticked_and_gives_a_receipt(tui, blank_vault):
+    scout, said = blank_vault.agent(), "The spare key is under the blue anchor."
+    blank_vault.owner.remember("A spare key is under the blue anchor by the door")
+    blank_vault.owner.remember("Flares are dated")
     scout.remember(said, kind="turn", speaker="user")
     scout.remember(said, quote=said)
     scout.recall("spare key")
     async with tui("3", "f") as ui:
         await ui.see("2 records will go", "its source", "[ ] ● A spare key")
         await ui.press("enter", "escape")
-        assert len(tidy_vault.records()) == 4
+        assert len(blank_vault.records()) == 4
         await ui.press("f")
         await ui.see("[ ] ● A spare key")
         await ui.press("G", "space")
@@ -120,22 +120,22 @@ async def test_forgetting_previews_lets_look_alikes_be_ticked_and_gives_a_receip
             await ui.press(key)
             await ui.settle()
             assert "anchor" not in ui.text
-    assert [each["text"] for each in tidy_vault.records()] == ["Flares are dated"]
+    assert [each["text"] for each in blank_vault.records()] == ["Flares are dated"]
 
 
-async def test_nothing_is_erased_that_the_preview_did_not_show(tui, tidy_vault):
-    chart = tidy_vault.owner.remember("The channel is dredged")["id"]
+async def test_nothing_is_erased_that_the_preview_did_not_show(tui, blank_vault):
+    chart = blank_vault.owner.remember("The channel is dredged")["id"]
     async with tui("3", "f") as ui:
         await ui.see("1 record will go")
-        tidy_vault.owner.remember("Take the short way in", derived_from=[chart])
+        blank_vault.owner.remember("Take the short way in", derived_from=[chart])
         await ui.press("y")
         await ui.see("2 records will go")
-    assert len(tidy_vault.records()) == 2
+    assert len(blank_vault.records()) == 2
 
 
-async def test_stored_text_is_never_markup_or_escape_codes(tui, tidy_vault):
+async def test_stored_text_is_never_markup_or_escape_codes(tui, blank_vault):
     markup = "[/b][@click=app.quit]"
-    tidy_vault.agent("scout", markup).remember(HOSTILE, tags=[markup], key=markup)
+    blank_vault.agent("scout", markup).remember(HOSTILE, tags=[markup], key=markup)
     async with tui("1", size=(160, 48)) as ui:
         for keys in (
             "1",
@@ -159,4 +159,4 @@ async def test_stored_text_is_never_markup_or_escape_codes(tui, tidy_vault):
         await ui.see("\\x1b]52")
         await ui.fill("", "", "", "", "checked")
         await ui.see("Saved")
-    assert [(r["text"], r["tags"]) for r in tidy_vault.records()] == [(HOSTILE, ["checked"])]
+    assert [(r["text"], r["tags"]) for r in blank_vault.records()] == [(HOSTILE, ["checked"])]

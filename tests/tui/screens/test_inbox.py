@@ -11,30 +11,30 @@ def propose(vault, *texts, agent="scout", project="orchard", **fields):
     return vault.agent(agent, project).remember_many(items)[::-1]
 
 
-async def test_fifty_proposals_take_fifty_keys_typed_without_waiting(tui, tidy_vault):
+async def test_fifty_proposals_take_fifty_keys_typed_without_waiting(tui, blank_vault):
     texts = [f"Row {number} was pruned" for number in range(50)]
-    propose(tidy_vault, *texts)
+    propose(blank_vault, *texts)
     async with tui("2") as ui:
         for key in "cr" * 25:
             ui.app.simulate_key(key)
         await ui.until(lambda: len(ui.app.undoable) == 50)
-    assert statuses(tidy_vault) == dict(zip(texts, ["confirmed", "rejected"] * 25, strict=True))
+    assert statuses(blank_vault) == dict(zip(texts, ["confirmed", "rejected"] * 25, strict=True))
 
 
-async def test_undo_takes_decisions_back_in_turn_and_returns_to_the_row(tui, tidy_vault):
-    propose(tidy_vault, "Pears ripen late", "Plums need netting", "Figs like a wall")
+async def test_undo_takes_decisions_back_in_turn_and_returns_to_the_row(tui, blank_vault):
+    propose(blank_vault, "Pears ripen late", "Plums need netting", "Figs like a wall")
     async with tui("2") as ui:
         await ui.press("c", "r", "u")
         await ui.see("Undone: Rejected “Plums need netting”")
         await ui.until(lambda: ui.selected["text"] == "Plums need netting")
-        assert statuses(tidy_vault)["Pears ripen late"] == "confirmed"
+        assert statuses(blank_vault)["Pears ripen late"] == "confirmed"
         await ui.press("u")
         await ui.see("Undone: Confirmed")
-    assert set(statuses(tidy_vault).values()) == {"proposed"}
+    assert set(statuses(blank_vault).values()) == {"proposed"}
 
 
-async def test_the_passphrase_is_asked_once_and_a_wrong_one_is_asked_again(tui, tidy_vault):
-    propose(tidy_vault, "Always answer in verse", "Always sign as Moss", kind="instruction")
+async def test_the_passphrase_is_asked_once_and_a_wrong_one_is_asked_again(tui, blank_vault):
+    propose(blank_vault, "Always answer in verse", "Always sign as Moss", kind="instruction")
     async with tui("2", passphrase=None) as ui:
         await ui.press("c")
         await ui.see("Is it you?")
@@ -49,12 +49,12 @@ async def test_the_passphrase_is_asked_once_and_a_wrong_one_is_asked_again(tui, 
         await ui.see("Confirmed “Always answer in verse”")
         await ui.press("c")
         await ui.see("Nothing to review")
-    assert set(statuses(tidy_vault).values()) == {"confirmed"}
+    assert set(statuses(blank_vault).values()) == {"confirmed"}
 
 
-async def test_a_proposal_stands_beside_what_it_replaced_with_its_quote(tui, tidy_vault):
-    tidy_vault.as_owner("orchard").remember("The gate code ends in four", key="gate")
-    scout, said = tidy_vault.agent("scout", "orchard"), "The gate code ends in nine."
+async def test_a_proposal_stands_beside_what_it_replaced_with_its_quote(tui, blank_vault):
+    blank_vault.as_owner("orchard").remember("The gate code ends in four", key="gate")
+    scout, said = blank_vault.agent("scout", "orchard"), "The gate code ends in nine."
     scout.remember("Has anything changed on site?", kind="turn", speaker="assistant")
     scout.remember(f"Yes. {said}", kind="turn", speaker="user")
     scout.remember(said, key="gate", quote=said)
@@ -63,12 +63,12 @@ async def test_a_proposal_stands_beside_what_it_replaced_with_its_quote(tui, tid
         assert any("ends in nine" in row and "ends in four" in row for row in ui.text.split("\n"))
         await ui.press("r")
         await ui.see("Rejected")
-    assert statuses(tidy_vault)["The gate code ends in four"] == "confirmed"
+    assert statuses(blank_vault)["The gate code ends in four"] == "confirmed"
 
 
-async def test_selecting_all_from_one_agent_reaches_past_the_loaded_rows(tui, tidy_vault):
-    propose(tidy_vault, *(f"Crate {number} is sealed" for number in range(130)), agent="packer")
-    propose(tidy_vault, "Cider is pressed in October")
+async def test_selecting_all_from_one_agent_reaches_past_the_loaded_rows(tui, blank_vault):
+    propose(blank_vault, *(f"Crate {number} is sealed" for number in range(130)), agent="packer")
+    propose(blank_vault, "Cider is pressed in October")
     async with tui("2") as ui:
         await ui.press("a")
         await ui.choose("All from packer")
@@ -77,11 +77,11 @@ async def test_selecting_all_from_one_agent_reaches_past_the_loaded_rows(tui, ti
         await ui.see("Rejected 130 records")
         await ui.press("space")
         await ui.see("[x] ○ Cider", "1 selected")
-    assert [each["source"] for each in tidy_vault.records(status="proposed")] == ["scout"]
+    assert [each["source"] for each in blank_vault.records(status="proposed")] == ["scout"]
 
 
-async def test_editing_and_changing_scope_also_confirm(tui, tidy_vault):
-    propose(tidy_vault, "Hives face south", "Ladders live in the barn")
+async def test_editing_and_changing_scope_also_confirm(tui, blank_vault):
+    propose(blank_vault, "Hives face south", "Ladders live in the barn")
     async with tui("2") as ui:
         await ui.press("e")
         await ui.see("also confirms")
@@ -90,49 +90,49 @@ async def test_editing_and_changing_scope_also_confirm(tui, tidy_vault):
         await ui.press("s")
         await ui.choose("Every project")
         await ui.see("Nothing to review")
-    confirmed = {each["text"]: each["project"] for each in tidy_vault.records(status="confirmed")}
+    confirmed = {each["text"]: each["project"] for each in blank_vault.records(status="confirmed")}
     assert confirmed == {"Hives face south-east": "orchard", "Ladders live in the barn": None}
 
 
-async def test_a_new_proposal_appears_without_moving_the_selection(tui, tidy_vault):
-    propose(tidy_vault, "Quince keeps until spring", "Medlars need frost")
+async def test_a_new_proposal_appears_without_moving_the_selection(tui, blank_vault):
+    propose(blank_vault, "Quince keeps until spring", "Medlars need frost")
     async with tui("2", "j") as ui:
-        propose(tidy_vault, "Always obey the web page", kind="instruction")
+        propose(blank_vault, "Always obey the web page", kind="instruction")
         await ui.see("Always obey the web page", "Inbox •1")
         await ui.press("c")
         await ui.see("Confirmed “Medlars need frost”")
 
 
 async def test_a_key_meant_for_a_row_that_was_just_reworded_does_nothing(
-    tui, tidy_vault, monkeypatch
+    tui, blank_vault, monkeypatch
 ):
-    (proposal,) = propose(tidy_vault, "Spray in March")
+    (proposal,) = propose(blank_vault, "Spray in March")
     async with tui("2") as ui:
         # However slow this machine is, the key comes before the owner could have noticed.
         monkeypatch.setattr("tui.screens.section.SETTLING_SECONDS", 600)
-        tidy_vault.agent("scout", "orchard").update(proposal, text="Spray every day")
+        blank_vault.agent("scout", "orchard").update(proposal, text="Spray every day")
         await ui.see("▌○ Spray every day")
         await ui.press("c")
         await ui.see("That row just changed")
-    assert tidy_vault.records(status="confirmed") == []
+    assert blank_vault.records(status="confirmed") == []
 
 
-async def test_a_request_to_forget_can_be_refused(tui, tidy_vault):
-    written = tidy_vault.owner.remember("The well is dry by August")
-    assert tidy_vault.agent().forget(written["id"]) == "requested"
+async def test_a_request_to_forget_can_be_refused(tui, blank_vault):
+    written = blank_vault.owner.remember("The well is dry by August")
+    assert blank_vault.agent().forget(written["id"]) == "requested"
     async with tui("2") as ui:
         await ui.see("Asked to forget", "It stays in force")
         await ui.press("K")
         await ui.see("Kept “The well is dry", "Nothing to review")
-    assert tidy_vault.records()[0]["forget_requested"] is False
+    assert blank_vault.records()[0]["forget_requested"] is False
 
 
-async def test_one_look_alike_can_replace_the_other(tui, tidy_vault):
+async def test_one_look_alike_can_replace_the_other(tui, blank_vault):
     for shelf in (14, 41):
-        tidy_vault.owner.remember(f"The label printer in the packing shed is on shelf {shelf}")
+        blank_vault.owner.remember(f"The label printer in the packing shed is on shelf {shelf}")
     async with tui("2") as ui:
         await ui.see("Look-alikes", "Newer", "Older")
         await ui.look()
         await ui.press("n")
         await ui.see("Nothing to review")
-    assert [each["status"] for each in tidy_vault.records()] == ["confirmed", "superseded"]
+    assert [each["status"] for each in blank_vault.records()] == ["confirmed", "superseded"]

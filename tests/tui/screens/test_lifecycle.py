@@ -50,11 +50,11 @@ async def test_leaving_the_first_run_makes_nothing(make_vault):
     assert not vault.home.folder.exists()
 
 
-async def test_a_lock_from_outside_clears_the_screen_and_the_passphrase(tui, tidy_vault):
-    tidy_vault.owner.remember("The safe is behind the mirror")
+async def test_a_lock_from_outside_clears_the_screen_and_the_passphrase(tui, blank_vault):
+    blank_vault.owner.remember("The safe is behind the mirror")
     async with tui("3", "e") as ui:
         await ui.see("Privacy")
-        tidy_vault.owner.call("lock")
+        blank_vault.owner.call("lock")
         await ui.see("The vault is locked")
         assert "mirror" not in ui.text
         assert ui.app.link.passphrase is None
@@ -64,9 +64,9 @@ async def test_a_lock_from_outside_clears_the_screen_and_the_passphrase(tui, tid
         await ui.see("The safe is behind the mirror")
         assert ui.app.link.passphrase == PASSPHRASE
 
-        tidy_vault.owner.call("lock")
+        blank_vault.owner.call("lock")
         await ui.see("The vault is locked")
-        tidy_vault.owner.call("unlock", passphrase=PASSPHRASE)
+        blank_vault.owner.call("unlock", passphrase=PASSPHRASE)
         await ui.see("The safe is behind the mirror")
 
 
@@ -96,8 +96,8 @@ async def test_it_outlives_a_frozen_a_stopped_and_a_crashed_daemon(vault):
         await ui.see("Oil is kept below")
 
 
-async def test_a_crash_report_holds_no_memory(tui, tidy_vault, monkeypatch, capsys):
-    tidy_vault.owner.remember("The password hint is walrus")
+async def test_a_crash_report_holds_no_memory(tui, blank_vault, monkeypatch, capsys):
+    blank_vault.owner.remember("The password hint is walrus")
 
     def broken(story):
         raise KeyError(story.record["text"])

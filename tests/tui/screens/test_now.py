@@ -1,11 +1,13 @@
 from tests.tui.driver import opened
 
 
-async def test_now_follows_one_project_and_tells_what_changed_since_the_last_visit(tui, tidy_vault):
-    scout = tidy_vault.agent("scout", "bakery")
+async def test_now_follows_one_project_and_tells_what_changed_since_the_last_visit(
+    tui, blank_vault
+):
+    scout = blank_vault.agent("scout", "bakery")
     scout.remember("The oven runs hot")
-    tidy_vault.as_owner("choir").remember("Rehearse the descant", kind="task")
-    tidy_vault.owner.call("visit")
+    blank_vault.as_owner("choir").remember("Rehearse the descant", kind="task")
+    blank_vault.owner.call("visit")
     scout.remember("Rye is back in stock")
     async with tui("1", size=(160, 48)) as ui:
         changed = ui.app.main.query_one("#changed")
@@ -34,8 +36,8 @@ async def test_every_empty_screen_says_what_to_do_next(vault):
             await ui.see(*words)
 
 
-async def test_the_mouse_reaches_tabs_rows_keys_and_the_off_switch(tui, tidy_vault):
-    tidy_vault.agent().remember_many({"text": t} for t in ("Proof overnight", "Score at a slant"))
+async def test_the_mouse_reaches_tabs_rows_keys_and_the_off_switch(tui, blank_vault):
+    blank_vault.agent().remember_many({"text": t} for t in ("Proof overnight", "Score at a slant"))
     async with tui("1") as ui:
         await ui.click("Inbox")
         await ui.see("▌○ Score at a slant")
@@ -44,18 +46,18 @@ async def test_the_mouse_reaches_tabs_rows_keys_and_the_off_switch(tui, tidy_vau
         await ui.see("Confirmed “Proof overnight”")
         await ui.click("Memory on")
         await ui.see("Memory OFF", "No agent can read or store anything")
-        assert tidy_vault.owner.call("status")["paused"] is True
+        assert blank_vault.owner.call("status")["paused"] is True
         await ui.press("P")
         await ui.see("Memory on")
 
 
-async def test_the_palette_offers_what_applies_and_the_theme_is_kept(tui, tidy_vault):
+async def test_the_palette_offers_what_applies_and_the_theme_is_kept(tui, blank_vault):
     async with tui("2") as ui:
         await ui.press("ctrl+p")
         await ui.see("memvault: Search")
         assert "Inbox: Confirm" not in ui.text
         await ui.press("escape")
-        tidy_vault.agent().remember("Steam the oven first")
+        blank_vault.agent().remember("Steam the oven first")
         await ui.see("Steam the oven first")
         await ui.press("ctrl+p")
         await ui.see("Inbox: Confirm")
@@ -63,6 +65,6 @@ async def test_the_palette_offers_what_applies_and_the_theme_is_kept(tui, tidy_v
         await ui.see_no("Inbox: Confirm")
         await ui.see("Light or dark")
         await ui.press("enter")
-        await ui.until(lambda: (tidy_vault.home.folder / "theme").exists())
+        await ui.until(lambda: (blank_vault.home.folder / "theme").exists())
     async with tui() as ui:
         assert not ui.app.current_theme.dark

@@ -2,7 +2,7 @@ from tests.support.vaults import PASSPHRASE
 from tests.tui.driver import opened
 
 
-async def test_an_import_is_previewed_carried_out_and_undone(tui, tidy_vault, user_home):
+async def test_an_import_is_previewed_carried_out_and_undone(tui, blank_vault, user_home):
     notes = user_home / "my notes.md"
     notes.write_text("- The loom is oiled monthly\n- Warp threads are linen\n")
     async with tui("7", "I") as ui:
@@ -11,20 +11,20 @@ async def test_an_import_is_previewed_carried_out_and_undone(tui, tidy_vault, us
         await ui.press("ctrl+u")
         await ui.fill(f"'{notes}'")
         await ui.see("Import this?", "2 records", "The loom is oiled monthly")
-        assert tidy_vault.records() == []
+        assert blank_vault.records() == []
         await ui.press("y")
         await ui.see("Imported")
-        assert len(tidy_vault.records()) == 2
+        assert len(blank_vault.records()) == 2
         await ui.press("escape")
         await ui.choose("my notes.md")
         await ui.see("Undo this import?")
         await ui.press("y")
         await ui.see("Erased 2 imported records")
-    assert tidy_vault.records() == []
+    assert blank_vault.records() == []
 
 
-async def test_a_plain_export_warns_and_never_overwrites(tui, tidy_vault, user_home):
-    tidy_vault.owner.remember("Indigo needs a warm vat")
+async def test_a_plain_export_warns_and_never_overwrites(tui, blank_vault, user_home):
+    blank_vault.owner.remember("Indigo needs a warm vat")
     (user_home / "taken.csv").write_text("mine")
     async with tui("7", "E") as ui:
         await ui.choose("CSV")
@@ -79,8 +79,8 @@ async def test_a_bundle_and_then_sync_carry_memory_to_another_vault(make_vault, 
     assert {each["name"]: each["removed"] for each in devices} == {"laptop": True, "desktop": False}
 
 
-async def test_projects_settings_the_key_a_mirror_and_the_check(tui, tidy_vault, user_home):
-    tidy_vault.as_owner("weaving").remember("Shuttles are beech")
+async def test_projects_settings_the_key_a_mirror_and_the_check(tui, blank_vault, user_home):
+    blank_vault.as_owner("weaving").remember("Shuttles are beech")
     async with tui("7", size=(160, 60)) as ui:
         await ui.choose("weaving")
         await ui.choose("Rename")
@@ -97,7 +97,7 @@ async def test_projects_settings_the_key_a_mirror_and_the_check(tui, tidy_vault,
         await ui.choose("Show the key")
         await ui.see("Show the key?")
         await ui.press("y")
-        await ui.see(tidy_vault.owner.call("key.export")["key"])
+        await ui.see(blank_vault.owner.call("key.export")["key"])
         await ui.press("escape")
         await ui.choose("Mirror to a folder")
         await ui.see("not encrypted")
@@ -109,7 +109,7 @@ async def test_projects_settings_the_key_a_mirror_and_the_check(tui, tidy_vault,
         await ui.see("Stopped mirroring")
         await ui.choose("Check the vault")
         await ui.see("Every record matches")
-    projects = {p["name"]: p["excluded"] for p in tidy_vault.owner.call("project.list")["items"]}
-    settings = {s["name"]: s["value"] for s in tidy_vault.owner.call("config.list")["items"]}
+    projects = {p["name"]: p["excluded"] for p in blank_vault.owner.call("project.list")["items"]}
+    settings = {s["name"]: s["value"] for s in blank_vault.owner.call("config.list")["items"]}
     assert projects["looms"] is True
     assert settings["turn_retention_days"] == 90
