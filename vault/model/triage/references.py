@@ -43,11 +43,10 @@ _ALTERNATIVES = tuple(
     )
 )
 _FRAMING = _roots(
-    """prefer preferred preference like love enjoy hate dislike favourite favorite rather better bes
-    t
-    work suit want use over than instead not no never longer anymore more changed mind meant moved
-    switched days nowadays remember correction update decided chose let go going usually always
-    much only think scheduled schedule"""
+    """prefer preferred preference like love enjoy hate dislike favourite favorite rather better
+    best work suit want use over than instead not no never longer anymore more changed mind meant
+    moved switched days nowadays remember correction update decided chose let go going usually
+    always much only think scheduled schedule"""
 )
 _SLOTS = tuple(
     map(

@@ -34,6 +34,7 @@ def changed(sentence, *records):
         ("The user prefers meetings in the afternoon", "Actually, mornings work better now."),
         ("I prefer email over phone", "Actually, I prefer phone over email."),
         ("I prefer tabs", "I prefer spaces now."),
+        ("I prefer afternoon meetings.", "Actually, mornings work best now"),
         ("I prefer Vim for editing", "Actually, I prefer Emacs for editing."),
         ("I love coffee", "I don't like coffee anymore."),
         ("I live in Porto", "I moved to Leeds."),
@@ -60,6 +61,7 @@ def test_a_correction_finds_what_it_corrects(old, new):
         ("I don't drink red wine", "Actually, I don't drink white wine."),
         ("I avoid night trains", "Actually, mornings work better now"),
         ("I prefer Vim", "Actually, I prefer trains."),
+        ("I like trains best", "Actually, I like Emacs best."),
     ],
 )
 def test_nothing_is_replaced_without_evidence(old, new):
