@@ -8,6 +8,7 @@ from sync.folder import compaction, pairing, report
 from sync.folder.link import Link, Tally
 from sync.folder.membership import load_membership
 from sync.folder.rounds import run_round
+from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -41,9 +42,9 @@ class Engine:
         except VaultError as error:
             self.failure = error
             raise
-        except Exception:
+        except Exception as error:
             # Never leave the status at "ok" while nothing is being synced.
-            log.exception("a round of sync failed")
+            log_bug(log, "a round of sync", error)
             self.failure = VaultError(
                 "unavailable",
                 "Sync stopped on an unexpected error. Every memory here is kept. Run `memvault "

@@ -11,6 +11,7 @@ from sync.mirror.disk import SETTLE_SECONDS
 from sync.mirror.folder import MirroredFolder
 from sync.mirror.pages import SUBFOLDERS, Page, Scopes, page_of
 from sync.watching import Watcher
+from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import Record
@@ -166,7 +167,7 @@ class Mirrors(Feature):
             try:
                 pause = self._until_next_pass() if self._pass() else SETTLE_SECONDS
             except Exception as error:
-                log.error("a mirror could not be refreshed: %s", type(error).__name__)
+                log_bug(log, "refreshing a mirror", error)
             # Under a stream of writes, a large mirror takes at most a fifth of the time.
             rest = max(0.05, 4 * (time.monotonic() - began))
             watcher.follow(each / name for each in self._mirrors for name in ("", *SUBFOLDERS))

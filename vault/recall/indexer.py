@@ -12,6 +12,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.contents.changes import store_vectors
@@ -152,7 +153,7 @@ class Indexer:
             except _Interrupted:
                 continue
             except Exception as error:  # A full disk, say. The next write wakes us to try again.
-                log.error("Background indexing stopped: %s", type(error).__name__)
+                log_bug(log, "background indexing", error)
 
     def _load(self) -> None:
         with self._changed:

@@ -3,12 +3,12 @@
 import logging
 import socket
 import time
-import traceback
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
 from vault import __version__
+from vault.bug_log import log_bug
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -184,9 +184,7 @@ def _unexpected(method: str, error: Exception) -> VaultError:
             f"The system refused: {error.strerror}. Run `memvault doctor`, then try again.",
             "os_error",
         )
-    # An exception's message can hold a memory's text, so only its type and place are logged.
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    log.error("%s failed with %s\n%s", method, type(error).__name__, frames)
+    log_bug(log, method, error)
     return VaultError(
         "unavailable",
         f"memvault hit a bug ({type(error).__name__}). Please report it, with daemon.log from the "

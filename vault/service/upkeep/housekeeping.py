@@ -3,6 +3,7 @@
 import logging
 import threading
 
+from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
@@ -62,5 +63,5 @@ class Housekeeping(Feature):
                     feature.tidy()
                 except VaultError as error:
                     log.warning("%s put off its tidying: %s", type(feature).__name__, error.reason)
-                except Exception:
-                    log.exception("%s failed to tidy", type(feature).__name__)
+                except Exception as error:
+                    log_bug(log, f"the tidying of {type(feature).__name__}", error)
