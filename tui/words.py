@@ -67,11 +67,3 @@ def who(source: str) -> str:
 def tally(part: Json) -> str:
     """A total at which the daemon may have stopped counting."""
     return f"{part['total']:,}{'+' if part.get('more') else ''}"
-
-
-def file_size(size: float) -> str:
-    for unit in ("B", "KB", "MB"):
-        if size < 1000:
-            return f"{size:.0f} {unit}"
-        size /= 1000
-    return f"{size:.1f} GB"

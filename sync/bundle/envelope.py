@@ -16,6 +16,7 @@ PASSPHRASE_VARIABLE = "MEMVAULT_EXPORT_PASSPHRASE"
 _MAGIC = b"age-encryption.org/"
 _ARMOR = b"-----BEGIN AGE ENCRYPTED FILE-----"
 _HEAD_BYTES = 512
+_IDENTITY_BYTES = 1 << 20
 _SECRET_KEY = "AGE-SECRET-KEY-"
 
 
@@ -43,6 +44,14 @@ class Key:
     passphrase: str | None = field(default=None, repr=False)
     identity: str | None = field(default=None, repr=False)
     """The text of an age identity file, or of an SSH private key."""
+
+    @classmethod
+    def from_file(cls, path: Path) -> "Key":
+        with path.open("rb") as file:
+            content = file.read(_IDENTITY_BYTES)
+        # PowerShell saves the output of age-keygen as UTF-16.
+        encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        return cls(identity=content.decode(encoding, "replace") or " ")
 
 
 def is_age_file(head: bytes) -> bool:

@@ -12,7 +12,6 @@ from tui.cli.stages import showing_stages
 from vault.home import Home
 from vault.model.errors import VaultError
 
-_IDENTITY_BYTES = 1 << 20
 _AS_PROPOSALS = (
     "Its records came in as proposals, and nothing is confirmed. If the bundle is yours, add --own."
 )
@@ -43,7 +42,7 @@ def import_bundle(
             preview = importing.preview_for_new_vault(bundle)
             return emit(preview, f"It would create a vault. {describe_import(preview)}")
         require_consent(f"Create a vault in {home.folder}, and restore the bundle into it?", yes)
-        created["recovery_code"], passphrase = create_to_restore(home)
+        created["recovery_code"], passphrase = new_vault.create_to_restore(home)
         yes = True
     with owner() as client:
         if passphrase is not None:
@@ -90,19 +89,4 @@ def _key(source: Path | bytes, identity: Path | None) -> envelope.Key:
         )
     if identity is None:
         return envelope.Key(identity=ask_secret("Secret key (AGE-SECRET-KEY-…)"))
-    with open(os.path.expanduser(identity), "rb") as file:
-        content = file.read(_IDENTITY_BYTES)
-    # PowerShell saves the output of age-keygen as UTF-16.
-    encoding = "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-    return envelope.Key(identity=content.decode(encoding, "replace") or " ")
-
-
-def create_to_restore(home: Home) -> tuple[str, str | None]:
-    code, passphrase = new_vault.create(home)
-    # Said at once, because the import may still fail.
-    tell(
-        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down: it is shown "
-        "only now, and the old vault's code does not open this one.\nNext: `memvault model fetch`, "
-        "and `memvault connect CLIENT` for each agent.\n"
-    )
-    return code, passphrase
+    return envelope.Key.from_file(Path(os.path.expanduser(identity)))

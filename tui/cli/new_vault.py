@@ -32,6 +32,17 @@ def create(
     return code, passphrase
 
 
+def create_to_restore(home: Home) -> tuple[str, str | None]:
+    code, passphrase = create(home)
+    # Said at once, because the import may still fail.
+    tell(
+        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down: it is shown "
+        "only now, and the old vault's code does not open this one.\nNext: `memvault model fetch`, "
+        "and `memvault connect CLIENT` for each agent.\n"
+    )
+    return code, passphrase
+
+
 def _first_passphrase(has_keyring: bool) -> str | None:
     while True:
         secret = ask_secret("Choose a passphrase", PASSPHRASE_VARIABLE, twice=True)

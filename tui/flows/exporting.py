@@ -13,7 +13,7 @@ from tui.flows.deciding import done
 from tui.flows.places import project_names, typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
-from tui.words import MUTED
+from tui.words import CAUTION, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -80,7 +80,11 @@ async def export(app: Shell) -> None:
         Form(f"Export: {label}", fields, write, intro, "Export")
     ):
         count = paragraph(f"{count_of(result['records'], 'record')} written to:", "bold")
-        app.push_screen(Notice("Exported", [count, paragraph(str(result["path"]), MUTED)]))
+        blocks = [count, paragraph(str(result["path"]), MUTED)]
+        if damaged := result["damaged"]:
+            left_out = f"Left out {count_of(len(damaged), 'damaged record')}. Check the vault."
+            blocks.append(paragraph(left_out, CAUTION))
+        app.push_screen(Notice("Exported", blocks))
 
 
 async def start_mirror(app: Shell) -> None:

@@ -1,9 +1,12 @@
 """Bringing memory in: choose a source, see what would come, agree."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+from rich import filesize
 
 from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.messages import Notice, Question
@@ -12,10 +15,10 @@ from tui.dialogs.progress import Report, with_progress
 from tui.flows.deciding import done
 from tui.flows.exporting import as_on_progress
 from tui.flows.places import project_names, typed_path
-from tui.link import in_thread
+from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, fields, gap, paragraph, section
-from tui.words import CAUTION, MUTED, dotted, file_size, line
+from tui.words import CAUTION, MUTED, dotted, line
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -24,6 +27,11 @@ if TYPE_CHECKING:
     from sync.importers.report import Report as Findings
 
 _LISTED = 6
+_DATE_ORDERS = [
+    Option("", "as the files show"),
+    Option("dmy", "day first", "01/02 is in February"),
+    Option("mdy", "month first", "01/02 is in January"),
+]
 _SOURCES = "A ChatGPT or Claude export, an agent's notes, a memvault bundle, Markdown or CSV."
 
 
@@ -35,7 +43,7 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
     paths: Sequence[Path] | None = ()
     if places:
         options = [
-            Option(each.paths, f"{each.product}: {each.holds}", file_size(each.size))
+            Option(each.paths, f"{each.product}: {each.holds}", filesize.decimal(each.size))
             for each in places
         ]
         options.append(Option((), "A file or folder of my choice…"))
@@ -53,7 +61,9 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
     form = [
         *([] if paths else [Field("path", "Path", hint="a file or a folder", required=True)]),
         choice("project", "Project", await project_names(app), none="as the files say"),
+        Field("dates", "Dates", "choice", options=_DATE_ORDERS),
         tick("extract", "Propose facts from what I said in conversations"),
+        tick("confirm", "Confirm all that it adds, rules included"),
     ]
     intro = "You will see what would come in before anything does." if paths else _SOURCES
     if wanted := await app.push_screen_wait(Form("Import", form, check, intro, "Preview", cancel)):
@@ -74,7 +84,12 @@ async def undo_import(app: Shell, batch: Json) -> None:
 async def _import_files(app: Shell, wanted: Values) -> None:
     from sync.importers import run
 
-    options = run.Options(project=wanted["project"], extract=wanted["extract"])
+    options = run.Options(
+        project=wanted["project"],
+        extract=wanted["extract"],
+        confirm=wanted["confirm"],
+        date_order=wanted["dates"] or None,
+    )
 
     async def go(title: str, step: "Callable[..., Findings]") -> "Findings":
         async def work(report: Report) -> "Findings":
@@ -90,7 +105,8 @@ async def _import_files(app: Shell, wanted: Values) -> None:
         title = "Nothing could be read" if found.has_failed else "Nothing new"
         await app.push_screen_wait(Notice(title, [paragraph(found.reason or "")]))
     elif await app.push_screen_wait(Question("Import this?", _findings(found), "Import")):
-        stored = await go("Importing", run.run)
+        with _warning_if_stopped(app):
+            stored = await go("Importing", run.run)
         await app.push_screen_wait(Notice("Imported", _findings(stored, samples=False)))
 
 
@@ -123,9 +139,10 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
 
     async def unlock(values: Values) -> tuple[Bundle, bool]:
         def read(report: Report) -> Bundle:
-            key_file = values.get("identity")
-            identity = typed_path(key_file).read_text(errors="replace") if key_file else None
-            key = Key(passphrase=values.get("passphrase"), identity=identity)
+            if "identity" in values:
+                key = Key.from_file(typed_path(values["identity"]))
+            else:
+                key = Key(passphrase=values["passphrase"])
             return open_bundle(path, key, as_on_progress(report))
 
         opened = await with_progress(app, "Opening", lambda report: in_thread(lambda: read(report)))
@@ -152,9 +169,26 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
             )
 
         result = await with_progress(app, title, work)
-        outcome = describe_import({**result, "dry_run": dry_run})
-        return [paragraph(describe_bundle(bundle), MUTED), gap, paragraph(outcome)]
+        outcome = describe_import(result)
+        return [
+            paragraph(describe_bundle(bundle), MUTED),
+            gap,
+            paragraph(outcome),
+            section("Out of reach", [bullet(each) for each in result["out_of_reach"]], CAUTION),
+        ]
 
     preview = await go("Comparing", dry_run=True)
     if await app.push_screen_wait(Question("Import this bundle?", preview, "Import")):
-        await app.push_screen_wait(Notice("Imported", await go("Importing", dry_run=False)))
+        with _warning_if_stopped(app):
+            outcome = await go("Importing", dry_run=False)
+        await app.push_screen_wait(Notice("Imported", outcome))
+
+
+@contextmanager
+def _warning_if_stopped(app: Shell) -> Iterator[None]:
+    """An import is stored in parts, so stopping it does not take back what came in."""
+    try:
+        yield
+    except Declined:
+        app.notify("What came in before the stop stays. Import it again to finish.", timeout=8)
+        raise

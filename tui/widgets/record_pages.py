@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
+from rich import filesize
 from textual.content import Content
 
 from tui.link import Link
@@ -20,7 +21,7 @@ from tui.widgets.blocks import (
     stack,
 )
 from tui.widgets.records import HELD, byline, standing, summary
-from tui.words import BAD, CAUTION, MUTED, ago, dotted, file_size, line, plain, when, who
+from tui.words import BAD, CAUTION, MUTED, ago, dotted, line, plain, when, who
 from vault.model.presentation import Json
 
 _ORIGINS = {
@@ -198,7 +199,7 @@ def _listed(records: list[Json]) -> list[Block]:
 
 
 def _attachment(attachment: Json) -> Block:
-    return paragraph(dotted(line(attachment["name"]), file_size(attachment["size"])))
+    return paragraph(dotted(line(attachment["name"]), filesize.decimal(attachment["size"])))
 
 
 def _readers(record: Json) -> list[Block]:

@@ -14,7 +14,6 @@ _VERBS = {
     "recall": "recalled",
     "get": "opened",
     "create": "wrote",
-    "revise": "edited",
     "hide": "hid",
     "keep": "kept",
     "undo": "undid a change to",
@@ -40,6 +39,8 @@ _VERBS = {
     "include_project": "included a project",
     "move_project": "moved a project",
     "remove_device": "removed the device",
+    "start_sync": "started sync",
+    "join_sync": "joined sync",
     "leave_sync": "stopped syncing",
     "mirror": "started a mirror",
     "mirror_stop": "stopped a mirror",
@@ -48,7 +49,7 @@ _VERBS = {
 }
 _REGULAR = (
     "confirm", "reject", "revoke", "complete", "reopen", "supersede", "expire", "reaffirm",
-    "restore", "reinstate", "erase", "merge", "configure", "export",
+    "restore", "reinstate", "erase", "merge", "configure", "export", "edit", "salvage", "repair",
 )  # fmt: skip
 
 

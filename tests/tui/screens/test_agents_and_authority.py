@@ -114,10 +114,12 @@ async def test_a_credential_is_stored_and_lent_by_name_and_never_shown(make_vaul
 
 
 async def test_the_trail_shows_writes_and_reads_and_follows_one_agent(tui, blank_vault):
-    blank_vault.agent("writer").remember("The bell is cracked")
+    bell = blank_vault.agent("writer").remember("The bell is craked")
+    blank_vault.owner.call("edit", id=bell["id"], text="The bell is cracked")
     blank_vault.agent("reader").recall("bell")
     async with tui("6") as ui:
         await ui.see("wrote The bell is cracked", "recalled The bell is cracked", "today")
+        await ui.see("edited The bell is cracked")
         await ui.press("a")
         await ui.choose("reader")
         await ui.see_no("wrote The bell")

@@ -50,7 +50,7 @@ async def test_the_details_tell_the_whole_story(tui, blank_vault, user_home):
     async with tui("3", size=(160, 48)) as ui:
         await ui.press("j")
         await ui.see("Versions", "Depth is two metres", "Sources", "Derived from it")
-        await ui.see("chart.txt · 3 B", "Read by", "pilot  just now")
+        await ui.see("chart.txt · 3 bytes", "Read by", "pilot  just now")
         await ui.press("w")
         await ui.see("Save an attachment")
         await ui.fill("", str(user_home))

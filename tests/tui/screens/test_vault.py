@@ -1,3 +1,6 @@
+from pyrage import x25519
+
+from tests.support.pages import behind_its_back
 from tests.support.vaults import PASSPHRASE
 from tests.tui.driver import opened
 
@@ -21,6 +24,64 @@ async def test_an_import_is_previewed_carried_out_and_undone(tui, blank_vault, u
         await ui.press("y")
         await ui.see("Erased 2 imported records")
     assert blank_vault.records() == []
+
+
+async def test_an_import_can_be_confirmed_and_told_the_order_of_its_dates(
+    tui, blank_vault, user_home
+):
+    (user_home / "rules.csv").write_text("text,date\nNever dye in the rain,01/02/2020 12:00\n")
+    async with tui("7", "I") as ui:
+        await ui.type("~/rules.csv")
+        await ui.press("tab", "tab", "right", "tab", "tab", "space", "enter")
+        await ui.see("Import this?")
+        await ui.press("y")
+        await ui.see("Imported")
+    (rule,) = blank_vault.records()
+    assert (rule["status"], rule["occurred_at"][:7]) == ("confirmed", "2020-02")
+
+
+async def test_a_bundle_opens_with_a_key_file_as_powershell_saves_it(tui, blank_vault, user_home):
+    identity = x25519.Identity.generate()
+    (user_home / "key.txt").write_text(f"# created\r\n{identity}\r\n", encoding="utf-16")
+    blank_vault.owner.remember("Woad gives blue")
+    blank_vault.cli("export", user_home / "all.age", "--recipient", identity.to_public())
+    async with tui("7", "I") as ui:
+        await ui.fill("~/all.age")
+        await ui.see("Key file")
+        await ui.fill("~/key.txt")
+        await ui.see("Import this bundle?", "1 already here")
+
+
+async def test_an_export_says_when_it_left_out_a_damaged_record(vault):
+    vault.owner.remember("Weld gives yellow")
+    vault.owner.remember("Walnut gives brown")
+    with behind_its_back(vault) as connection:
+        connection.execute("UPDATE records SET text = 'altered' WHERE text LIKE 'Weld%'")
+    async with opened(vault.home, "7", "E", passphrase=PASSPHRASE) as ui:
+        await ui.choose("CSV")
+        await ui.see("not encrypted")
+        await ui.fill("~/some.csv")
+        await ui.see("1 record written", "Left out 1 damaged record")
+
+
+async def test_sync_is_run_and_stopped_and_projects_are_merged(vault, user_home):
+    vault.as_owner("dyes").remember("Alum is the mordant")
+    vault.as_owner("yarn").remember("Skeins weigh 50 g")
+    vault.owner.call("sync.init", folder=str(user_home / "shared"))
+    async with opened(vault.home, "7", passphrase=PASSPHRASE, size=(160, 60)) as ui:
+        await ui.choose("Sync now")
+        await ui.see("Synced:")
+        await ui.choose("Stop syncing")
+        await ui.see("Stop syncing?")
+        await ui.press("y")
+        await ui.see("Sync is off", "Start sync")
+        await ui.choose("dyes")
+        await ui.choose("Merge into another")
+        await ui.see("Merge dyes")
+        await ui.press("enter")
+        await ui.see("dyes is now yarn")
+    assert not vault.owner.call("sync.status")["enabled"]
+    assert {each["project"] for each in vault.records()} == {"yarn"}
 
 
 async def test_a_plain_export_warns_and_never_overwrites(tui, blank_vault, user_home):

@@ -48,15 +48,12 @@ def doctor() -> None:
     """Look for what is wrong with this installation. Its output is safe to paste in public."""
     from tui.cli.diagnosis import describe_system, diagnose
 
-    findings = list({each.code: each for each in reversed(list(diagnose(Home())))}.values())[::-1]
-    problems, notes = (
-        [
-            {"code": f.code, "message": f.message, "fix": f.fix}
-            for f in findings
-            if f.is_fault is bad
-        ]
-        for bad in (True, False)
-    )
+    problems: list[Json] = []
+    notes: list[Json] = []
+    for code, message, fix, is_fault in diagnose(Home()):
+        # A full disk, say, is found in the folder and then again by the daemon.
+        if all(each["code"] != code for each in problems + notes):
+            (problems if is_fault else notes).append({"code": code, "message": message, "fix": fix})
     system = describe_system()
     lines = [
         ", ".join(f"{name} {value}" for name, value in system.items()),

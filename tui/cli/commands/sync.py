@@ -132,7 +132,7 @@ def _absolute(folder: str) -> str:
 
 def _new_vault(folder: Path, given: str) -> tuple[str, str | None]:
     from sync.folder.pairing import read_roster, require_apart
-    from tui.cli.bundle_import import create_to_restore
+    from tui.cli.new_vault import create_to_restore
 
     # A wrong code or folder must not leave an empty vault behind.
     require_apart(Home().folder, folder)
