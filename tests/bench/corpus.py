@@ -68,11 +68,5 @@ def p95(samples):
     return statistics.quantiles(samples, n=20)[-1]
 
 
-def wait_until_indexed(vault):
-    """Asks seldom, so as not to slow what it waits for."""
-    while vault.owner.call("status")["index"]["pending"]:
-        time.sleep(0.2)
-
-
 def say(message):
     print(message, file=sys.stderr, flush=True)

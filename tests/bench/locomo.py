@@ -50,7 +50,7 @@ def measure(vault, label, fields, kind="turn", *, embedded):
     clients = [vault.agent(project=f"{label} {each['name']}") for each in dialogues]
     labels = [load(*pair, fields, kind) for pair in zip(clients, dialogues, strict=True)]
     if embedded:
-        corpus.wait_until_indexed(vault)
+        vault.wait_until_indexed()
     return [
         ask(clients[position], labels[position], question, position)
         for position, dialogue in enumerate(dialogues)

@@ -56,7 +56,7 @@ class Memvault:
         client = self.vault.agent("bench", "bench")
         for batch in corpus.batches(turns):
             client.remember_many(batch)
-        corpus.wait_until_indexed(self.vault)
+        self.vault.wait_until_indexed()
 
     async def save(self, session, text):
         await call(session, "remember", text=text)

@@ -87,7 +87,7 @@ class GrowingVault:
         self.client = self.vault.agent("bench", "bench")
         kinds = ("turn", "fact")
         self._patterns = self.client.remember_many({"text": "Hello", "kind": k} for k in kinds)
-        corpus.wait_until_indexed(self.vault)
+        self.vault.wait_until_indexed()
 
     def close(self):
         self.vault.close()

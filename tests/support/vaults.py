@@ -36,12 +36,12 @@ def clean_environment(user_home, *, model=False):
     }
 
 
-def wait_for(condition, timeout=30):
+def wait_for(condition, timeout=30, pause=0.02):
     """Returns the condition's first true value."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 
@@ -144,8 +144,9 @@ class RunningVault:
     def records(self, **wanted):
         return self.owner.call("list", **wanted)["items"]
 
-    def wait_until_indexed(self, timeout=600):
-        wait_for(lambda: self.owner.call("status")["index"]["pending"] == 0, timeout)
+    def wait_until_indexed(self, timeout=3600):
+        """Asks seldom, so as not to slow what it waits for."""
+        wait_for(lambda: self.owner.call("status")["index"]["pending"] == 0, timeout, pause=0.1)
 
     def run(self, *arguments, input="", cwd=None, **variables):
         """Run the installed command with no terminal. A variable set to None is removed."""

@@ -151,3 +151,10 @@ def attachments_of(vault):
 def findings(vault):
     with vault.database.read() as connection:
         return verify_ledger(connection, vault.ledger, vault.sealer)
+
+
+def shared(pair, text, *arguments, **fields):
+    """A record that both vaults of `pair` have."""
+    made = remember(pair[0], text, *arguments, **fields)
+    exchange(*pair)
+    return made
