@@ -96,7 +96,7 @@ class Edits:
         if record is None or not record.is_current(self._change.now):
             if not shown.hidden:
                 self._add(line)
-        elif conflicts.is_state(record):
+        elif record.is_state:
             self._tick(line, self._write(Draft(text=line.text, replaces=record.id), record.project))
         else:
             # An episode is never held, so replacing one would take effect with nobody asked.

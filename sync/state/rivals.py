@@ -11,7 +11,6 @@ from sync.state.fields import FIRST_REAL_STAMP
 from vault.model.record import Record
 from vault.model.text import exact_form
 from vault.service.change import Change
-from vault.service.writing.conflicts import is_state
 
 HELD_AS_RIVAL = "instr(standing_stamp, '/')"
 """The SQL condition for it."""
@@ -51,7 +50,7 @@ def as_written(record: Record) -> Record:
 
 def settle_rivals(change: Change, versions: Iterable[Record]) -> None:
     """Look again at every contest that `versions` are in, or were in before they changed."""
-    for contenders in _contests(change, [each for each in versions if is_state(each)]):
+    for contenders in _contests(change, [each for each in versions if each.is_state]):
         if len(contenders) == 1 and not contenders[0].held:
             continue
         born = {each.id: _first_stamp(change, each) for each in contenders}
@@ -74,7 +73,7 @@ def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
         condition = (
             f"key = ? AND project IS ? AND for_agent IS ? AND isolated = ? AND {_CONTENDING}"
         )
-        yield [each for each in change.records.where(condition, *key) if is_state(each)]
+        yield [each for each in change.records.where(condition, *key) if each.is_state]
 
     execute = change.connection.execute
     starts = set()
@@ -87,7 +86,7 @@ def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
         found = change.records.where(f"{_IN_LINE} AND key IS NULL AND {_CONTENDING}", first)
         # On one device, two versions in use are the owner's own doing, by `restore`.
         is_shared = len(found) > 1 and execute(_DEVICES_IN_LINE, (first,)).fetchone()[0] > 1
-        found = [each for each in found if is_state(each)]
+        found = [each for each in found if each.is_state]
         yield from [found] if is_shared else ([each] for each in found)
 
 

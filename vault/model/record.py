@@ -30,6 +30,8 @@ KINDS_OF: dict[Layer, tuple[Kind, ...]] = {
     "working": ("scratch",),
 }
 LAYER_OF: dict[Kind, Layer] = {kind: layer for layer, kinds in KINDS_OF.items() for kind in kinds}
+STATE_KINDS = frozenset(KINDS_OF["policy"] + KINDS_OF["profile"] + KINDS_OF["project"])
+"""What is held to be true, and can be confirmed or replaced. The other kinds are history."""
 WORK_KINDS: tuple[Kind, ...] = ("goal", "task", "handoff")
 LIVE_STATUSES: tuple[Status, ...] = ("proposed", "confirmed", "recorded")
 
@@ -113,6 +115,15 @@ class Record:
         return LAYER_OF[self.kind]
 
     @property
+    def is_state(self) -> bool:
+        return self.kind in STATE_KINDS
+
+    @property
+    def is_guess(self) -> bool:
+        """An inference about the person. Briefings leave it out until it is confirmed."""
+        return self.layer == "profile" and self.origin == "inferred" and not self.confirmed
+
+    @property
     def scratch_of(self) -> str | None:
         return self.conversation if self.kind == "scratch" else None
 
@@ -134,7 +145,7 @@ class Record:
 
     def role(self, now: int) -> Role:
         """How much weight a model may give it."""
-        if self.layer in ("episode", "working") or not self.is_current(now):
+        if not (self.is_state and self.is_current(now)):
             return "history"
         if not self.confirmed:
             return "reference"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.model.record import LAYER_OF, Kind, Origin, Record, Status
+from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Origin, Record, Status
 from vault.model.times import DAY
 from vault.model.transitions import Party
 
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
 
 def judge(claim: Claim) -> Verdict:
     layer = LAYER_OF[claim.kind]
-    if layer in ("episode", "working"):
+    if claim.kind not in STATE_KINDS:
         return Verdict("recorded")
     if claim.party == "owner":
         return Verdict("confirmed")
@@ -75,7 +75,7 @@ def precedence(record: Record) -> tuple[bool, bool, bool, bool, int, int]:
     return (
         record.confirmed,
         record.origin in ("owner", "user_stated"),
-        record.layer not in ("episode", "working"),
+        record.is_state,
         record.project is not None,
         record.occurred_at,
         record.number,

@@ -70,7 +70,7 @@ class ForeignImport:
         if record.project is not None and find_secrets(record.project):
             return "secret"
         old: list[Record] = []
-        if conflicts.is_state(record) and record.status_at(change.now) in LIVE_STATUSES:
+        if record.is_state and record.status_at(change.now) in LIVE_STATUSES:
             if conflicts.find_rejected(change, BUNDLE.in_project(record.project), record):
                 return "rejected"
             if conflicts.find_duplicate(change, BUNDLE, replace(record, details={}), timed=False):
@@ -112,14 +112,14 @@ class ForeignImport:
     def _displaced_by(self, record: Record) -> list[Record]:
         old = conflicts.key_holders(self._change.records, BUNDLE, record)
         named = conflicts.current_version(self._change.records, record.supersedes)
-        if named and named.is_current(self._change.now) and conflicts.is_state(named):
+        if named and named.is_current(self._change.now) and named.is_state:
             old = [named, *(each for each in old if each.id != named.id)]
         return old
 
     def _judged(self, record: Record, old: list[Record]) -> Record:
         change = self._change
         verdict = judge(claim_for(change, BUNDLE, record, old, quoted=False))
-        is_live, is_state = record.status in LIVE_STATUSES, conflicts.is_state(record)
+        is_live, is_state = record.status in LIVE_STATUSES, record.is_state
         # An old bundle must not push aside what was said since, nor one project's another's.
         is_doubtful = any(
             each.occurred_at > record.occurred_at or each.project != record.project for each in old
@@ -144,7 +144,7 @@ class ForeignImport:
         """Only a later version of what is here counts, and only as far as an import is trusted."""
         change, text = self._change, mask_secrets(entry.record.text)
         is_done = entry.record.status == "completed" and ours.layer == "project"
-        is_open = conflicts.is_state(ours) and ours.is_current(change.now)
+        is_open = ours.is_state and ours.is_current(change.now)
         if text == ours.text:
             if is_done and is_open and not ours.confirmed:
                 return self._propose(ours, Update(id=ours.id, status="completed"))

@@ -15,7 +15,6 @@ from vault.server.params import without_nulls
 from vault.service.caller import Caller, importer
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
-from vault.service.writing import conflicts
 from vault.service.writing.write_path import write
 from vault.store.rows import text_hash
 from vault.store.tombstones import is_buried
@@ -113,7 +112,7 @@ class _Proposing:
             for_agent=record.for_agent,
             hold_because="it was held where it came from" if record.held else None,
         )
-        is_change = old is not None and conflicts.is_state(old) and conflicts.is_state(record)
+        is_change = old is not None and old.is_state and record.is_state
         if old is not None and is_change and old.is_current(self._change.now):
             return replace(draft, replaces=old.id)
         return draft

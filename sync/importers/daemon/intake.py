@@ -164,7 +164,7 @@ class _Intake:
             return None
         named = self._records.find(offer.replaces) if offer.replaces else None
         for record in [named] if named else reversed(versions):
-            is_alike = conflicts.is_state(record) == (LAYER_OF[offer.kind] != "episode")
+            is_alike = record.is_state == (LAYER_OF[offer.kind] != "episode")
             if is_alike and self._is_live(record):
                 return record
         return None
@@ -188,11 +188,7 @@ class _Intake:
             project,
             offer.for_agent,
         )
-        return [
-            each
-            for each in candidates
-            if conflicts.is_state(each) and _says_the_same(each, offer.text)
-        ]
+        return [each for each in candidates if each.is_state and _says_the_same(each, offer.text)]
 
     def _was_forgotten(self, offer: Offer) -> bool:
         wordings = {offer.text, offer.text[offer.subject_length :], split_echo(offer.text)[0]}

@@ -9,7 +9,6 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.forgetting.forget import remove_copies
 from vault.service.vault import Vault
-from vault.service.writing import conflicts
 from vault.store.reader import CURRENT
 
 _AT_ONCE = 2000
@@ -90,7 +89,7 @@ def _hand_back(change: Change, record: Record) -> set[str]:
             continue
         if old.layer == "policy" and not old.held:
             change.caller.require_gate("Restoring a rule")
-        live = "proposed" if conflicts.is_state(old) else "recorded"
+        live = "proposed" if old.is_state else "recorded"
         status = "confirmed" if old.confirmed else live
         change.move(old, "reinstate", status=status, ended_at=None, superseded_by=None)
         if old.batch != record.batch:

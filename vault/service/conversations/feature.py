@@ -12,7 +12,6 @@ from vault.service.conversations.lookup import proposer
 from vault.service.conversations.overlap import give_way
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
 from vault.service.feature import Feature
-from vault.service.writing.conflicts import is_state
 from vault.service.writing.evidence import RECENT
 
 
@@ -37,7 +36,7 @@ class Conversations(Feature):
                     Extraction(change, proposer(caller), conversation, record).run()
             elif record.kind == "turn" and record.speaker == "assistant":
                 hide_reply_to_hidden_turn(change, record)
-            elif is_state(record) and not caller.is_owner:
+            elif record.is_state and not caller.is_owner:
                 give_way(change, record)
         finally:
             self._is_writing = False

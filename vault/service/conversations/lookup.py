@@ -49,11 +49,7 @@ def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Recor
         is_fresh = record.source == caller.name and record.created_at > change.now - _SAME_EXCHANGE
         return is_fresh and record.quote is None and covers(record.text, sentence)
 
-    return [
-        each
-        for each in _in_scope(change, caller, numbers)
-        if each.layer not in ("episode", "working") and says_it(each)
-    ]
+    return [each for each in _in_scope(change, caller, numbers) if each.is_state and says_it(each)]
 
 
 def _newest_on(

@@ -16,8 +16,13 @@ _LATEST_EXTRACTIONS = 40
 
 def give_way(change: Change, saved: Record) -> None:
     """Let an agent's own record take the place of what triage made of the same words."""
-    is_guess = saved.layer == "profile" and saved.origin == "inferred"
-    if saved.held or is_guess or saved.for_agent or saved.expires_at or len(saved.text) > 1000:
+    if (
+        saved.held
+        or saved.is_guess
+        or saved.for_agent
+        or saved.expires_at
+        or len(saved.text) > 1000
+    ):
         return
     rows = change.connection.execute(
         "SELECT record FROM extractions WHERE conversation IN (SELECT number FROM conversations "

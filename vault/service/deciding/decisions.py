@@ -95,7 +95,7 @@ def _restore(change: Change, record: Record) -> Record:
 
 
 def _revive(change: Change, record: Record) -> Record:
-    if conflicts.is_state(record):
+    if record.is_state:
         return change.move(record, "restore")
     return change.move(
         record, "reinstate", status="recorded", ended_at=None, superseded_by=None, lapses_at=None
@@ -119,5 +119,5 @@ def reinstate_predecessors(change: Change, false_memory: Record) -> None:
     for old in change.records.where("superseded_by = ? AND status = 'superseded'", false_memory.id):
         if not old.held:
             trusted = "confirmed" if old.confirmed else "proposed"
-            status = trusted if conflicts.is_state(old) else "recorded"
+            status = trusted if old.is_state else "recorded"
             change.move(old, "reinstate", status=status, ended_at=None, superseded_by=None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from vault.model.errors import VaultError
 from vault.model.presentation import Json, present
-from vault.model.record import Record
+from vault.model.record import STATE_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.times import DAY
 from vault.recall.selection import Selection
@@ -13,7 +13,7 @@ from vault.service.change import Change
 from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.deciding import inbox
 from vault.service.feature import Feature
-from vault.service.reading.search import STATE_KINDS, InUse, with_records
+from vault.service.reading.search import InUse, with_records
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
 from vault.store.reader import CURRENT, IN_LIST, LIVE, as_list
@@ -91,7 +91,7 @@ def _pair(change: Change, one: str, other: str) -> tuple[Record, Record]:
     if pair[0].id == pair[1].id:
         raise VaultError("invalid", "Those ids name the same record. Give two different ones.")
     for record in pair:
-        if not (record.is_current(change.now) and conflicts.is_state(record)):
+        if not (record.is_current(change.now) and record.is_state):
             raise VaultError(
                 "invalid", f"{record.id} is not a memory in use. Run `memvault review` again."
             )

@@ -54,7 +54,7 @@ def trace(
         lineage = lineage + frontier
     _take_derived(everything, cascade, lineage)
 
-    said = [each for each in lineage if each.layer not in ("episode", "working")]
+    said = [each for each in lineage if each.is_state]
     if not keep_sources:
         turns = cascade.take(_source_turns(everything, said), "source")
         wordings = _wordings(everything, said)

@@ -86,7 +86,7 @@ def _companions(
     """What would bring it back: its lineage, its sources, their echoes, and the request itself."""
     traced = trace(change.records, [record], within=caller.viewer)
     found = [each for each, _ in traced.records.values()]
-    if record.layer not in ("episode", "working"):
+    if record.is_state:
         # The turns came through a hook, whose conversation the record may know nothing of.
         with change.seen_by(caller.reach) as visible:
             recent = recent_user_turns(visible, change.now)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from vault.model.briefing import Briefing, Entry, compile_briefing, index_label, quoted
 from vault.model.presentation import Json, present
-from vault.model.record import KINDS_OF, WORK_KINDS, Record
+from vault.model.record import KINDS_OF, STATE_KINDS, WORK_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.trust import precedence
 from vault.recall.index import Hit
 from vault.service.authority.live import live_authority
 from vault.service.caller import Caller
-from vault.service.reading.search import STATE_KINDS, Query, note_shown, search
+from vault.service.reading.search import Query, note_shown, search
 from vault.service.vault import Vault
 from vault.store.reader import UNEXPIRED, Reader
 
@@ -117,7 +117,7 @@ def _relevant(
     state = [
         entry_for(record, hit)
         for record, hit in found
-        if (hit.overlap > 0 or _is_relevant(hit)) and not is_guess(record)
+        if (hit.overlap > 0 or _is_relevant(hit)) and not record.is_guess
     ]
     if not with_history:
         return state, []
@@ -135,13 +135,9 @@ def _is_relevant(hit: Hit) -> bool:
     return (hit.similarity or 0) >= _SIMILAR_ENOUGH or hit.overlap >= _OVERLAP_ENOUGH
 
 
-def is_guess(record: Record) -> bool:
-    return record.layer == "profile" and record.origin == "inferred" and not record.confirmed
-
-
 def entry_for(record: Record, hit: Hit | None = None) -> Entry:
     excerpt = record.text[slice(*hit.passage)] if hit and hit.passage else None
-    if record.layer in ("episode", "working"):
+    if not record.is_state:
         return Entry("history", record, excerpt=excerpt)
     if record.layer == "policy" and record.confirmed:
         return Entry("rules", record)

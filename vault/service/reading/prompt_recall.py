@@ -48,7 +48,7 @@ def recall_for_prompt(
         for record, hit in search(
             vault, viewer, Query(text=prompt, limit=_CANDIDATES, kinds=_KINDS)
         )
-        if record.id not in known and not context.is_guess(record) and _helps(record, hit, asked)
+        if record.id not in known and not record.is_guess and _helps(record, hit, asked)
     ]
     briefing = compile_briefing(
         required=[], first=[], queues=[entries[:_MOST_SHOWN]], others=[], total=0,

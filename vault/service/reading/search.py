@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 from vault.model.presentation import Json, present
-from vault.model.record import KINDS_OF, LIVE_STATUSES, Kind, Record
+from vault.model.record import LIVE_STATUSES, STATE_KINDS, Kind, Record
 from vault.model.scope import Viewer
 from vault.recall.index import Embedding, Hit
 from vault.recall.selection import Facets, Selection
@@ -12,7 +12,6 @@ from vault.service.caller import Caller
 from vault.service.vault import Vault
 from vault.store.reader import IN_LIST, WAS_IN_USE, Reader, as_list
 
-STATE_KINDS = frozenset(KINDS_OF["policy"] + KINDS_OF["profile"] + KINDS_OF["project"])
 _LOOK_ALIKES = 3
 
 
@@ -56,10 +55,9 @@ def search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit
         as_of=query.as_of,
     )
     zone = query.zone or vault.settings.zone
-    if query.as_of is None:
-        hits = vault.index.search(query.text, selection, query.limit, now=now, zone=zone)
-    else:
-        hits = vault.index.search(query.text, selection, query.limit * 3, now=now, zone=zone)
+    wanted = query.limit if query.as_of is None else query.limit * 3
+    hits = vault.index.search(query.text, selection, wanted, now=now, zone=zone)
+    if query.as_of is not None:
         hits = _in_use_at(vault, hits, query.as_of)[: query.limit]
     with vault.reading(viewer) as visible:
         found = with_records(visible, hits)

@@ -7,7 +7,7 @@ from typing import Literal
 from vault.model.draft import Draft, screen
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
-from vault.model.record import LAYER_OF, Attachment, Kind, Origin, Record
+from vault.model.record import STATE_KINDS, Attachment, Kind, Origin, Record
 from vault.model.scope import default_scope
 from vault.model.sensitivity import is_sensitive
 from vault.model.trust import POLICY_VERSION
@@ -20,7 +20,7 @@ Remark = Literal["masked", "echo", "rejected_before", "quote_unverified", "quote
 
 
 def cleaned(caller: Caller, draft: Draft, kind: Kind, text: str) -> tuple[Draft, list[Remark]]:
-    is_history = LAYER_OF[kind] in ("episode", "working")
+    is_history = kind not in STATE_KINDS
     own_words = draft if text == draft.text else replace(draft, text=text)
     clean = screen(own_words, mask=is_history or caller.party == "import")
     remarks: list[Remark] = []
@@ -37,7 +37,7 @@ def with_evidence(
     """Keep the quote only if it is verified, and name sources only by their whole ids."""
     sources = [visible.get(each) for each in draft.derived_from]
     quote, text, sensitivity = draft.quote, draft.text, draft.sensitivity
-    if quote is not None and LAYER_OF[kind] not in ("episode", "working"):
+    if quote is not None and kind in STATE_KINDS:
         turn = turn or find_quoted_turn(visible, quote, now)
         if turn is None:
             quote = None

@@ -13,10 +13,6 @@ from vault.store.rows import text_hash
 _SAME_TEXT = "kind != 'turn' AND text_hash = ?"
 
 
-def is_state(record: Record) -> bool:
-    return record.layer not in ("episode", "working")
-
-
 def find_duplicate(
     change: Change, caller: Caller, new: Record, *, timed: bool = False, or_global: bool = False
 ) -> Record | None:
@@ -46,8 +42,8 @@ def find_duplicate(
             and each.details == new.details
             and set(new.attachments) <= set(each.attachments)
             and (None in (new.key, each.key) or new.key == each.key)
-            and (is_state(new) or each.conversation == new.conversation or new.kind == "event")
-            and (is_state(new) or not timed or each.occurred_at == new.occurred_at)
+            and (new.is_state or each.conversation == new.conversation or new.kind == "event")
+            and (new.is_state or not timed or each.occurred_at == new.occurred_at)
         ),
         None,
     )
@@ -106,13 +102,17 @@ def owner_forgot(change: Change, new: Record) -> bool:
 
 def require_replaceable(caller: Caller, old: Record, new: Record, now: int) -> None:
     require_transition(old, "supersede", caller.party, now)
-    if is_state(old) != is_state(new):
+    if old.is_state != new.is_state:
         raise VaultError(
             "invalid",
             f"A {new.kind} cannot replace a {old.kind}: history and state are kept apart. Leave "
             "out `replaces`, or name it in `derived_from`.",
         )
-    if not is_state(old) and not may_rewrite_history(caller, old):
+    require_rewritable(caller, old)
+
+
+def require_rewritable(caller: Caller, record: Record) -> None:
+    if not (record.is_state or may_rewrite_history(caller, record)):
         raise VaultError(
             "forbidden", "An agent cannot rewrite a turn or another's episode. Add a new record."
         )
@@ -137,14 +137,13 @@ def key_holders(visible: Reader, caller: Caller, new: Record) -> list[Record]:
         new.isolated,
         new.id,
     )
-    if is_state(new):
+    if new.is_state:
         # A guess is left out of briefings, so it must not push out what the user stated.
-        is_guess = new.layer == "profile" and new.origin == "inferred" and not new.confirmed
         return [
             each
             for each in holders
-            if is_state(each)
-            and not (is_guess and each.origin == "user_stated" and not each.confirmed)
+            if each.is_state
+            and not (new.is_guess and each.origin == "user_stated" and not each.confirmed)
         ]
     return [each for each in holders if each.kind == new.kind and may_rewrite_history(caller, each)]
 

@@ -5,13 +5,12 @@ from typing import Any
 
 from vault.model.draft import Draft, screen, validate
 from vault.model.errors import VaultError
-from vault.model.record import LAYER_OF, Kind, Record, Sensitivity
+from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Record, Sensitivity
 from vault.model.sensitivity import is_sensitive
 from vault.recall.index import Embedding
 from vault.service.change import Change
 from vault.service.deciding import decisions
 from vault.service.forgetting.cascade import withhold_digests
-from vault.service.writing import conflicts
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,9 +38,7 @@ def apply_edit(
         change.caller.require_gate("Changing a rule or a held record")
     if record.kind == "approval" and content.keys() - {"project", "tags"}:
         raise VaultError("invalid", "An approval has fixed terms. Run `memvault approve` again.")
-    if kind != record.kind and not (
-        conflicts.is_state(record) and kind != "approval" and _is_state_kind(kind)
-    ):
+    if kind != record.kind and not (record.is_state and kind != "approval" and kind in STATE_KINDS):
         raise VaultError("invalid", f"A {record.kind} cannot become a {kind}. Add a new record.")
     moves = bool(content.keys() & {"project", "for_agent", "sensitivity"})
     if moves and record.sensitivity == "sensitive":
@@ -68,7 +65,7 @@ def _content(record: Record, edit: Edit) -> dict[str, Any]:
         for_agent=edit.for_agent,
     )
     validate(draft)
-    draft = screen(draft, mask=not conflicts.is_state(record))
+    draft = screen(draft, mask=not record.is_state)
     content: dict[str, Any] = {
         name: value for name, value in vars(edit).items() if value is not None and name != "clear"
     }
@@ -78,7 +75,3 @@ def _content(record: Record, edit: Edit) -> dict[str, Any]:
         if edit.sensitivity is None and is_sensitive(draft.text):
             content["sensitivity"] = "sensitive"
     return {name: value for name, value in content.items() if value != getattr(record, name)}
-
-
-def _is_state_kind(kind: Kind) -> bool:
-    return LAYER_OF[kind] not in ("episode", "working")

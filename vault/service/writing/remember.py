@@ -13,7 +13,6 @@ from vault.service.change import Change
 from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
 from vault.service.writing.composing import Remark
-from vault.service.writing.conflicts import is_state
 from vault.service.writing.replies import Retry
 from vault.service.writing.write_path import Written, write
 
@@ -41,7 +40,7 @@ def remember(vault: Vault, caller: Caller, item: Item) -> Json:
     with vault.change(caller) as change:
         written, reply = _write_once(change, item, embedding)
     similar: list[Record] = []
-    if written and written.outcome != "duplicate" and is_state(written.record):
+    if written and written.outcome != "duplicate" and written.record.is_state:
         similar = look_alikes(vault, caller.viewer, written.record, embedding)
         if not caller.is_owner:
             vault.read_log.note(change.now, caller.name, "remember", (each.id for each in similar))
@@ -117,7 +116,7 @@ def _fate(written: Written, now: int) -> str:
         fate = f"Saved as {status}."
     elif record.layer == "policy":
         fate = "Saved as a reference. It is not a rule until the owner confirms it."
-    elif record.layer == "profile" and record.origin == "inferred":
+    elif record.is_guess:
         fate = "Saved as a guess: recall finds it, but briefings leave it out until confirmed."
     else:
         fate = "Saved and in use, labelled unconfirmed."

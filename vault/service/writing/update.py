@@ -116,15 +116,10 @@ def _as_agent(
     if action is None and asked.text in (None, record.text) and asked.expires_at is None:
         return Written(record, "duplicate")
     require_transition(record, action or "supersede", caller.party, change.now)
-    if not conflicts.is_state(record) and not conflicts.may_rewrite_history(caller, record):
-        raise VaultError(
-            "forbidden", "An agent cannot rewrite a turn or another's episode. Add a new record."
-        )
+    conflicts.require_rewritable(caller, record)
     _require_sensible(change, record, asked, action)
     keeps_text = asked.text in (None, record.text)
-    if not conflicts.is_state(record) or (
-        keeps_text and not could_end(asked.quote or "", record.text)
-    ):
+    if not record.is_state or (keeps_text and not could_end(asked.quote or "", record.text)):
         turn = None
     wanted, remarks = _wanted(caller, record, asked, turn)
     reworded = wanted.text != record.text
@@ -141,10 +136,10 @@ def _as_agent(
         # Finishing a sensitive task tells no one anything new.
         claim = replace(claim, sensitive=False, owner_forgot=False, origin=record.origin)
     verdict = judge(claim)
-    if conflicts.is_state(record):
+    if record.is_state:
         count_proposal(change, caller)
     # What turns sensitive belongs to its writer and project, so it cannot keep another's place.
-    turns_sensitive = wanted.sensitivity != record.sensitivity and conflicts.is_state(record)
+    turns_sensitive = wanted.sensitivity != record.sensitivity and record.is_state
     if verdict.held or turns_sensitive or (record.confirmed and changes_content):
         written = _propose_beside(change, record, wanted, action, verdict, embedding)
     else:

@@ -65,7 +65,7 @@ def write(
 def claim_for(
     change: Change, caller: Caller, record: Record, changes: list[Record], *, quoted: bool
 ) -> Claim:
-    is_proposal = not caller.is_owner and conflicts.is_state(record)
+    is_proposal = not caller.is_owner and record.is_state
     return Claim(
         party=caller.party,
         kind=record.kind,
@@ -115,7 +115,7 @@ def _resolve(
     holders: list[Record],
     embedding: Embedding | None,
 ) -> Written:
-    is_proposal = conflicts.is_state(record) and not caller.is_owner
+    is_proposal = record.is_state and not caller.is_owner
     if is_proposal and (rejected := conflicts.find_rejected(change, caller, record)):
         return Written(rejected, "duplicate", remarks=["rejected_before"])
 
@@ -139,7 +139,7 @@ def _resolve(
         conflicts.require_replaceable(caller, named, record, change.now)
     old = list({each.id: each for each in ([named] if named else []) + holders}.values())
     verdict = judge(claim_for(change, caller, record, old, quoted=record.quote is not None))
-    if draft.hold_because and conflicts.is_state(record):
+    if draft.hold_because and record.is_state:
         verdict = Verdict("proposed", draft.hold_because, verdict.lapses)
 
     if twin is not None:
@@ -207,7 +207,7 @@ def _adds_to(twin: Record, new: Record, draft: Draft, verdict: Verdict, old: lis
 
 
 def _may_take_over(caller: Caller, twin: Record, verdict: Verdict) -> bool:
-    if not conflicts.is_state(twin):
+    if not twin.is_state:
         return conflicts.may_rewrite_history(caller, twin)
     return not (twin.held and verdict.held)
 
