@@ -170,6 +170,7 @@ class Change:
     def _touch(
         self, before: Record | None, after: Record | None, embedding: Embedding | None = None
     ) -> None:
+        self.vault.index.right_of_way.give_way(len(self.touched))
         record = after or before
         assert record is not None
         if earlier := self.touched.get(record.id):

@@ -45,6 +45,11 @@ class Query:
 
 
 def search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit]]:
+    with vault.index.right_of_way.searching():
+        return _search(vault, viewer, query)
+
+
+def _search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit]]:
     now = vault.now()
     past = query.history or query.as_of is not None
     selection = Selection(
