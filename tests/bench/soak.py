@@ -18,6 +18,8 @@ from vault.server import launch
 
 WORDS = ["kiln", "glaze", "ferry", "invoice", "garden", "ladder", "piano", "harbour", "walnut"]
 POLITE, EACH_RUDE_KIND = 23, 3
+MOST_GROWTH = 0.02
+"""Samples differ by up to this much, with the requests that happen to be in flight."""
 
 
 class Soak:
@@ -86,10 +88,11 @@ def main(seconds=600):
         for client in clients:
             client.start()
         print(f"{len(clients)} clients\n{'Second':>7}{'MB':>7}{'Descriptors':>13}{'Threads':>9}")
+        sizes = []
         for step in range(1, 11):
             time.sleep(seconds / 10)
-            megabytes = daemon.memory_info().rss / 1e6
-            held = f"{megabytes:>7.0f}{daemon.num_fds():>13}{daemon.num_threads():>9}"
+            sizes.append(daemon.memory_info().rss / 1e6)
+            held = f"{sizes[-1]:>7.0f}{daemon.num_fds():>13}{daemon.num_threads():>9}"
             print(f"{step * seconds // 10:>7}{held}", flush=True)
         soak.over.set()
         for client in clients:
@@ -100,7 +103,9 @@ def main(seconds=600):
         print(f"Rude connections: {dict(soak.rude_acts)}")
         sound = vault.owner.call("check")["ok"]
         print(f"check: {'passed' if sound else 'FAILED'}")
-    return 0 if sound and not soak.errors else 1
+    growth = sizes[-1] / sizes[4] - 1  # The first half fills the caches and the read log.
+    print(f"Memory over the second half: {growth:+.1%} (limit {MOST_GROWTH:.0%})")
+    return 0 if sound and not soak.errors and growth <= MOST_GROWTH else 1
 
 
 if __name__ == "__main__":

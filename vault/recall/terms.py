@@ -87,7 +87,7 @@ def _chunk_terms(chunk: str) -> tuple[Term, ...]:
     return tuple(terms)
 
 
-_cached_terms = lru_cache(maxsize=20_000)(_chunk_terms)
+_cached_terms = lru_cache(maxsize=8192)(_chunk_terms)
 
 
 def _character_grams(run: str) -> Iterator[Term]:

@@ -118,7 +118,8 @@ class PostingsCache:
             with self._lock:
                 if generation == self._generation:  # Else a commit may have overtaken the read.
                     for token in missing:
-                        self._put(token, found[token])
+                        if len(found[token].numbers):  # Typos and ids would only fill the cache.
+                            self._put(token, found[token])
         return [found[token] for token in tokens]
 
     def update(self, added: Sequence[tuple[int, Entry]], removed: Sequence[Entry]) -> None:
