@@ -145,6 +145,8 @@ def _fit(
     for position, entry in enumerate(candidates):
         if position >= required and room < 15:
             break
+        if position >= required and estimate_tokens(_shown_text(entry)[:_LONGEST_EXCERPT]) > room:
+            continue  # Its text alone is too long, so it need not be rendered.
         line = render(entry)
         cost = _cost(line) + (0 if entry.section in lines else _cost(_HEADINGS[entry.section]))
         if position < required or cost <= room:
@@ -159,7 +161,7 @@ def _line(entry: Entry, now: int, zone: tzinfo) -> str:
     if record is None:
         return f"- [credential] {entry.note}"
     role = record.role(now)
-    text = entry.excerpt or record.text
+    text = _shown_text(entry)
     if role not in ("constraint", "instruction"):
         text = text[:_LONGEST_EXCERPT]
     about = [
@@ -175,6 +177,10 @@ def _line(entry: Entry, now: int, zone: tzinfo) -> str:
         f"id {record.id[:SHORT_ID]}",
     ]
     return f"- [{role}] {quoted(text)} ({', '.join(filter(None, about))})"
+
+
+def _shown_text(entry: Entry) -> str:
+    return entry.excerpt or (entry.record.text if entry.record else entry.note)
 
 
 def _has_other_editor(record: Record) -> bool:
