@@ -122,6 +122,7 @@ def main():
                 during.append(time_recall(agent, writer))
             result = json.load(importer.stdout)
         seconds = time.perf_counter() - start
+        after = [time_recall(agent, writer) for _ in range(200)]
         if importer.returncode != 0 or result["skipped"]:
             sys.exit(f"The import failed: {result}")
 
@@ -136,6 +137,7 @@ def main():
         f"recall, 95th percentile: {p95(during) * 1000:.1f} ms over {len(during)} calls, "
         f"{ratio:.1f} times idle before the import; target {RECALL_TARGET}"
     )
+    print(f"after the import, in the grown vault: {p95(after) * 1000:.1f} ms")
     return 0 if extra <= MEMORY_TARGET and ratio <= RECALL_TARGET else 1
 
 
