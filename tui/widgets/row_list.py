@@ -185,7 +185,7 @@ class RowList(Lines):
         room = self.text_width - margin.cell_length - 1
         if not look.aside or room < _NARROWEST_WITH_ASIDE:
             return margin + look.text
-        aside = look.aside.truncate(room * 3 // 5, ellipsis=True)
+        aside = look.aside.truncate(room * 2 // 3, ellipsis=True)
         text = look.text.truncate(room - aside.cell_length - 2, ellipsis=True, pad=True)
         return Content.assemble(margin, text, "  ", aside)
 
