@@ -32,6 +32,8 @@ _LABELS = ("unconfirmed", "change proposed", "removal proposed")
 _MARKER = re.compile(r"<!--\s*memvault:(\S{1,200}?)\s*-->")
 _WHOLE_COMMENT = re.compile(r"<!--(?:(?!-->).)*-->")
 _LABEL = re.compile(rf"[_*]\((?:(?:{'|'.join(_LABELS)})(?:, )?)+\)[_*]")
+# One label's closing mark can open the next, so each is found by its first character alone.
+_LABEL_START = re.compile(rf"(?={_LABEL.pattern}).")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _HEADING = re.compile(r"(#{1,6})\s+(.*)")
 _BULLET = re.compile(r"(?:[-*+•–—]|\d{1,4}[.)])(?:\s+|$)")
@@ -136,7 +138,7 @@ def _line(page: Page, record: Record) -> str:
 def _shown(text: str) -> str:
     """One line, which cannot pass for a heading, a label or another record's marker."""
     line = printable(text.strip()).replace("\n", _BREAK).replace("<!--", r"<\!--")
-    return _LABEL.sub(lambda label: f"{label[0][0]}\\{label[0][1:]}", line)
+    return _LABEL_START.sub(r"\g<0>\\", line)
 
 
 def _as_typed(shown: str) -> str:

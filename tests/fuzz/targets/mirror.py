@@ -11,6 +11,7 @@ from vault.model.text import require_text
 SEEDS = [
     b"# Memory\n\n## Constraints\n\n- Never _(unconfirmed)_ <!-- memvault:r1 -->\n  wrapped\n",
     b"## Project: kite\r\n* [x] Paint the fence\r\n### Later\r\n1. Sand it \xe2\x8f\x8e twice",
+    b"Two labels that share a mark _(unconfirmed)_(unconfirmed)_",
 ]
 
 
