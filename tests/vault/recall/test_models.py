@@ -53,6 +53,7 @@ def test_fetch_replaces_a_damaged_file_and_reports_progress(install):
     try:
         models.fetch(DEFAULT_MODEL, lambda done, total: reports.append((done, total)))
     except VaultError as error:
+        assert error.code == "unavailable", error
         missing(str(error))
     assert models.is_on_disk(DEFAULT_MODEL)
     assert reports == sorted(reports)

@@ -67,6 +67,7 @@ def _download(name: str, progress: models.Progress) -> None:
         else:
             damaged = size not in (0, path.stat().st_size)
         if damaged:
+            path.unlink()  # Older versions of the hub's client leave a file that is in the way.
             hf_hub_download(name, file, force_download=True, **options)
         done += size
         progress(done, total)
