@@ -19,6 +19,7 @@ Oddity = Literal["stray", "arriving", "damaged", "too_large", "unreadable", "con
 
 _OURS = re.compile(r"([0-9a-f]{32})\.(card|content|events)\.age")
 _OUR_TEMPORARY = re.compile(rf"\.{_OURS.pattern}\.[0-9a-f]{{12}}\.tmp")
+_DOWNLOAD = re.compile(rf"(?:\.syncthing\.|~syncthing~){_OURS.pattern}\.tmp")
 _ARRIVING = re.compile(r"(\.syncthing\.|~syncthing~).*\.tmp|\..*\.icloud", re.DOTALL)
 # What sharing tools and file managers keep in any folder.
 _FURNITURE = re.compile(
@@ -27,6 +28,7 @@ _FURNITURE = re.compile(
     r"|System Volume Information"
 )
 _ABANDONED_AFTER_SECONDS = 600
+_STALLED_AFTER_SECONDS = 60
 
 
 class Stat(NamedTuple):
@@ -106,16 +108,23 @@ class Files:
 
     def delete(self, digest: str) -> None:
         """With its conflict copies and its half-copied remains."""
-        for name in (*self.whole.get(digest, ()), *self.remains_of(digest)):
+        downloads = [n for n in self.odd if (of := _DOWNLOAD.fullmatch(n)) and of[1] == digest]
+        for name in (*self.whole.get(digest, ()), *self.remains_of(digest), *downloads):
             (self.path / name).unlink(missing_ok=True)
             self.odd.pop(name, None)
         self.whole.pop(digest, None)
 
     def _by_name(self, name: str, found: os.stat_result) -> Oddity | Literal["hash"] | None:
+        untouched_for = time.time() - found.st_mtime
         if _OUR_TEMPORARY.fullmatch(name):
             # A write that a crash cut short. No index knows what it holds, so it cannot stay.
-            if time.time() - found.st_mtime > _ABANDONED_AFTER_SECONDS:
+            if untouched_for > _ABANDONED_AFTER_SECONDS:
                 (self.path / name).unlink()
+            return None
+        if _DOWNLOAD.fullmatch(name) and untouched_for > _STALLED_AFTER_SECONDS:
+            # Syncthing keeps this for a day if the original went in mid-copy, as one does when a
+            # record in it is forgotten. If the original is still there, it is fetched again.
+            (self.path / name).unlink()
             return None
         if _ARRIVING.fullmatch(name):
             return "arriving"

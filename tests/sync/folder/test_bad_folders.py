@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import time
 
 import pyrage
 import pytest
@@ -118,6 +119,31 @@ def test_a_write_that_a_crash_left_behind_is_deleted_once_it_is_old(first, folde
     first.now()
 
     assert (old.exists(), new.exists(), first.problems()) == (False, True, [])
+
+
+@pytest.mark.parametrize("prefix", [".syncthing.", "~syncthing~"])
+def test_a_download_that_syncthing_gave_up_is_deleted(first, folder, prefix):
+    names = [f"{'a' * 32}.content.age", f"{'b' * 32}.content.age", "holiday.jpg"]
+    stalled, moving, not_ours = (folder / f"{prefix}{name}.tmp" for name in names)
+    placeholder = folder / f".{names[0]}.icloud"
+    for each in (stalled, moving, not_ours, placeholder):
+        each.write_bytes(b"part")
+        if each != moving:
+            os.utime(each, (time.time() - 61,) * 2)
+    first.now()
+
+    assert not stalled.exists()
+    assert moving.exists() and not_ours.exists() and placeholder.exists()
+    assert first.problems() == ["arriving"] * 3
+
+
+def test_forgetting_reaches_a_download_of_the_segment(first, segment, folder):
+    download = folder / f".syncthing.{segment.name}.tmp"
+    download.write_bytes(segment.read_bytes())
+    erase(first.vault, records(first.vault)[0].id)
+    first.now()
+
+    assert (segment.exists(), download.exists(), first.problems()) == (False, False, [])
 
 
 def test_a_missing_folder_is_not_made_again_and_sync_resumes(first, second, folder, tmp_path):

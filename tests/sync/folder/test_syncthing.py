@@ -14,6 +14,7 @@ from tests.sync.folder.devices import Device, readable_in
 CONFIG = """<configuration version="36">
   <folder id="memory" path="{folder}" rescanIntervalS="1" fsWatcherEnabled="false">
     <device id="{me}"/><device id="{peer}"/><minDiskFree unit="%">0</minDiskFree>
+    <pullerPauseS>1</pullerPauseS>
   </folder>
   <device id="{me}"/>
   <device id="{peer}"><address>tcp://127.0.0.1:{peer_port}</address></device>
@@ -108,7 +109,8 @@ def test_two_vaults_converge_through_syncthing(folders, make_vault, vaults):
     b.owner.call("edit", id=trial, text="The trial ends in June")
     a.owner.call("erase", ids=[trial])
     with online():
-        wait_for(is_settled, 120)
+        # Over a minute if a segment is replaced in mid-copy, and its download has to go stale.
+        wait_for(is_settled, 150, pause=0.2)
 
     assert {(each["text"], each["held"]) for each in memories(b)} == {
         ("The van is red", False),
