@@ -1,14 +1,16 @@
 """Export and import at two sizes: ten times the records may take at most twelve times as long.
 
-    python -m tests.bench.bundle [--records 10000]
+    python -m tests.bench.bundle [--records 10000] [--rounds 3]
 
 Each figure is the installed command, from start to exit. The bundle goes to a recipient: a
-passphrase adds a few seconds whatever the size, which would flatter the ratio.
+passphrase adds a few seconds whatever the size, which would flatter the ratio. The sizes
+alternate and the median counts, since a machine's speed drifts by more than the margin.
 """
 
 import argparse
 import json
 import random
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -69,12 +71,22 @@ def measure(folder, count):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=10_000, help="the smaller size")
-    few = parser.parse_args().records
-    with tempfile.TemporaryDirectory() as folder:
-        small, large = (measure(Path(folder, str(count)), count) for count in (few, 10 * few))
-    print(f"{'':14}{few:>10,}{10 * few:>10,}  ratio (at most {MOST_GROWTH})")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    few, many = arguments.records, 10 * arguments.records
+    runs = {few: [], many: []}
+    for count in [few, many] * arguments.rounds:
+        with tempfile.TemporaryDirectory() as folder:
+            runs[count].append(measure(Path(folder), count))
+    small, large = (
+        {name: statistics.median(run[name] for run in each) for name in each[0]}
+        for each in runs.values()
+    )
+    print(f"{'':14}{few:>10,}{many:>10,}  ratio (at most {MOST_GROWTH}), and by round")
     for name in small:
-        print(f"{name:14}{small[name]:9.1f}s{large[name]:9.1f}s{large[name] / small[name]:7.1f}")
+        medians = f"{small[name]:9.1f}s{large[name]:9.1f}s{large[name] / small[name]:7.1f}"
+        by_round = (b[name] / a[name] for a, b in zip(*runs.values(), strict=True))
+        print(f"{name:14}{medians}   {', '.join(f'{each:.1f}' for each in by_round)}")
     return any(large[name] > MOST_GROWTH * small[name] for name in small)
 
 
