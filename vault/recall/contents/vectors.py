@@ -1,5 +1,7 @@
 """One model's vectors in memory, searched exactly by FAISS. Not thread-safe."""
 
+from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -22,11 +24,14 @@ class VectorIndex:
         self.dimension = dimension
         self.count = 0
         """Of records."""
+        self.rows = 0
+        """Taken or vacant."""
         self._blocks: list[Any] = []
-        self._rows = 0
         self._owner = np.zeros(1, np.int32)
         self._first_row = np.zeros(1, np.int32)
         self._passages = np.zeros(1, np.int32)
+        self._vacant: defaultdict[int, array[int]] = defaultdict(lambda: array("i"))
+        """The first rows of the runs that removed records left, by the length of the run."""
         self._append(np.zeros((1, dimension), STORED))
 
     def accepts(self, embedding: Embedding) -> bool:
@@ -42,34 +47,33 @@ class VectorIndex:
         if not embeddings:
             return
         numbers = np.array([number for number, _ in embeddings])
-        passages = np.array([embedding.passages for _, embedding in embeddings])
         self._make_room(int(numbers.max()) + 1)
         for number in numbers[self._passages[numbers] > 0]:
             self.remove(int(number))
-        start, end = self._rows, self._rows + int(passages.sum())
-        self._owner = grown(self._owner, end)
-        self._owner[start:end] = np.repeat(numbers, passages)
-        self._first_row[numbers] = start + np.cumsum(passages) - passages
-        self._passages[numbers] = passages
+        unplaced = []
+        for number, embedding in embeddings:
+            if vacant := self._vacant.get(embedding.passages):
+                self._put_at(vacant.pop(), number, embedding)
+            else:
+                unplaced.append((number, embedding))
+        if unplaced:
+            self._put_at_end(unplaced)
         self.count += len(embeddings)
-        packed = b"".join([embedding.vectors for _, embedding in embeddings])
-        self._append(np.frombuffer(packed, STORED).reshape(-1, self.dimension))
 
     def remove(self, number: int) -> None:
-        """Overwrite the record's rows. Their room comes back when the vault is next unlocked."""
+        """Overwrite the record's rows, and keep them for the next record of that length."""
         if number >= len(self._passages) or not self._passages[number]:
             return
-        first = int(self._first_row[number])
-        for row in range(first, first + int(self._passages[number])):
-            self._codes(row // _BLOCK_ROWS)[row % _BLOCK_ROWS] = 0
-            self._owner[row] = 0
+        first, passages = int(self._first_row[number]), int(self._passages[number])
+        self._overwrite(first, 0, np.zeros((passages, self.dimension), STORED))
+        self._vacant[passages].append(first)
         self._first_row[number] = self._passages[number] = 0
         self.count -= 1
 
     def nearest(self, query: Vectors, mask: Mask, k: int) -> Numbers:
         """The records of the `k` closest passages among those that `mask` admits."""
         faiss.omp_set_num_threads(1)  # The setting is per thread. A pool would spin when idle.
-        admitted = mask.take(self._owner[: self._rows])
+        admitted = mask.take(self._owner[: self.rows])
         scores, rows = [np.zeros(0, np.float32)], [np.zeros(0, np.int64)]
         for position, block in enumerate(self._blocks):
             start = position * _BLOCK_ROWS
@@ -105,6 +109,27 @@ class VectorIndex:
         self._make_room(int(numbers.max(initial=0)) + 1)
         return self._decode(self._first_row[numbers])
 
+    def _put_at(self, first: int, number: int, embedding: Embedding) -> None:
+        vectors = np.frombuffer(embedding.vectors, STORED).reshape(-1, self.dimension)
+        self._overwrite(first, number, vectors)
+        self._first_row[number], self._passages[number] = first, embedding.passages
+
+    def _put_at_end(self, embeddings: Sequence[tuple[int, Embedding]]) -> None:
+        numbers = np.array([number for number, _ in embeddings])
+        passages = np.array([embedding.passages for _, embedding in embeddings])
+        start, end = self.rows, self.rows + int(passages.sum())
+        self._owner = grown(self._owner, end)
+        self._owner[start:end] = np.repeat(numbers, passages)
+        self._first_row[numbers] = start + np.cumsum(passages) - passages
+        self._passages[numbers] = passages
+        packed = b"".join([embedding.vectors for _, embedding in embeddings])
+        self._append(np.frombuffer(packed, STORED).reshape(-1, self.dimension))
+
+    def _overwrite(self, first: int, owner: int, vectors: NDArray[np.float16]) -> None:
+        for row, vector in enumerate(vectors, first):
+            self._codes(row // _BLOCK_ROWS)[row % _BLOCK_ROWS] = vector
+            self._owner[row] = owner
+
     def _decode(self, rows: NDArray[Any]) -> Vectors:
         faiss.omp_set_num_threads(1)
         if len(self._blocks) == 1:
@@ -126,7 +151,7 @@ class VectorIndex:
 
     def _append(self, vectors: NDArray[np.float16]) -> None:
         while len(vectors):
-            if self._rows == len(self._blocks) * _BLOCK_ROWS:
+            if self.rows == len(self._blocks) * _BLOCK_ROWS:
                 self._blocks.append(
                     faiss.IndexScalarQuantizer(
                         self.dimension, faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT
@@ -135,7 +160,7 @@ class VectorIndex:
             room = _BLOCK_ROWS - self._blocks[-1].ntotal
             fitting, vectors = vectors[:room], vectors[room:]
             self._blocks[-1].add_sa_codes(fitting.view(np.uint8))
-            self._rows += len(fitting)
+            self.rows += len(fitting)
 
     def _make_room(self, size: int) -> None:
         self._first_row = grown(self._first_row, size)
