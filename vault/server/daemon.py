@@ -1,6 +1,5 @@
 """The one process that holds a vault's key, database and index."""
 
-import ctypes
 import logging
 import os
 import resource
@@ -18,6 +17,7 @@ from vault import __version__
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server import wire
+from vault.server.heap import HeapTrimmer, share_one_heap
 from vault.server.launch import try_lock
 from vault.server.listeners import is_same_user, listen_loopback, listen_unix
 from vault.server.registry import Api
@@ -28,7 +28,6 @@ from vault.service.vault import wall_clock
 
 _MOST_CONNECTIONS = 256
 _LOOK_AROUND_SECONDS = 10
-_M_ARENA_MAX = -8
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +80,7 @@ class _Acceptor:
     def run(self, listeners: list[socket.socket]) -> None:
         for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
             signal.signal(number, lambda *_: self._shut_down())
+        heap = HeapTrimmer()
         with selectors.DefaultSelector() as selector:
             for each in (*listeners, self._stop_signal):
                 selector.register(each, selectors.EVENT_READ, each)
@@ -91,6 +91,7 @@ class _Acceptor:
                     break
                 for listener in ready:
                     self._accept(listener)
+                heap.trim_after_work()
         for listener in listeners:
             listener.close()
         self._finish_requests()
@@ -148,9 +149,7 @@ def _prepare_process() -> None:
     # A search gives up the interpreter's lock dozens of times. At the default of 5 ms, it would
     # wait that long each time while another thread imports.
     sys.setswitchinterval(0.0005)
-    # glibc gives threads heaps of their own, and each keeps the most that it ever needed.
-    if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
-        mallopt(_M_ARENA_MAX, 1)
+    share_one_heap()
 
 
 def _start_log(home: Home) -> None:
