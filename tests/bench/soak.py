@@ -14,12 +14,13 @@ import psutil
 
 from tests.support.vaults import RunningVault
 from vault.model.errors import VaultError
+from vault.recall import models
 from vault.server import launch
 
 WORDS = ["kiln", "glaze", "ferry", "invoice", "garden", "ladder", "piano", "harbour", "walnut"]
 POLITE, EACH_RUDE_KIND = 23, 3
 MOST_GROWTH = 0.02
-"""Samples differ by up to this much, with the requests that happen to be in flight."""
+"""Not zero: the vault's history grows with each edit, and SQLite's cache of its pages follows."""
 
 
 class Soak:
@@ -77,7 +78,17 @@ def request(method, **params):
     return json.dumps(message).encode() + b"\n"
 
 
+def usual_megabytes(process, seconds, samples=60):
+    """The median, since each forget holds a copy of a small vault for a moment."""
+    sizes = []
+    for _ in range(samples):
+        time.sleep(seconds / samples)
+        sizes.append(process.memory_info().rss / 1e6)
+    return statistics.median(sizes)
+
+
 def main(seconds=600):
+    models.fetch(models.DEFAULT_MODEL)
     with tempfile.TemporaryDirectory() as folder, RunningVault(folder, model=True) as vault:
         for name in ("rude", *(f"agent{n}" for n in range(POLITE))):
             vault.add_agent(name)
@@ -85,13 +96,14 @@ def main(seconds=600):
         acts = [soak.stall, soak.flood, soak.vanish] * EACH_RUDE_KIND
         clients = [threading.Thread(target=soak.polite, args=(n,)) for n in range(POLITE)]
         clients += [threading.Thread(target=soak.rude, args=(act,)) for act in acts]
+        # SQLite keeps, for reuse, the descriptor of each reader that was open at one time.
+        most_left_open = daemon.num_fds() + POLITE + len(clients)
         for client in clients:
             client.start()
         print(f"{len(clients)} clients\n{'Second':>7}{'MB':>7}{'Descriptors':>13}{'Threads':>9}")
         sizes = []
         for step in range(1, 11):
-            time.sleep(seconds / 10)
-            sizes.append(daemon.memory_info().rss / 1e6)
+            sizes.append(usual_megabytes(daemon, seconds / 10))
             held = f"{sizes[-1]:>7.0f}{daemon.num_fds():>13}{daemon.num_threads():>9}"
             print(f"{step * seconds // 10:>7}{held}", flush=True)
         soak.over.set()
@@ -103,9 +115,12 @@ def main(seconds=600):
         print(f"Rude connections: {dict(soak.rude_acts)}")
         sound = vault.owner.call("check")["ok"]
         print(f"check: {'passed' if sound else 'FAILED'}")
+        left_open = daemon.num_fds()
+    print(f"Descriptors once the rude have left: {left_open} (limit {most_left_open})")
     growth = sizes[-1] / sizes[4] - 1  # The first half fills the caches and the read log.
     print(f"Memory over the second half: {growth:+.1%} (limit {MOST_GROWTH:.0%})")
-    return 0 if sound and not soak.errors and growth <= MOST_GROWTH else 1
+    level = growth <= MOST_GROWTH and left_open <= most_left_open
+    return 0 if sound and level and not soak.errors else 1
 
 
 if __name__ == "__main__":
