@@ -6,12 +6,11 @@ import shutil
 import pytest
 
 from tests.compatibility.make_fixtures import FIXTURES
-from vault.store.migrations import MIGRATIONS
 
 
-@pytest.fixture(params=range(1, len(MIGRATIONS) + 1), ids="v{}".format)
+@pytest.fixture(params=sorted(release.name for release in FIXTURES.iterdir()))
 def frozen(request, tmp_path):
-    return shutil.copytree(FIXTURES / f"v{request.param}", tmp_path / "frozen")
+    return shutil.copytree(FIXTURES / request.param, tmp_path / "frozen")
 
 
 @pytest.fixture

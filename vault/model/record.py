@@ -1,7 +1,7 @@
 """A record: one thing that the vault holds, with where it came from and where it stands."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 Layer = Literal["policy", "profile", "project", "episode", "working"]
@@ -154,6 +154,14 @@ class Record:
         return "instruction" if self.kind in ("instruction", "identity") else "evidence"
 
 
-_FIELDS = tuple(each.name for each in fields(Record))
-CONTENT_FIELDS = _FIELDS[_FIELDS.index("text") : _FIELDS.index("status")]
-STANDING_FIELDS = _FIELDS[_FIELDS.index("status") : _FIELDS.index("disputed")]
+# Seals, revisions and sync depend on these names and their order. New data goes in `details`.
+CONTENT_FIELDS = (
+    "text", "kind", "origin", "source", "created_at", "occurred_at", "policy_version", "project",
+    "key", "confidence", "sensitivity", "tags", "speaker", "conversation", "expires_at", "quote",
+    "supersedes", "derived_from", "attachments", "for_agent", "isolated", "batch", "details",
+    "revision", "parent_revision", "revised_by", "revised_at",
+)  # fmt: skip
+STANDING_FIELDS = (
+    "status", "held", "hidden", "hidden_with", "forget_requested", "confirmed", "superseded_by",
+    "ended_at", "lapses_at", "standing_stamp",
+)  # fmt: skip

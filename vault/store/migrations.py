@@ -11,10 +11,12 @@ from vault.store.cipher import Connection
 Migration = Callable[[Connection], None]
 
 
-def _run_scripts(folder: str) -> Migration:
+def _version(folder: str, *data_steps: Migration) -> Migration:
+    """Run the folder's scripts (`core.sql` first, then by name), and then the Python steps."""
+
     def run(connection: Connection) -> None:
         scripts = (files("vault.store") / "schema" / folder).iterdir()
-        for script in sorted(scripts, key=lambda each: (each.name != "core.sql", each.name)):
+        for script in sorted(scripts, key=lambda file: (file.name != "core.sql", file.name)):
             # Statement by statement, because `executescript` would end our transaction.
             statement = ""
             for line in script.read_text(encoding="utf-8").splitlines(keepends=True):
@@ -22,11 +24,13 @@ def _run_scripts(folder: str) -> Migration:
                 if sqlcipher3.complete_statement(statement):
                     connection.execute(statement)
                     statement = ""
+        for step in data_steps:
+            step(connection)
 
     return run
 
 
-MIGRATIONS: Sequence[Migration] = (_run_scripts("v1"),)
+MIGRATIONS: Sequence[Migration] = (_version("v1"), _version("v2"))
 """Step N leads to format version N. A released step is never edited."""
 
 

@@ -1,14 +1,17 @@
 from contextlib import closing
+from dataclasses import fields
 
 import pytest
 
 from tests.support.local import open_local_vault
 from tests.support.vaults import refusal
 from vault.model.draft import Draft
+from vault.model.record import Record
 from vault.service.caller import THE_OWNER
 from vault.service.writing.remember import Item, remember
 from vault.store import migrations
 from vault.store.cipher import connect
+from vault.store.rows import SEALED_COLUMNS
 
 
 @pytest.fixture
@@ -58,3 +61,7 @@ def test_a_lost_database_is_never_replaced_by_a_new_one(folder, content):
         database.write_bytes(content)
     assert refusal(open_local_vault, folder).reason == "missing_database"
     assert not database.exists() or database.read_bytes() == b""
+
+
+def test_every_stored_field_of_a_record_is_sealed():
+    assert {field.name for field in fields(Record)} - {"number", "disputed"} == set(SEALED_COLUMNS)
