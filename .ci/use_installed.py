@@ -7,6 +7,7 @@ import pty
 import select
 import struct
 import subprocess
+import sys
 import termios
 import time
 
@@ -44,6 +45,9 @@ memvault("init", "--no-keyring", "--no-model")
 try:
     memvault("agent", "add", "scout")
     assert MEMORY in asyncio.run(through_mcp())
+    with open("vault.py", "w"):  # A user's own module of that name must not get in the way.
+        subprocess.check_call([sys.executable, "-c", "from memvault import Client, types"])
+    os.remove("vault.py")
     assert "nine hours" in first_screen()
 finally:
     memvault("stop")

@@ -5,14 +5,15 @@ import os
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 from textual.dom import DOMNode
 
+from memvault.launch import PASSPHRASE_VARIABLE
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.server.launch import PASSPHRASE_VARIABLE
+from vault.protocol import R, Rpc
 from vault.server.owner_client import OwnerClient
 
 T = TypeVar("T")
@@ -63,8 +64,12 @@ class Link:
         self._watcher = OwnerClient(home, start=False, timeout=_WATCH_TIMEOUT)
         self._clients = [self._watcher]
 
-    async def call(self, method: str, /, **params: Any) -> Json:
-        return dict(await self.run(lambda client: client.call(method, **params)))
+    @overload
+    async def call(self, method: Rpc[R], /, **params: Any) -> R: ...
+    @overload
+    async def call(self, method: str, /, **params: Any) -> Json: ...
+    async def call(self, method: str, /, **params: Any) -> Any:
+        return await self.run(lambda client: client.call(method, **params))
 
     async def call_in(self, project: str | None, method: str, /, **params: Any) -> Json:
         """For the methods that take their project from the connection."""

@@ -7,6 +7,7 @@ import argparse
 import os
 import sys
 
+from memvault.launch import PASSPHRASE_VARIABLE
 from sync.bundle import methods as bundles
 from sync.folder import methods as folder_sync
 from sync.importers import methods as importers
@@ -16,7 +17,6 @@ from tui.failure import from_os_error, report_failure
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server import daemon
-from vault.server.launch import PASSPHRASE_VARIABLE
 from vault.server.methods import (
     access,
     approvals,

@@ -12,10 +12,10 @@ from contextlib import suppress
 
 import psutil
 
+from memvault import launch
 from tests.support.vaults import RunningVault
 from vault.model.errors import VaultError
 from vault.recall import models
-from vault.server import launch
 
 WORDS = ["kiln", "glaze", "ferry", "invoice", "garden", "ladder", "piano", "harbour", "walnut"]
 POLITE, EACH_RUDE_KIND = 23, 3

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import typer.main
 
+from memvault import types as client_types
 from tui.cli.app import build_app
 from tui.serve import whole_api
 from vault.agents.mcp.tools import TOOLS
-from vault.server import client_types
 from vault.server.client import Client
 from vault.server.session import Hello
 
@@ -29,7 +29,7 @@ def surface():
         names |= {f"command {path}", *(f"flag {path} {flag}" for flag in flags)}
     for name, params in [
         ("hello", Hello),
-        *((n, m.params) for n, m in whole_api().methods.items()),
+        *((n, m.params) for n, m in whole_api().methods.items() if not m.internal),
     ]:
         names |= {f"method {name}", *(f"parameter {name} {p}" for p in params.model_fields)}
     for name, function in inspect.getmembers(Client, inspect.isfunction):

@@ -9,12 +9,13 @@ from collections import Counter
 from contextlib import suppress
 from itertools import count
 
+from memvault import launch
 from sync.importers import run as importing
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import PASSPHRASE, RunningVault, wait_for
 from tui.serve import whole_api
 from vault.model.errors import VaultError
-from vault.server import daemon, launch
+from vault.server import daemon
 from vault.service.creation import create_vault
 from vault.store import migrations
 

@@ -7,12 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from memvault import launch
 from tests.support.disks import fill, remount, small_disk
 from tests.support.pages import PAGE, behind_its_back, decrypted_pages
 from tests.support.stories import recalled
 from tests.support.vaults import RunningVault, refusal, wait_for
 from vault.recall import models
-from vault.server import launch
 from vault.store.cipher import connect
 
 PRIVATE = "marmalade"

@@ -7,8 +7,8 @@ import sys
 import psutil
 import pytest
 
-from vault.model.limits import REQUEST_BYTES
-from vault.server import launch
+from memvault import launch
+from memvault.client import REQUEST_BYTES
 
 HEADROOM = 160 << 20
 

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from memvault import launch
 from tests.support.keyring import NO_KEYRING
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.recall.models import cache_folder
-from vault.server import launch
 from vault.server.client import Client
 from vault.server.owner_client import OwnerClient
 from vault.service.creation import create_vault

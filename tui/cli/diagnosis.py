@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
+from memvault import launch
 from tui.cli.framework import Json
 from vault import __version__
 from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.model.errors import VaultError
 from vault.recall import models
-from vault.server import launch
 from vault.server.owner_client import OwnerClient
 
 _LOW_SPACE = 8 * 1024 * 1024

@@ -1,9 +1,9 @@
 """The dialogue that makes a vault, for `init` and for commands that restore into a new one."""
 
+from memvault.launch import PASSPHRASE_VARIABLE
 from tui.cli.framework import ask_secret, ask_yes_no, tell
 from vault.home import Home
 from vault.model.errors import VaultError
-from vault.server.launch import PASSPHRASE_VARIABLE
 
 NO_GATE = (
     "With no passphrase, any program that can run commands as you, an agent with a shell "

@@ -9,12 +9,12 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from memvault import launch
 from tui.demo.stage import Stage
 from tui.demo.story import FIRST_DAY, live
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.times import DAY
-from vault.server import launch
 from vault.service.creation import create_vault
 
 PASSPHRASE = "demo"

@@ -2,23 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, get_args
+from typing import Any, get_args
 
-Layer = Literal["policy", "profile", "project", "episode", "working"]
-Kind = Literal[
-    "instruction", "constraint", "identity", "approval",
-    "preference", "personal", "relationship", "correction",
-    "fact", "goal", "decision", "task", "milestone", "handoff",
-    "event", "turn", "summary",
-    "scratch",
-]  # fmt: skip
-Status = Literal[
-    "proposed", "confirmed", "recorded", "completed", "superseded",
-    "expired", "revoked", "rejected", "deleted",
-]  # fmt: skip
-Origin = Literal["owner", "user_stated", "inferred", "tool", "imported"]
-Sensitivity = Literal["public", "personal", "sensitive"]
-Role = Literal["instruction", "constraint", "evidence", "reference", "history"]
+from memvault.types import Kind as Kind
+from memvault.types import Layer as Layer
+from memvault.types import Origin as Origin
+from memvault.types import Role as Role
+from memvault.types import Sensitivity as Sensitivity
+from memvault.types import Status as Status
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 STATUSES: tuple[Status, ...] = get_args(Status)

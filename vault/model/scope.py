@@ -6,11 +6,10 @@ it can filter before it ranks, and a property test keeps the two in step.
 
 import re
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Protocol
 
+from memvault.types import Scope as Scope
 from vault.model.record import LAYER_OF, OWNER, Kind
-
-Scope = Literal["global", "project"]
 
 _LOCAL_WORDS = re.compile(
     r"\bhere\b|\b(?:in|for|on) this (?:repo|repository|project|codebase|folder|workspace)\b",

@@ -13,12 +13,12 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from logging.handlers import RotatingFileHandler
 
+from memvault.launch import try_lock
 from vault import __version__
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server import wire
 from vault.server.heap import HeapTrimmer, share_one_heap
-from vault.server.launch import try_lock
 from vault.server.listeners import is_same_user, listen_loopback, listen_unix
 from vault.server.registry import Api
 from vault.server.session import Session

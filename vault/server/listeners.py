@@ -6,8 +6,8 @@ import struct
 import sys
 from pathlib import Path
 
+from memvault.launch import require_private_folder
 from vault.model.errors import VaultError
-from vault.server.launch import require_private_folder
 
 _BACKLOG = 256
 

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, overload
 
-from vault.home import Home
-from vault.model.errors import VaultError
-from vault.server.client import Client
-from vault.server.launch import PASSPHRASE_VARIABLE
+from memvault.client import Client
+from memvault.errors import VaultError
+from memvault.home import Home
+from memvault.launch import PASSPHRASE_VARIABLE
+from vault.protocol import R, Rpc
 
 AskPassphrase = Callable[[VaultError], str | None]
 """Given the refusal, returns the passphrase, or None to let the refusal stand."""
@@ -30,6 +31,10 @@ class OwnerClient(Client):
         """Once the daemon has accepted it, it goes with every request."""
         self._ask = ask
 
+    @overload
+    def call(self, method: Rpc[R], /, **params: Any) -> R: ...
+    @overload
+    def call(self, method: str, /, **params: Any) -> Any: ...
     def call(self, method: str, /, **params: Any) -> Any:
         if "passphrase" in params:
             return super().call(method, **params)

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, TypeVar, get_type_hints, overload
 
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
+from vault.protocol import Internal, R, Result, Rpc
 from vault.server.params import Params
 from vault.service.access.admission import Visit
 from vault.service.caller import Caller
@@ -32,15 +32,18 @@ class Control:
 
 @dataclass(frozen=True)
 class Method:
-    handler: Callable[[Any, Any], Json]
+    handler: Callable[[Any, Any], Result]
     params: type[Params]
     owner_only: bool
     gate: str | None
     works_locked: bool
+    internal: bool
     when_paused: Callable[[Call, Any, VaultError], None] | None = None
 
 
-Handler = TypeVar("Handler", bound=Callable[..., Json])
+Handler = Callable[[Any, Any], R]
+F = TypeVar("F", bound=Callable[..., Result])
+Register = Callable[[Handler[R]], Handler[R]]
 
 
 @dataclass
@@ -53,18 +56,30 @@ class Api:
     features: list[type[Feature]] = field(default_factory=list)
     methods: dict[str, Method] = field(default_factory=dict)
 
-    def for_anyone(self, name: str) -> Callable[[Handler], Handler]:
+    @overload
+    def for_anyone(self, name: Rpc[R]) -> Register[R]: ...
+    @overload
+    def for_anyone(self, name: str) -> Callable[[F], F]: ...
+    def for_anyone(self, name: Any) -> Any:
         return self._register(name, owner_only=False, gate=None, works_locked=False)
 
     def when_paused(self, name: str, notice: Callable[[Call, Any, VaultError], None]) -> None:
         """Have `notice` told of each call that is refused because the owner has paused memory."""
         self.methods[name] = replace(self.methods[name], when_paused=notice)
 
-    def for_owner(self, name: str, gate: str | None = None) -> Callable[[Handler], Handler]:
-        """`gate` names the deed, as in "Exporting", if it always needs the passphrase."""
+    @overload
+    def for_owner(self, name: Rpc[R], gate: str | None = None) -> Register[R]: ...
+    @overload
+    def for_owner(self, name: str, gate: str | None = None) -> Callable[[F], F]: ...
+    def for_owner(self, name: Any, gate: str | None = None) -> Any:
+        """`gate` names the action, as in "Exporting", if it always needs the passphrase."""
         return self._register(name, owner_only=True, gate=gate, works_locked=False)
 
-    def for_control(self, name: str) -> Callable[[Handler], Handler]:
+    @overload
+    def for_control(self, name: Rpc[R]) -> Register[R]: ...
+    @overload
+    def for_control(self, name: str) -> Callable[[F], F]: ...
+    def for_control(self, name: Any) -> Any:
         """For the owner, locked or not. The handler gets a `Control` in place of a `Call`."""
         return self._register(name, owner_only=True, gate=None, works_locked=True)
 
@@ -79,11 +94,12 @@ class Api:
         return whole
 
     def _register(
-        self, name: str, *, owner_only: bool, gate: str | None, works_locked: bool
-    ) -> Callable[[Handler], Handler]:
-        def register(handler: Handler) -> Handler:
+        self, name: Rpc[R], *, owner_only: bool, gate: str | None, works_locked: bool
+    ) -> Register[R]:
+        def register(handler: Handler[R]) -> Handler[R]:
             params = get_type_hints(handler)["params"]
-            self.methods[name] = Method(handler, params, owner_only, gate, works_locked)
+            internal = isinstance(name, Internal)
+            self.methods[name] = Method(handler, params, owner_only, gate, works_locked, internal)
             return handler
 
         return register

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Literal
 
+from memvault.client import REQUEST_BYTES, request_too_large
 from vault import __version__
 from vault.bug_log import log_bug
-from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import OWNER
 from vault.model.secrets import mask_secrets
 from vault.model.text import one_line
+from vault.protocol import Result
 from vault.server import wire
 from vault.server.params import Label, Params, Text, validate
 from vault.server.registry import Api, Call, Control, Method
@@ -55,10 +56,10 @@ class Session:
         with connection.makefile("rb") as lines:
             while not self._closing:
                 stranger = over_tcp and self._visit is None
-                most = _HELLO_BYTES if stranger else limits.REQUEST_BYTES
+                most = _HELLO_BYTES if stranger else REQUEST_BYTES
                 line = lines.readline(most + 1)
                 if len(line) > most and not line.endswith(b"\n"):
-                    connection.sendall(wire.error_line(None, wire.too_long()))
+                    connection.sendall(wire.error_line(None, request_too_large()))
                     _drain(connection)
                     return
                 if not line:
@@ -85,7 +86,7 @@ class Session:
             reply = wire.error_line(request.id, _unexpected(request.method, error))
         return b"" if request.is_notification else reply
 
-    def _dispatch(self, name: str, given: dict[str, Any]) -> Json:
+    def _dispatch(self, name: str, given: dict[str, Any]) -> Result:
         if name == "hello":
             return self._hello(given)
         visit = self._visit
@@ -113,7 +114,7 @@ class Session:
 
     def _call(
         self, method: Method, visit: Visit, given: dict[str, Any], passphrase: str | None
-    ) -> Json:
+    ) -> Result:
         with self._keeper.borrow() as vault:
             caller = identify_caller(vault, visit)
             try:

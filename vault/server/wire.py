@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from vault.model import limits
 from vault.model.errors import VaultError
+from vault.protocol import Result
 
 PROTOCOL = 1
 
@@ -54,7 +55,7 @@ def parse_request(line: bytes) -> Request:
     return Request(request_id, message["method"], params or {}, "id" not in message)
 
 
-def result_line(request_id: RequestId, result: dict[str, Any]) -> bytes:
+def result_line(request_id: RequestId, result: Result) -> bytes:
     return _line({"jsonrpc": "2.0", "id": request_id, "result": result})
 
 
@@ -63,12 +64,6 @@ def error_line(request_id: RequestId, error: VaultError) -> bytes:
     data = {"code": error.code} | ({"reason": error.reason} if error.reason else {})
     failure = {"code": number, "message": error.message, "data": data}
     return _line({"jsonrpc": "2.0", "id": request_id, "error": failure})
-
-
-def too_long() -> VaultError:
-    return VaultError(
-        "too_large", "The request is over the limit of 16 MiB. Send it in smaller parts."
-    )
 
 
 def _line(message: dict[str, Any]) -> bytes:

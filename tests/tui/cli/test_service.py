@@ -3,11 +3,11 @@ import shlex
 import subprocess
 from pathlib import Path
 
+from memvault import launch
 from tests.support.programs import require
 from tests.support.vaults import RunningVault, wait_for
 from tui.cli.commands.service import service_for
 from vault.home import Home
-from vault.server import launch
 
 
 def test_the_systemd_unit_is_valid_and_its_command_serves(tmp_path):

@@ -3,9 +3,9 @@ import signal
 
 import pytest
 
+from memvault import launch
 from tests.support.vaults import PASSPHRASE
 from tests.tui.driver import opened
-from vault.server import launch
 
 
 async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vault):

@@ -106,4 +106,4 @@ def test_a_hook_loads_nothing_slow():
     listing = "import sys, vault.agents.hooks.capture; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     slow = {"mcp", "pydantic", "typer", "rich", "argparse", "dataclasses", "subprocess", "logging"}
-    assert "vault.server.client" in loaded and not slow & set(loaded)
+    assert "memvault.client" in loaded and not slow & set(loaded)

@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import socket
@@ -153,15 +152,6 @@ def test_the_peer_check_tells_users_apart(monkeypatch):
         someone_else = os.getuid() + 1
         monkeypatch.setattr(os, "getuid", lambda: someone_else)
         assert not is_same_user(ours)
-
-
-def test_the_client_loads_only_the_standard_library():
-    script = (
-        "import sys, json; before = set(sys.modules); import vault.server.client; "
-        "print(json.dumps([m.partition('.')[0] for m in set(sys.modules) - before]))"
-    )
-    loaded = json.loads(subprocess.check_output([sys.executable, "-c", script]))
-    assert set(loaded) - sys.stdlib_module_names == {"vault"}
 
 
 def test_with_no_vault_nothing_is_created(make_vault):

@@ -32,6 +32,7 @@ def test_the_page_has_every_method_with_its_parameters():
             {n if f.is_required() else f"{n}?" for n, f in method.params.model_fields.items()},
         )
         for name, method in whole_api().methods.items()
+        if not method.internal
     }
     assert documented_methods() == served, "bring docs/protocol.md up to date"
 

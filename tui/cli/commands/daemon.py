@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from memvault.launch import PASSPHRASE_VARIABLE, is_running, wait_until_stopped
 from tui.cli.framework import Json, command, emit, group, owner, tell
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of
-from vault.server.launch import PASSPHRASE_VARIABLE, is_running, wait_until_stopped
 
 
 def register(app: typer.Typer) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.launch import PASSPHRASE_VARIABLE
 from tui.cli import new_vault
 from tui.cli.framework import (
     Yes,
@@ -20,7 +21,6 @@ from tui.cli.framework import (
 )
 from vault.home import Home
 from vault.model.errors import VaultError
-from vault.server.launch import PASSPHRASE_VARIABLE
 
 NEW_PASSPHRASE_VARIABLE = "MEMVAULT_NEW_PASSPHRASE"
 

@@ -11,12 +11,12 @@ import signal
 import sys
 import time
 
+from memvault.client import Client
+from memvault.errors import VaultError
+from memvault.home import Home
 from vault.agents.environment import is_temporary
 from vault.agents.hooks.dialects import DIALECTS, Dialect, Json, text_field
 from vault.agents.hooks.payload import event_params, read_payload
-from vault.home import Home
-from vault.model.errors import VaultError
-from vault.server.client import Client
 
 DEADLINE_SECONDS = 1.5
 

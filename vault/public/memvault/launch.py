@@ -1,4 +1,4 @@
-"""Find the daemon, or start it. Standard library only, like the client."""
+"""Find the daemon, or start it."""
 
 import fcntl
 import os
@@ -7,8 +7,8 @@ import sys
 import time
 from pathlib import Path
 
-from vault.home import Home
-from vault.model.errors import VaultError
+from memvault.errors import VaultError
+from memvault.home import Home
 
 PASSPHRASE_VARIABLE = "MEMVAULT_PASSPHRASE"
 
@@ -114,6 +114,22 @@ def require_private_folder(folder: Path) -> None:
         )
 
 
+def _daemon_environment() -> dict[str, str]:
+    environment = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    if path := environment.get("PYTHONPATH"):  # An IDE puts the user's project there.
+        folders = [entry for entry in path.split(os.pathsep) if not _shadows_daemon(Path(entry))]
+        environment["PYTHONPATH"] = os.pathsep.join(folders)
+    return environment
+
+
+def _shadows_daemon(folder: Path) -> bool:
+    return not (folder / "tui/serve.py").exists() and any(
+        (folder / f"{package}{ending}").exists()
+        for package in ("vault", "sync", "tui")
+        for ending in (".py", "/__init__.py")
+    )
+
+
 def _spawn(home: Home, deadline: float, timeout: float) -> socket.socket | None:
     import subprocess
     import threading
@@ -124,7 +140,7 @@ def _spawn(home: Home, deadline: float, timeout: float) -> socket.socket | None:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
-        env={name: value for name, value in os.environ.items() if name not in _NOT_INHERITED},
+        env=_daemon_environment(),
         cwd="/",
         start_new_session=True,
     )
