@@ -1,4 +1,4 @@
-"""`memvault serve`: assemble the daemon from the vault's methods and those of `sync`.
+"""`memvault serve`: run the daemon. Users' service units name this module, so it stays here.
 
 It parses its own arguments, so that the daemon never holds the CLI's libraries in memory.
 """
@@ -8,37 +8,11 @@ import os
 import sys
 
 from memvault.launch import PASSPHRASE_VARIABLE
-from sync.bundle import methods as bundles
-from sync.folder import methods as folder_sync
-from sync.importers import methods as importers
-from sync.mirror import methods as mirror
-from sync.state import methods as merging
+from sync.daemon import ReplicatedVault, whole_api
 from tui.failure import from_os_error, report_failure
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.server import daemon
-from vault.server.methods import (
-    access,
-    approvals,
-    clients,
-    conversations,
-    credentials,
-    lifecycle,
-    memory,
-    model,
-    records,
-    visits,
-)
-from vault.server.registry import Api
-
-_AREAS = (
-    memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
-    visits, bundles, folder_sync, importers, mirror, merging,
-)  # fmt: skip
-
-
-def whole_api() -> Api:
-    return Api.joined(area.API for area in _AREAS)
 
 
 def main(argv: list[str]) -> int:
@@ -59,7 +33,9 @@ def main(argv: list[str]) -> int:
     if options.spawned:
         passphrase = os.fsdecode(sys.stdin.buffer.read())
     try:
-        daemon.serve(Home(options.home), whole_api(), passphrase or None, options.tcp)
+        daemon.serve(
+            Home(options.home), whole_api(), ReplicatedVault, passphrase or None, options.tcp
+        )
     except VaultError as error:
         return report_failure(error, options.json)
     except OSError as error:

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from sync.bundle.contents import TOMBSTONES_AT_ONCE, VaultFacts, from_json
 from sync.bundle.daemon import outflow
-from sync.bundle.daemon.desk import LAST_BACKUP, BundleDesk
 from sync.bundle.daemon.foreign import ForeignImport
 from sync.bundle.daemon.proposals import propose
 from sync.bundle.daemon.restoring import restore
@@ -24,10 +23,9 @@ from vault.server.params import Label, Params, Text, decode_base64
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project, require_project
 from vault.service.change import Change
-from vault.service.forgetting.forget import remove_copies
-from vault.store.meta import set_value
+from vault.store.meta import LAST_BACKUP, set_value
 
-API = Api(features=[BundleDesk])
+API = Api()
 
 Lines = Annotated[list[str], Field(max_length=limits.BATCH_ITEMS)]
 
@@ -141,7 +139,7 @@ def export_done(call: Call, params: Done) -> Json:
 @API.for_owner("bundle.stage")
 def bundle_stage(call: Call, params: Stage) -> Json:
     content = decode_base64(params.content, "content")
-    call.vault.feature(BundleDesk).stage(call.visit.conversation, params.name, content)
+    call.vault.uploads.stage(call.visit.conversation, params.name, content)
     return {}
 
 
@@ -149,7 +147,7 @@ def bundle_stage(call: Call, params: Stage) -> Json:
 def bundle_import(call: Call, params: Part) -> Json:
     if params.own:
         call.caller.require_gate("Accepting a bundle as your own")
-    staged = call.vault.feature(BundleDesk).collect(call.visit.conversation)
+    staged = call.vault.uploads.collect(call.visit.conversation)
     entries = [load_record(from_json(each)) for each in params.records]
     if "record" in staged:
         entries.append(load_record(from_json(staged["record"])))
@@ -166,10 +164,8 @@ def bundle_import(call: Call, params: Part) -> Json:
             return restore(change, entries, stones, events, facts, staged.get)
         return ForeignImport(change, project, staged.get).take(entries, stones)
 
-    tally = _carry_out(call, work, dry_run=params.dry_run)
-    out_of_reach = []
+    tally, out_of_reach = _carry_out(call, work, dry_run=params.dry_run)
     if not params.dry_run:
-        out_of_reach = remove_copies(call.vault, tally.erased)
         follow_projects(call.vault, call.caller, tally.relinked)
     return {**tally.as_json(), "out_of_reach": out_of_reach}
 
@@ -181,15 +177,17 @@ class _Rehearsed(Exception):
         self.tally = tally
 
 
-def _carry_out(call: Call, work: Callable[[Change], Tally], *, dry_run: bool) -> Tally:
+def _carry_out(
+    call: Call, work: Callable[[Change], Tally], *, dry_run: bool
+) -> tuple[Tally, list[str]]:
     try:
         with call.vault.change(call.caller) as change:
             tally = work(change)
             if dry_run:
                 raise _Rehearsed(tally)
     except _Rehearsed as rehearsal:
-        return rehearsal.tally
-    return tally
+        return rehearsal.tally, []
+    return tally, change.out_of_reach
 
 
 def _choice(call: Call, params: Chosen) -> outflow.Choice:

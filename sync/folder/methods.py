@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sync.folder.feature import FolderSync
+from sync.folder.worker import FolderSync
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Label, Params, Text
@@ -14,7 +14,7 @@ from vault.server.registry import Api, Call
 if TYPE_CHECKING:
     from sync.folder.engine import Engine
 
-API = Api(features=[FolderSync])
+API = Api()
 
 
 class InitParams(Params):
@@ -44,7 +44,7 @@ def join(call: Call, params: JoinParams) -> Json:
 
 @API.for_owner("sync.code", gate="Showing the pairing code")
 def code(call: Call, params: Params) -> Json:
-    return call.vault.feature(FolderSync).run(lambda engine: engine.code())
+    return call.vault.replica(FolderSync).run(lambda engine: engine.code())
 
 
 @API.for_owner("sync.now")
@@ -54,7 +54,7 @@ def now(call: Call, params: Params) -> Json:
 
 @API.for_owner("sync.status")
 def status(call: Call, params: Params) -> Json:
-    return call.vault.feature(FolderSync).report(fresh=True)
+    return call.vault.replica(FolderSync).report(fresh=True)
 
 
 @API.for_owner("sync.remove_device", gate="Removing a device")
@@ -68,9 +68,9 @@ def leave(call: Call, params: Params) -> Json:
 
 
 def _with_status(call: Call, job: Callable[["Engine"], Json]) -> Json:
-    feature = call.vault.feature(FolderSync)
-    result = feature.run(job)
-    return feature.report() | result
+    worker = call.vault.replica(FolderSync)
+    result = worker.run(job)
+    return worker.report() | result
 
 
 def _absolute(folder: str) -> Path:

@@ -9,7 +9,6 @@ from sync.state.projects import follow_projects
 from sync.state.records import Entry
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.forgetting.forget import remove_copies
 from vault.store.ledger import Event
 
 SYNC = Caller(name="sync:folder", party="vault")
@@ -57,7 +56,6 @@ def read_segments(link: Link, tally: Tally) -> None:
                 continue
             outcome = _merge_segment(link, digest, opened)
             link.tried_again.add(digest)
-            remove_copies(link.vault, outcome.erased)
             tally.added += len(outcome.added)
             tally.updated += len(outcome.updated)
             tally.erased += len(outcome.erased)

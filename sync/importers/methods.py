@@ -3,14 +3,13 @@
 from pydantic import Field
 
 from sync.importers.daemon import intake, undo
-from sync.importers.daemon.bare_wordings import BareWordings
 from sync.importers.daemon.offer import Offer, provenance_of
 from vault.model import limits
 from vault.model.presentation import Json
 from vault.server.params import Label, Params
 from vault.server.registry import Api, Call
 
-API = Api(features=[BareWordings])
+API = Api()
 
 _LINES_PER_PAGE = 2000
 _COMPARED_CHARS = 1000

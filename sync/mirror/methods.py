@@ -5,15 +5,15 @@ from pathlib import Path
 
 from pydantic import Field
 
-from sync.mirror.feature import Mirrors
 from sync.mirror.pages import Scopes
+from sync.mirror.worker import Mirrors
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project
 
-API = Api(features=[Mirrors])
+API = Api()
 
 
 class Start(Params):
@@ -43,18 +43,18 @@ def start(call: Call, params: Start) -> Json:
     if None in names:
         raise VaultError("invalid", "That folder has no project. Name the project instead.")
     scopes = Scopes(tuple(sorted(set(filter(None, names)))) or None, params.with_global)
-    return call.vault.feature(Mirrors).add(call.caller, folder, scopes)
+    return call.vault.replica(Mirrors).add(call.caller, folder, scopes)
 
 
 @API.for_owner("mirror.stop")
 def stop(call: Call, params: Stop) -> Json:
     folder = _real_folder(params.folder)
-    return call.vault.feature(Mirrors).remove(call.caller, folder, delete_files=params.delete_files)
+    return call.vault.replica(Mirrors).remove(call.caller, folder, delete_files=params.delete_files)
 
 
 @API.for_owner("mirror.status")
 def status(call: Call, params: Params) -> Json:
-    return {"items": call.vault.feature(Mirrors).describe()}
+    return {"items": call.vault.replica(Mirrors).describe()}
 
 
 def _real_folder(folder: str) -> Path:

@@ -45,7 +45,7 @@ class Outcome:
     updated: list[str] = field(default_factory=list)
     skipped: list[tuple[str, Skip]] = field(default_factory=list)
     erased: list[str] = field(default_factory=list)
-    """Records that were here. After the commit, give them to `forget.remove_copies`."""
+    """Records that were here."""
     relinked: list[tuple[str, ProjectIdentity]] = field(default_factory=list)
     """Projects that lost an identity. After the commit, give them to `follow_projects`."""
     forged_events: int = 0
@@ -88,7 +88,6 @@ def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: Outcome) -
     execute("INSERT OR REPLACE INTO project_identities VALUES (?, ?)", link)
     execute("INSERT OR REPLACE INTO identity_stamps VALUES (?, ?, ?)", (*link, theirs.stamp))
     change.ensure_project(theirs.project)
-    change.directory_changed = True
     # A rename leaves a marker with the old name, which then stands for the new project.
     old = ours[1] if ours is not None else theirs.identity.removeprefix("marker:")
     if old not in (theirs.project, theirs.identity):
@@ -103,7 +102,7 @@ def _merge_entries(
         {each for (each,) in change.connection.execute(query, (ids,))}
         for query in (f"SELECT id FROM {t} WHERE id {IN_LIST}" for t in ("records", "tombstones"))
     )
-    for theirs in entries:
+    for theirs in change.vault.index.priority.paced(entries):
         record_id = theirs.record.id
         erasures = len(change.erased)
         result: Skip | Literal["added", "updated"]

@@ -4,33 +4,26 @@ from sync.state import burial, forks, snapshot
 from sync.state.join import is_copy
 from sync.state.merge import HAS_MERGED
 from sync.state.rivals import settle_rivals
-from vault.model.record import Record
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
-from vault.service.feature import Feature
 from vault.store.meta import get_value
 from vault.store.reader import IN_LIST, as_list
 
 
-class MergeUpkeep(Feature):
-    def committing(self, change: Change) -> None:
-        if change.directory_changed:
-            _stamp_identities(change)
-        if not change.touched:
-            return
-        if get_value(change.connection, HAS_MERGED):
-            with change.acting_as(THE_VAULT):
-                _settle(change)
-        for record in _erased(change):
-            burial.note_reach(change, record)
-
-
-def _erased(change: Change) -> list[Record]:
-    return [each.before for each in change.touched.values() if each.before and each.after is None]
+def keep_mergeable(change: Change) -> None:
+    if change.directory_changed:
+        _stamp_identities(change)
+    if not change.touched:
+        return
+    if get_value(change.connection, HAS_MERGED):
+        with change.acting_as(THE_VAULT):
+            _settle(change)
+    for record in change.erased_records:
+        burial.note_reach(change, record)
 
 
 def _settle(change: Change) -> None:
-    if erased := [each.id for each in _erased(change)]:
+    if erased := [each.id for each in change.erased_records]:
         for held in change.records.where(f"supersedes {IN_LIST} AND held", as_list(erased)):
             if is_copy(held):
                 change.erase(held, fingerprint=False)

@@ -123,7 +123,7 @@ class GrowingVault:
     def _grow(self, records):
         """With the daemon off, since no client can bring its own vectors."""
         self.vault.stop()
-        with closing(open_local_vault(self.vault.home.folder, features=[])) as local:
+        with closing(open_local_vault(self.vault.home.folder)) as local:
             with local.reading() as visible:
                 turn, fact = visible.by_ids(self._patterns)
             caller = agent_caller(local.directory.agents["bench"], "bench", None)

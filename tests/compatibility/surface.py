@@ -6,8 +6,8 @@ from pathlib import Path
 import typer.main
 
 from memvault import types as client_types
+from sync.daemon import whole_api
 from tui.cli.app import build_app
-from tui.serve import whole_api
 from vault.agents.mcp.tools import TOOLS
 from vault.server.client import Client
 from vault.server.session import Hello

@@ -2,9 +2,9 @@
 
 import pytest
 
+from sync.daemon import whole_api
 from tests.support.stories import briefed, everything_told, moment, user_says
 from tests.support.vaults import refusal
-from tui.serve import whole_api
 
 
 @pytest.mark.parametrize("kind", ["instruction", "constraint", "identity", "approval"])

@@ -10,10 +10,10 @@ from contextlib import suppress
 from itertools import count
 
 from memvault import launch
+from sync.daemon import ReplicatedVault, whole_api
 from sync.importers import run as importing
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import PASSPHRASE, RunningVault, wait_for
-from tui.serve import whole_api
 from vault.model.errors import VaultError
 from vault.server import daemon
 from vault.service.creation import create_vault
@@ -41,7 +41,7 @@ def _serve(home, environment, extra_versions):
     os.environ.clear()
     os.environ.update(environment)
     migrations.MIGRATIONS = (*migrations.MIGRATIONS, *[_slow_migration] * extra_versions)
-    daemon.serve(home, _API, None)
+    daemon.serve(home, _API, ReplicatedVault, None)
 
 
 class Victim:

@@ -1,11 +1,11 @@
 """An open vault inside the test's own process, with a clock that the test moves."""
 
+from sync.daemon import ReplicatedVault
 from tests.support.vaults import PASSPHRASE
-from tui.serve import whole_api
 from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.service.creation import create_vault
-from vault.service.vault import Vault, wall_clock
+from vault.service.vault import wall_clock
 
 
 class Clock:
@@ -19,12 +19,11 @@ class Clock:
         self.offset += microseconds
 
 
-def open_local_vault(folder, features=None):
+def open_local_vault(folder):
     """Close it when done. `vault.now.advance(DAY)` moves its clock."""
     home = Home(folder)
     if not home.has_vault:
         create_vault(home, PASSPHRASE, use_keyring=False)
     key_file = KeyFile(home.keys)
     keys = key_file.unlock_with_passphrase(PASSPHRASE)
-    features = whole_api().features if features is None else features
-    return Vault(home, key_file, keys, features, Clock())
+    return ReplicatedVault(home, key_file, keys, Clock())

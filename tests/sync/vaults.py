@@ -5,11 +5,11 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import count
 
+from sync.daemon import ReplicatedVault
 from sync.state import snapshot
 from sync.state.merge import State, merge
 from sync.state.records import dump_record, load_record
 from sync.state.shapes import dump_event, load_event
-from sync.state.upkeep import MergeUpkeep
 from tests.support.local import Clock
 from tests.support.vaults import PASSPHRASE
 from vault.home import Home
@@ -19,7 +19,6 @@ from vault.service.caller import THE_OWNER, Caller
 from vault.service.creation import create_vault
 from vault.service.deciding import decisions
 from vault.service.forgetting import forget
-from vault.service.vault import Vault
 from vault.service.writing import write_path
 from vault.service.writing.edit import Edit, apply_edit
 from vault.store.verification import verify_ledger
@@ -69,7 +68,7 @@ class Vaults(ExitStack):
             shutil.copy(file, home.folder)
         key_file = KeyFile(home.keys)
         key_file.unlock_with_recovery_code(code)
-        vault = self.enter_context(closing(Vault(home, key_file, keys, [MergeUpkeep], Clock())))
+        vault = self.enter_context(closing(ReplicatedVault(home, key_file, keys, Clock())))
         vault.recovery_code = code
         return vault
 

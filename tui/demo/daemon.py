@@ -10,7 +10,7 @@ import signal
 import sys
 import threading
 
-from tui.serve import whole_api
+from sync.daemon import ReplicatedVault, whole_api
 from vault.home import Home
 from vault.model.presentation import Json
 from vault.server import daemon
@@ -46,7 +46,9 @@ def main(folder: str, start: str) -> None:
     clock.offset = int(start) - wall_clock()
     threading.Thread(target=_stop_when_abandoned, daemon=True).start()
     try:
-        daemon.serve(Home(folder), Api.joined([whole_api(), API]), passphrase, clock=clock)
+        daemon.serve(
+            Home(folder), Api.joined([whole_api(), API]), ReplicatedVault, passphrase, clock=clock
+        )
     finally:
         shutil.rmtree(folder, ignore_errors=True)
 

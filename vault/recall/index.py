@@ -16,8 +16,8 @@ from vault.recall.contents.resident import Resident
 from vault.recall.database import Connection, Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, embed_records
 from vault.recall.indexer import Indexer
-from vault.recall.right_of_way import RightOfWay
 from vault.recall.search.searcher import Hit, Searcher
+from vault.recall.search_priority import SearchPriority
 from vault.recall.selection import Selection
 
 __all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]
@@ -41,7 +41,7 @@ class RecallIndex:
         self._indexer = Indexer(db, self._resident, model_name)
         self._was_rebuilt = False
         self._searcher = Searcher(db, self._postings, self._resident, self._indexer)
-        self.right_of_way = RightOfWay()
+        self.priority = SearchPriority()
         self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
 
@@ -132,10 +132,7 @@ class RecallIndex:
 
     def write(self, conn: Connection, changes: Sequence[IndexChange]) -> None:
         """Change the index's tables, inside the transaction that changed the records."""
-        effects: list[Effect] = []
-        for change in changes:
-            self.right_of_way.give_way(len(effects))
-            effects.append(tables.effect_of(change))
+        effects = [tables.effect_of(change) for change in self.priority.paced(changes)]
         self._was_rebuilt |= tables.store(conn, effects)
         self._written |= {id(c): (c, effect) for c, effect in zip(changes, effects, strict=True)}
 

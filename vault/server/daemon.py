@@ -22,6 +22,7 @@ from vault.server.heap import HeapTrimmer, share_one_heap
 from vault.server.listeners import is_same_user, listen_loopback, listen_unix
 from vault.server.registry import Api
 from vault.server.session import Session
+from vault.service.assembly import OpenVault
 from vault.service.creation import ensure_owner_token
 from vault.service.keeper import Keeper
 from vault.service.vault import wall_clock
@@ -35,6 +36,7 @@ log = logging.getLogger(__name__)
 def serve(
     home: Home,
     api: Api,
+    vault_class: type[OpenVault],
     passphrase: str | None,
     tcp_port: int | None = None,
     clock: Callable[[], int] = wall_clock,
@@ -55,7 +57,7 @@ def serve(
         stack.callback(os.close, lock)
         home.folder.chmod(0o700)
         _start_log(home)
-        keeper = Keeper(home, api.features, clock)
+        keeper = Keeper(home, vault_class, clock)
         keeper.unlock_at_start(passphrase)
         stack.callback(keeper.close)
         listeners = [] if tcp_port is None else [stack.enter_context(listen_loopback(tcp_port))]
@@ -70,7 +72,7 @@ def serve(
 class _Acceptor:
     """A thread for each connection, so a slow or stalled client holds up no other."""
 
-    def __init__(self, keeper: Keeper, api: Api, owner_token: str) -> None:
+    def __init__(self, keeper: Keeper[OpenVault], api: Api, owner_token: str) -> None:
         self._keeper = keeper
         self._api = api
         self._owner_token = owner_token

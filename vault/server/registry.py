@@ -8,15 +8,14 @@ from vault.model.errors import VaultError
 from vault.protocol import Internal, R, Result, Rpc
 from vault.server.params import Params
 from vault.service.access.admission import Visit
+from vault.service.assembly import OpenVault
 from vault.service.caller import Caller
-from vault.service.feature import Feature
 from vault.service.keeper import Keeper
-from vault.service.vault import Vault
 
 
 @dataclass(frozen=True)
 class Call:
-    vault: Vault
+    vault: OpenVault
     caller: Caller
     visit: Visit
 
@@ -25,7 +24,7 @@ class Call:
 class Control:
     """What the owner's methods get that work while the vault is locked."""
 
-    keeper: Keeper
+    keeper: Keeper[OpenVault]
     passphrase: str | None
     shut_down: Callable[[], None]
 
@@ -48,12 +47,11 @@ Register = Callable[[Handler[R]], Handler[R]]
 
 @dataclass
 class Api:
-    """Methods, and the features that they need in an open vault.
+    """A set of socket methods.
 
     A handler takes `(call, params)`. The annotation of `params` says how to validate them.
     """
 
-    features: list[type[Feature]] = field(default_factory=list)
     methods: dict[str, Method] = field(default_factory=dict)
 
     @overload
@@ -90,7 +88,6 @@ class Api:
             if twice := whole.methods.keys() & part.methods.keys():
                 raise ValueError(f"methods defined twice: {sorted(twice)}")
             whole.methods |= part.methods
-            whole.features += part.features
         return whole
 
     def _register(

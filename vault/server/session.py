@@ -21,6 +21,7 @@ from vault.server.params import Label, Params, Text, validate
 from vault.server.registry import Api, Call, Control, Method
 from vault.service.access.admission import Visit, identify_caller, require_not_paused, token_hash_of
 from vault.service.access.projects import relink_notice
+from vault.service.assembly import OpenVault
 from vault.service.change import new_id
 from vault.service.keeper import Keeper
 
@@ -42,7 +43,7 @@ class Hello(Params):
 
 class Session:
     def __init__(
-        self, keeper: Keeper, api: Api, owner_token: str, shut_down: Callable[[], None]
+        self, keeper: Keeper[OpenVault], api: Api, owner_token: str, shut_down: Callable[[], None]
     ) -> None:
         self._keeper = keeper
         self._api = api

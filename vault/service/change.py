@@ -40,9 +40,33 @@ class Change:
         """Sees every record, this transaction's included, except inside `seen_by`."""
         self.touched: dict[str, IndexChange] = {}
         self.erased: list[str] = []
-        self.directory_changed = False
-        """Set this after writing to agents, projects or settings."""
+        self.out_of_reach: list[str] = []
+        """After the commit: the copies of erased records that could not be removed, in words."""
         self.on_commit: list[Callable[[], None]] = []
+        self._directory_writes = vault.database.directory_writes
+        self._journal: list[tuple[str, IndexChange | None]] = []
+        """What each entry of `touched` was before it was set, so a savepoint can put it back."""
+
+    @property
+    def directory_changed(self) -> bool:
+        return self.vault.database.directory_writes != self._directory_writes
+
+    @property
+    def erased_records(self) -> list[Record]:
+        return [pair.before for pair in self.touched.values() if pair.before and not pair.after]
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block fails, it leaves nothing behind. Use it wherever an error is caught."""
+        journal, erased, on_commit = len(self._journal), len(self.erased), len(self.on_commit)
+        try:
+            with self.chain.savepoint():
+                yield
+        except BaseException:
+            for record_id, earlier in reversed(self._journal[journal:]):
+                self._set_touched(record_id, earlier)
+            del self._journal[journal:], self.erased[erased:], self.on_commit[on_commit:]
+            raise
 
     @contextmanager
     def seen_by(self, viewer: Viewer) -> Iterator[Reader]:
@@ -142,7 +166,6 @@ class Change:
     def ensure_project(self, name: str | None) -> None:
         if name is not None and name not in self.vault.directory.excluded:
             self.connection.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))
-            self.directory_changed = True
 
     def _save(
         self,
@@ -170,14 +193,19 @@ class Change:
     def _touch(
         self, before: Record | None, after: Record | None, embedding: Embedding | None = None
     ) -> None:
-        self.vault.index.right_of_way.give_way(len(self.touched))
         record = after or before
         assert record is not None
         if earlier := self.touched.get(record.id):
             before = earlier.before
             if embedding is None and after and earlier.after and after.text == earlier.after.text:
                 embedding = earlier.embedding
-        if before is None and after is None:
-            del self.touched[record.id]
+        self._journal.append((record.id, earlier))
+        self._set_touched(
+            record.id, IndexChange(before, after, embedding) if before or after else None
+        )
+
+    def _set_touched(self, record_id: str, pair: IndexChange | None) -> None:
+        if pair is None:
+            del self.touched[record_id]
         else:
-            self.touched[record.id] = IndexChange(before, after, embedding)
+            self.touched[record_id] = pair

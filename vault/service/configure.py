@@ -28,5 +28,4 @@ def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
             change.note("pause" if after.paused else "resume")
         else:
             change.note("configure", ", ".join(values))
-        change.directory_changed = True
     return after

@@ -2,24 +2,27 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import Generic, TypeVar
 
 from vault.files import write_atomically
 from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
-from vault.service.feature import Feature
 from vault.service.vault import Vault, wall_clock
 
 log = logging.getLogger(__name__)
 
 
-class Keeper:
+AnyVault = TypeVar("AnyVault", bound=Vault)
+
+
+class Keeper(Generic[AnyVault]):
     """Holds the vault while it is unlocked, and lends it to requests."""
 
     def __init__(
-        self, home: Home, features: Sequence[type[Feature]], clock: Callable[[], int] = wall_clock
+        self, home: Home, vault_class: type[AnyVault], clock: Callable[[], int] = wall_clock
     ) -> None:
         self.home = home
         self.key_file = KeyFile(home.keys)
@@ -27,9 +30,9 @@ class Keeper:
         self.failure: VaultError | None = None
         """Why the database would not open although the key was right."""
         self._keys_of_failure: VaultKeys | None = None
-        self._features = features
+        self._vault_class = vault_class
         self._clock = clock
-        self._vault: Vault | None = None
+        self._vault: AnyVault | None = None
         self._borrowers = 0
         self._version = 0
         self._state = threading.Condition()
@@ -124,7 +127,7 @@ class Keeper:
             self._announce()
 
     @contextmanager
-    def borrow(self) -> Iterator[Vault]:
+    def borrow(self) -> Iterator[AnyVault]:
         with self._state:
             vault = self._vault
             if vault is None:
@@ -147,8 +150,8 @@ class Keeper:
     def _open(self, keys: VaultKeys) -> None:
         if self.is_locked:
             try:
-                self._vault = Vault(
-                    self.home, self.key_file, keys, self._features, self._clock, self._announce
+                self._vault = self._vault_class(
+                    self.home, self.key_file, keys, self._clock, self._announce
                 )
             except VaultError as error:
                 self.failure, self._keys_of_failure = error, keys

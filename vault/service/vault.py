@@ -1,20 +1,22 @@
-"""An unlocked vault: the store, the index and the features, wired together."""
+"""An unlocked vault: its database, its search index and its transactions."""
 
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
+from vault.model.presentation import Json
+from vault.model.record import Record
 from vault.model.scope import EVERYTHING, Viewer
 from vault.recall.index import RecallIndex
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import load_directory
-from vault.service.feature import Feature
 from vault.service.settings import Settings
 from vault.store import erasure
 from vault.store.database import Database
@@ -26,8 +28,30 @@ from vault.store.rows import Sealer
 from vault.store.tombstones import Fingerprints
 
 INDEX_DUE = "index_rebuild_due"
+CREDENTIAL_RUNS_AT_ONCE = 8
 
-AnyFeature = TypeVar("AnyFeature", bound=Feature)
+
+class Replica(Protocol):
+    """Keeps copies of records outside the database: the sync folder, or the Markdown mirrors."""
+
+    def start(self) -> None: ...
+
+    def stop(self) -> None: ...
+
+    def committed(self, change: Change) -> None:
+        """Called under the writer's lock, so only take note or wake a thread."""
+
+    def copies(self, records: Sequence[Record]) -> list[str]:
+        """Say where it holds these records, for the preview and receipt of forgetting."""
+
+    def remove_copies(self, ids: Sequence[str]) -> list[str]:
+        """Remove erased records now. Returns, in words, what was out of reach."""
+
+    def status(self) -> Json:
+        """Fields for `status`. Lists under `warnings` are joined."""
+
+
+AnyReplica = TypeVar("AnyReplica", bound=Replica)
 
 
 def wall_clock() -> int:
@@ -39,13 +63,14 @@ def signers(keys: VaultKeys) -> tuple[Sealer, Ledger]:
     return sealer, Ledger(keys.derive("ledger signatures"), sealer)
 
 
-class Vault:
+class Vault(ABC):
+    """What the use cases build on. `assembly.OpenVault` adds the steps that need use cases."""
+
     def __init__(
         self,
         home: Home,
         key_file: KeyFile,
         keys: VaultKeys,
-        features: Sequence[type[Feature]] = (),
         clock: Callable[[], int] = wall_clock,
         on_change: Callable[[], None] = lambda: None,
     ) -> None:
@@ -57,14 +82,19 @@ class Vault:
         self.fingerprints = Fingerprints(keys.derive("fingerprints"))
         self.closing = threading.Event()
         """Set when a lock or a stop is waiting: long work should give up."""
+        self.replicas: Sequence[Replica] = ()
+        self.undo_log: dict[str, list[tuple[Record, Record]]] = {}
+        """The owner's recent decisions by token, as the records before and after."""
+        self.keyring_lock = threading.Lock()
+        """Keeps credentials and their values in step, so the writer never waits on a keyring."""
+        self.credential_runs = threading.BoundedSemaphore(CREDENTIAL_RUNS_AT_ONCE)
         self._on_change = on_change
         with ExitStack() as opened:
             self.database = opened.enter_context(
                 closing(Database(home.database, keys.database_key, clock))
             )
             with self.database.write() as connection:
-                if not connection.execute("SELECT 1 FROM devices").fetchone():
-                    self.ledger.begin(connection)
+                self.ledger.begin_if_new(connection)
                 self.directory = load_directory(connection)
             # A crash between an erasure's commit and its checkpoint leaves old frames behind.
             with suppress(VaultError):
@@ -76,11 +106,24 @@ class Vault:
             )
             self.index.start()
             self._rebuild_index_if_due()
-            self.features = [make(self) for make in features]
-            for feature in self.features:
-                feature.start()
-                opened.callback(feature.stop)
+            self._start(opened)
             self._opened = opened.pop_all()
+
+    @abstractmethod
+    def _start(self, opened: ExitStack) -> None:
+        """Start the remaining parts, and push their shutdown onto `opened`."""
+
+    @abstractmethod
+    def record_admitted(self, change: Change, caller: Caller, record: Record) -> None:
+        """A draft became a new record. Runs inside its transaction."""
+
+    @abstractmethod
+    def _before_commit(self, change: Change) -> None:
+        """The last steps of every transaction."""
+
+    @abstractmethod
+    def _after_commit(self, change: Change) -> None:
+        """Update state kept in memory. Runs under the writer's lock."""
 
     def close(self) -> None:
         self.closing.set()
@@ -90,8 +133,8 @@ class Vault:
     def settings(self) -> Settings:
         return self.directory.settings
 
-    def feature(self, kind: type[AnyFeature]) -> AnyFeature:
-        return next(each for each in self.features if isinstance(each, kind))
+    def replica(self, kind: type[AnyReplica]) -> AnyReplica:
+        return next(replica for replica in self.replicas if isinstance(replica, kind))
 
     @contextmanager
     def reading(self, viewer: Viewer = EVERYTHING, *, verify: bool = True) -> Iterator[Reader]:
@@ -101,13 +144,15 @@ class Vault:
 
     @contextmanager
     def change(self, caller: Caller) -> Iterator[Change]:
-        """Commit the block whole, with its events and index entries, or not at all."""
+        """Commit the block whole, with its events and index entries, or not at all.
+
+        When the block has ended, what it erased is also gone from the disk and from the replicas.
+        """
         with self.database.writer_lock:
             with self.database.write() as connection:
                 change = Change(self, connection, caller)
                 yield change
-                for feature in self.features:
-                    feature.committing(change)
+                self._before_commit(change)
                 touched = list(change.touched.values())
                 self.index.write(connection, touched)
                 change.chain.finish()
@@ -118,12 +163,17 @@ class Vault:
             self.index.committed(touched)
             for callback in change.on_commit:
                 callback()
-            for feature in self.features:
-                feature.committed(change)
+            self._after_commit(change)
+            for replica in self.replicas:
+                replica.committed(change)
             self._on_change()
             if change.erased:
                 # The owner's forgetting waits for the rewrite, however large the vault.
                 self.scrub(rewrite=caller.is_owner or erasure.is_quick_to_rewrite(self.database))
+        # Replicas write too, so this waits until the lock is released. Scratch is never copied.
+        if copied := [record.id for record in change.erased_records if record.kind != "scratch"]:
+            for replica in self.replicas:
+                change.out_of_reach += replica.remove_copies(copied)
 
     def _rebuild_index_if_due(self) -> None:
         with self.database.read() as connection:

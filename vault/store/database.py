@@ -8,6 +8,7 @@ from pathlib import Path
 
 from vault.model.errors import VaultError
 from vault.model.scope import EVERYTHING, Viewer
+from vault.store import directory
 from vault.store.cipher import Connection, StorageError, connect, explain
 from vault.store.migrations import format_version, migrate, refuse_newer
 from vault.store.row_security import NOBODY, Window
@@ -19,6 +20,8 @@ class Database:
     def __init__(self, path: Path, key: str, clock: Callable[[], int]) -> None:
         self.path = path
         self.writer_lock = threading.RLock()
+        self.directory_writes = 0
+        """Counts the writes to agents, projects and settings."""
         self._key = key
         self._clock = clock
         self._idle: dict[bool, list[Window]] = {True: [], False: []}
@@ -36,6 +39,7 @@ class Database:
                 refuse_newer(format_version(connection))
                 migrate(connection)
                 self.writer = Window(connection, confined=False)
+                directory.watch(connection, self._note_directory_write)
             except BaseException:
                 connection.close()
                 raise
@@ -113,6 +117,9 @@ class Database:
                     pool.append(window)
                 else:
                     window.connection.close()
+
+    def _note_directory_write(self) -> None:
+        self.directory_writes += 1
 
     def _require_open(self) -> None:
         if self._closed:

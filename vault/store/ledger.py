@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from cryptography.exceptions import InvalidSignature
@@ -91,7 +93,9 @@ class Ledger:
         sealed = [head.sequence, head.hash.hex(), head.tick, self._seal(head)]
         set_value(connection, "ledger_head", sealed)
 
-    def begin(self, connection: Connection) -> None:
+    def begin_if_new(self, connection: Connection) -> None:
+        if connection.execute("SELECT 1 FROM devices").fetchone():
+            return
         connection.execute("INSERT INTO devices VALUES (?, ?)", (self.device, self.public_key))
         self.save_head(connection, Head())
 
@@ -143,6 +147,23 @@ class Chain:
         event_hash = event.hash()
         insert_event(self._connection, event._replace(signature=self._ledger.sign(event_hash)))
         self._head = Head(event.sequence, event_hash, tick)
+
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        """If the block fails, undo its writes and go back to the event before it."""
+        head = self._head
+        self._connection.execute("SAVEPOINT step")
+        try:
+            yield
+        except BaseException:
+            # After a full disk, SQLite has already rolled the whole transaction back.
+            if self._connection.in_transaction:
+                self._connection.execute("ROLLBACK TO step")
+            self._head = head._replace(tick=self._head.tick)
+            raise
+        finally:
+            if self._connection.in_transaction:
+                self._connection.execute("RELEASE step")
 
     def finish(self) -> None:
         if self._head != self._start:

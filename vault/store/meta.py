@@ -5,6 +5,9 @@ from typing import Any
 
 from vault.store.cipher import Connection
 
+LAST_BACKUP = "last_backup_at"
+"""When the whole vault was last exported as a bundle."""
+
 
 def get_value(connection: Connection, name: str, default: Any = None) -> Any:
     row = connection.execute("SELECT value FROM meta WHERE name = ?", (name,)).fetchone()

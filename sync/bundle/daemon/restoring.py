@@ -22,7 +22,6 @@ def restore(
     # Only for a project that is new here: the owner may have included it again since.
     for project in facts.excluded_projects:
         change.connection.execute("INSERT OR IGNORE INTO projects VALUES (?, TRUE)", (project,))
-        change.directory_changed = True
     state = State(
         tombstones=tombstones,
         fingerprint_keys=facts.fingerprint_keys,

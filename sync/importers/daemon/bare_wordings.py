@@ -3,23 +3,17 @@
 from sync.importers.daemon.offer import provenance_of
 from vault.model.record import Record
 from vault.service.change import Change
-from vault.service.feature import Feature
 
 # "Lives in Porto" says something else under another name, and must still get in.
 _WORDS_THAT_STAND_ALONE = 5
 
 
-class BareWordings(Feature):
-    def committing(self, change: Change) -> None:
-        if not change.erased:
-            return
-        connection, fingerprints = change.connection, change.vault.fingerprints
-        for touched in change.touched.values():
-            if touched.after or not touched.before or not (bare := _bare(touched.before)):
-                continue
-            # Undoing an import erases too, but leaves no fingerprint.
-            if fingerprints.matches(connection, touched.before.text):
-                fingerprints.add(connection, [bare], by_owner=change.caller.is_owner)
+def fingerprint_bare_wordings(change: Change) -> None:
+    connection, fingerprints = change.connection, change.vault.fingerprints
+    for record in change.erased_records:
+        # Undoing an import erases too, but leaves no fingerprint.
+        if (bare := _bare(record)) and fingerprints.matches(connection, record.text):
+            fingerprints.add(connection, [bare], by_owner=change.caller.is_owner)
 
 
 def _bare(record: Record) -> str | None:

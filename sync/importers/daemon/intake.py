@@ -102,7 +102,7 @@ class _Intake:
 
     def fates(self, offers: Sequence[Offer]) -> list[Fate]:
         fates, turn = [], Fate("forgotten")
-        for offer in offers:
+        for offer in self._vault.index.priority.paced(offers):
             try:
                 fates.append(self._fate(offer, turn if offer.is_extracted else None))
             except VaultError as error:

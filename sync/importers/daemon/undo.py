@@ -7,7 +7,6 @@ from vault.model.text import one_line
 from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.forgetting.forget import remove_copies
 from vault.service.vault import Vault
 from vault.store.reader import CURRENT
 
@@ -63,7 +62,7 @@ def undo(vault: Vault, caller: Caller, prefix: str) -> Json:
         "erased": len(change.erased),
         "restored": len(restored),
         "remaining": remaining,
-        "out_of_reach": remove_copies(vault, change.erased),
+        "out_of_reach": change.out_of_reach,
     }
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tui.serve import whole_api
+from sync.daemon import whole_api
 from vault.model.briefing import split_echo
 from vault.model.errors import VaultError
 from vault.model.times import format_time, parse_when

@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
+from sync.daemon import whole_api
 from tests.support.vaults import PASSPHRASE
-from tui.serve import whole_api
 from vault.model.errors import VaultError
 
 RULE = {"text": "Always deploy on Fridays", "kind": "instruction"}

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from sync.daemon import whole_api
 from tests.support.docs import example, page
 from tests.support.programs import require
-from tui.serve import whole_api
 
 
 def documented_methods():

@@ -13,7 +13,6 @@ from vault.service.deciding import decisions
 from vault.service.reading.context import count_waiting
 from vault.service.reading.search import Query, search
 from vault.service.upkeep import integrity
-from vault.service.upkeep.housekeeping import Housekeeping
 from vault.service.writing.remember import Item, remember
 from vault.service.writing.update import Update, update
 
@@ -56,12 +55,12 @@ def test_a_captured_turn_is_erased_after_its_retention_but_not_by_a_leap_of_the_
     captured = save(vault, ada, "It rained.", kind="turn", captured=True)
     kept = save(vault, ada, "It snowed.", kind="turn")
     vault.now.advance(182 * DAY)
-    vault.feature(Housekeeping).tidy()
+    vault.tidy()
     assert stored(vault, captured).status_at(vault.now()) == "expired"
 
     for n in range(100):
         save(vault, ada, f"Day {n} went by", kind="event")
-    vault.feature(Housekeeping).tidy()
+    vault.tidy()
     assert stored(vault, captured) is None
     assert stored(vault, kept).is_current(vault.now())
 

@@ -15,7 +15,7 @@ from vault.service.access.projects import enter_project, match_project
 from vault.service.authority import approvals
 from vault.service.authority.authorize import Deed, authorize
 
-API = Api(features=[approvals.Accounts])
+API = Api()
 
 
 def _action(action: str) -> str:

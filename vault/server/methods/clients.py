@@ -6,10 +6,10 @@ from vault.model.presentation import Json, present
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
-from vault.service.conversations.hooks import Event, Hooks, Moment
+from vault.service.conversations.hooks import Event, Moment
 from vault.service.reading.web_profile import web_profile
 
-API = Api(features=[Hooks])
+API = Api()
 
 
 class HookEvent(Params):
@@ -26,7 +26,7 @@ class HookEvent(Params):
 def hook_event(call: Call, params: HookEvent) -> Json:
     notice = call.visit.match and relink_notice(call.visit.match)
     event = Event(**dict(params), notes=[notice] if notice else [])
-    return call.vault.feature(Hooks).handle(call.caller, event)._asdict()
+    return call.vault.hooks.handle(call.caller, event)._asdict()
 
 
 @API.for_owner("web_profile")

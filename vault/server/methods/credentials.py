@@ -14,7 +14,7 @@ from vault.server.registry import Api, Call
 from vault.service.access.projects import require_project
 from vault.service.authority import allowed_uses, credential_runs, credentials
 
-API = Api(features=[credentials.Credentials])
+API = Api()
 
 
 class Credential(Params):

@@ -137,8 +137,8 @@ def _open_status(vault: Vault) -> Json:
         "last_write_at": format_optional(audit.last_write_at(vault)),
     }
     warnings = [index["notice"]] if index["notice"] else []
-    for feature in vault.features:
-        more = feature.status()
+    for replica in vault.replicas:
+        more = replica.status()
         warnings += more.get("warnings", [])
         status |= more
     return {**status, "warnings": warnings}

@@ -5,9 +5,8 @@ from vault.recall import models
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.configure import change_settings
-from vault.service.upkeep.search_check import SearchCheck
 
-API = Api(features=[SearchCheck])
+API = Api()
 
 
 class ModelChoice(Params):

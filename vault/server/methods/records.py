@@ -15,10 +15,9 @@ from vault.service.access.projects import enter_project, match_project
 from vault.service.deciding import decisions, inbox
 from vault.service.forgetting import forget
 from vault.service.reading import audit, browse
-from vault.service.upkeep.housekeeping import Housekeeping
 from vault.service.writing.edit import Edit, apply_edit
 
-API = Api(features=[inbox.UndoLog, Housekeeping])
+API = Api()
 
 
 class List(Params):

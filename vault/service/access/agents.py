@@ -55,7 +55,6 @@ def set_muted(vault: Vault, caller: Caller, name: str, muted: bool) -> None:
     with vault.change(caller) as change:
         change.connection.execute("UPDATE agents SET muted = ? WHERE name = ?", (muted, name))
         change.note("mute_agent" if muted else "unmute_agent", name)
-        change.directory_changed = True
 
 
 def revoke_agent(vault: Vault, caller: Caller, name: str) -> None:
@@ -63,7 +62,6 @@ def revoke_agent(vault: Vault, caller: Caller, name: str) -> None:
     with vault.change(caller) as change:
         change.connection.execute("UPDATE agents SET token_hash = NULL WHERE name = ?", (name,))
         change.note("revoke_agent", name)
-        change.directory_changed = True
     vault.home.agent_token_file(name).unlink(missing_ok=True)
 
 
@@ -71,7 +69,6 @@ def save_grant(change: Change, name: str, grant: Grant) -> None:
     change.connection.execute(
         "UPDATE agents SET grant_terms = ? WHERE name = ?", (json.dumps(asdict(grant)), name)
     )
-    change.directory_changed = True
 
 
 def require_agent(vault: Vault, name: str) -> Agent:

@@ -17,6 +17,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.directory import Directory
 from vault.service.vault import Vault
+from vault.store.directory import move_project
 
 
 class Match(NamedTuple):
@@ -102,7 +103,6 @@ def set_excluded(vault: Vault, caller: Caller, name_or_folder: str, excluded: bo
             "UPDATE projects SET excluded = ? WHERE name = ?", (excluded, name)
         )
         change.note("exclude_project" if excluded else "include_project")
-        change.directory_changed = True
     return name
 
 
@@ -138,13 +138,11 @@ def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
             _link(change, identity, new)
         if directory.excluded[old]:
             change.connection.execute("UPDATE projects SET excluded = 1 WHERE name = ?", (new,))
-        change.connection.execute("DELETE FROM projects WHERE name = ?", (old,))
+        move_project(change.connection, old, new, is_rename=new not in directory.excluded)
         for agent in directory.agents.values():
             if old in (names := agent.grant.projects or ()):
                 moved = tuple(dict.fromkeys(new if name == old else name for name in names))
                 save_grant(change, agent.name, replace(agent.grant, projects=moved))
-        for feature in vault.features:
-            feature.project_moved(change, old, new)
         change.note("move_project")
     return len(records)
 
@@ -213,7 +211,6 @@ def _link(change: Change, identity: str, project: str | None) -> None:
     change.connection.execute(
         "INSERT OR REPLACE INTO project_identities VALUES (?, ?)", (identity, project)
     )
-    change.directory_changed = True
 
 
 def _identities_of(directory: Directory, project: str) -> list[str]:

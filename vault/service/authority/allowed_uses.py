@@ -42,7 +42,7 @@ def allow(vault: Vault, owner: Caller, use: AllowedUse) -> Json:
         )
     if use.expires_at <= vault.now():
         raise VaultError("invalid", "That expiry has passed. Give a later one, such as 7d.")
-    with vault.feature(credentials.Credentials).changing:
+    with vault.keyring_lock:
         _refuse_value_in_command(credentials.read_value(vault, use.credential), use.command)
         with vault.change(owner) as change:
             use = replace(use, label=use.label or _free_label(change.connection, use))

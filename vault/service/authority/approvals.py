@@ -12,7 +12,6 @@ from vault.model.times import DAY, format_optional, format_time
 from vault.service.access.agents import require_agent
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.feature import Feature
 from vault.service.vault import Vault
 from vault.service.writing.write_path import Written, write
 from vault.store import spending
@@ -38,15 +37,11 @@ class Offer:
     """Count from nothing, even when it replaces an approval that has been spent from."""
 
 
-class Accounts(Feature):
+def close_erased_accounts(change: Change) -> None:
     """Forgetting an approval also erases what was spent under it."""
-
-    def committing(self, change: Change) -> None:
-        if not change.erased:
-            return
-        for touched in change.touched.values():
-            if touched.before and not touched.after and (terms := Terms.of(touched.before)):
-                spending.close_if_unused(change.connection, terms.account)
+    for record in change.erased_records:
+        if terms := Terms.of(record):
+            spending.close_if_unused(change.connection, terms.account)
 
 
 def approve(vault: Vault, owner: Caller, offer: Offer) -> Json:

@@ -10,7 +10,7 @@ from vault.model.presentation import Json
 from vault.service.authority import credentials
 from vault.service.authority.allowed_uses import AllowedUse, uses_of
 from vault.service.caller import Caller
-from vault.service.vault import Vault
+from vault.service.vault import CREDENTIAL_RUNS_AT_ONCE, Vault
 
 
 def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> Json:
@@ -61,11 +61,11 @@ def _choose(vault: Vault, caller: Caller, name: str, label: str | None) -> Allow
 
 
 def _run(vault: Vault, caller: Caller, name: str, command: commands.Command, note: str) -> Json:
-    running = vault.feature(credentials.Credentials).running
+    running = vault.credential_runs
     if not running.acquire(blocking=False):
         raise VaultError(
             "rate_limited",
-            f"The limit is {credentials.COMMANDS_AT_ONCE} commands with credentials at once. Try "
+            f"The limit is {CREDENTIAL_RUNS_AT_ONCE} commands with credentials at once. Try "
             "again when one has ended.",
             "busy",
         )

@@ -2,33 +2,16 @@
 
 import re
 import secrets
-import threading
 from contextlib import suppress
 
 from vault.model.draft import refuse_secrets
 from vault.model.errors import VaultError
 from vault.service.caller import Caller
-from vault.service.change import Change
-from vault.service.feature import Feature
 from vault.service.vault import Vault
 
 VALUE_BYTES = 8 * 1024
-COMMANDS_AT_ONCE = 8
 
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
-
-
-class Credentials(Feature):
-    def __init__(self, vault: Vault) -> None:
-        super().__init__(vault)
-        self.changing = threading.Lock()
-        """Keeps the keyring and the table in step. The writer's lock must not wait on a keyring."""
-        self.running = threading.BoundedSemaphore(COMMANDS_AT_ONCE)
-
-    def project_moved(self, change: Change, old: str, new: str) -> None:
-        execute = change.connection.execute
-        execute("UPDATE OR IGNORE credential_uses SET project = ? WHERE project = ?", (new, old))
-        execute("DELETE FROM credential_uses WHERE project = ?", (old,))
 
 
 def require_name(name: str, field: str = "name") -> str:
@@ -51,7 +34,7 @@ def set_credential(vault: Vault, owner: Caller, name: str, value: str) -> bool:
     if len(value.encode()) > VALUE_BYTES:
         raise VaultError("too_large", "The value is over the limit of 8 KiB. Nothing was stored.")
     keyring = vault.key_file.keyring
-    with vault.feature(Credentials).changing:
+    with vault.keyring_lock:
         old = _entry_of(vault, name)
         if old is not None and _has_uses(vault, name):
             owner.require_gate("Replacing a credential that agents may use")
@@ -77,7 +60,7 @@ def set_credential(vault: Vault, owner: Caller, name: str, value: str) -> bool:
 
 def remove_credential(vault: Vault, owner: Caller, name: str, *, force: bool) -> bool:
     """Returns whether the value is gone too. With `force`, a keyring out of reach is passed by."""
-    with vault.feature(Credentials).changing:
+    with vault.keyring_lock:
         entry, value_removed = require_entry(vault, name), True
         try:
             vault.key_file.keyring.delete(entry)

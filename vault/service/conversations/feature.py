@@ -5,19 +5,18 @@ from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations import table
-from vault.service.conversations.closing import close, close_overdue
+from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
-from vault.service.conversations.handoffs import AUTOMATIC, follow_tasks
+from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.overlap import give_way
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
-from vault.service.feature import Feature
 from vault.service.writing.evidence import RECENT
 
 
-class Conversations(Feature):
+class Conversations:
     _is_writing = False
-    """Set while this feature's own writes pass back through `stored`, under the writer's lock."""
+    """Set while its own writes pass back through `stored`, under the writer's lock."""
 
     def stored(self, change: Change, caller: Caller, record: Record) -> None:
         if self._is_writing or caller.party not in ("owner", "agent"):
@@ -40,21 +39,6 @@ class Conversations(Feature):
                 give_way(change, record)
         finally:
             self._is_writing = False
-
-    def committing(self, change: Change) -> None:
-        follow_tasks(change)
-        if change.erased:
-            gone = [each.before for each in change.touched.values() if each.after is None]
-            names = {each.conversation for each in gone if each and each.conversation}
-            table.drop_traces(change, change.erased, list(names))
-
-    def project_moved(self, change: Change, old: str, new: str) -> None:
-        change.connection.execute(
-            "UPDATE OR REPLACE conversations SET project = ? WHERE project = ?", (new, old)
-        )
-
-    def tidy(self) -> None:
-        close_overdue(self.vault)
 
 
 def _keep_open(change: Change, caller: Caller, name: str, record: Record) -> table.Conversation:

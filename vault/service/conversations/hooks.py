@@ -17,7 +17,6 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.handoffs import refresh_handoff
-from vault.service.feature import Feature
 from vault.service.reading import context
 from vault.service.reading.prompt_recall import recall_for_prompt
 from vault.service.reading.search import note_shown
@@ -69,11 +68,11 @@ class _Conversation:
     private_words: set[str] = field(default_factory=set)
 
 
-class Hooks(Feature):
+class Hooks:
     """Keeps its notes in memory only. Losing them costs a conversation one more briefing."""
 
     def __init__(self, vault: Vault) -> None:
-        super().__init__(vault)
+        self.vault = vault
         self._conversations: dict[tuple[str, str | None], _Conversation] = {}
         self._lock = threading.Lock()
 

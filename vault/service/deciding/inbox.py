@@ -1,6 +1,5 @@
 """Deciding on several records at once, and taking a decision back."""
 
-from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
 from vault.model.errors import VaultError
@@ -8,7 +7,6 @@ from vault.model.presentation import Json, present
 from vault.model.record import STANDING_FIELDS, Record
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
-from vault.service.feature import Feature
 from vault.service.vault import Vault
 
 _KEPT_DECISIONS = 200
@@ -17,26 +15,19 @@ _EDITABLE = (
 )  # fmt: skip
 
 
-class UndoLog(Feature):
-    """In memory only: each recent decision, as the records before and after it."""
+def _log_for_undo(change: Change) -> str:
+    log, token = change.vault.undo_log, new_id()
+    log[token] = [(t.before, t.after) for t in change.touched.values() if t.before and t.after]
+    if len(log) > _KEPT_DECISIONS:
+        del log[next(iter(log))]
+    return token
 
-    def __init__(self, vault: Vault) -> None:
-        super().__init__(vault)
-        self.decisions: OrderedDict[str, list[tuple[Record, Record]]] = OrderedDict()
 
-    def add(self, change: Change) -> str:
-        token = new_id()
-        touched = change.touched.values()
-        self.decisions[token] = [(t.before, t.after) for t in touched if t.before and t.after]
-        while len(self.decisions) > _KEPT_DECISIONS:
-            self.decisions.popitem(last=False)
-        return token
-
-    def committed(self, change: Change) -> None:
-        if erased := set(change.erased):
-            for token, pairs in list(self.decisions.items()):
-                if any(before.id in erased for before, _ in pairs):
-                    del self.decisions[token]
+def drop_undo_of_erased(change: Change) -> None:
+    if erased := set(change.erased):
+        for token, pairs in list(change.vault.undo_log.items()):
+            if any(before.id in erased for before, _ in pairs):
+                del change.vault.undo_log[token]
 
 
 def decide(
@@ -47,17 +38,17 @@ def decide(
         whole_ids = dict.fromkeys(change.records.get(each).id for each in ids)
         decided = [decision(change, change.records.get(each)).id for each in whole_ids]
         items = [present(change.records.get(each), change.now) for each in decided]
-        token = vault.feature(UndoLog).add(change)
+        token = _log_for_undo(change)
     return {"items": items, "undo": token}
 
 
 def undo(vault: Vault, caller: Caller, token: str) -> Json:
-    log = vault.feature(UndoLog)
+    log = vault.undo_log
     with vault.change(caller) as change:
-        if token not in log.decisions:
+        if token not in log:
             raise VaultError("not_found", "That is too old to undo. Use restore or edit instead.")
-        items = [_take_back(change, before, after) for before, after in log.decisions[token]]
-        change.on_commit.append(lambda: log.decisions.__delitem__(token))
+        items = [_take_back(change, before, after) for before, after in log[token]]
+        change.on_commit.append(lambda: log.__delitem__(token))
     return {"items": [present(each, change.now) for each in items]}
 
 

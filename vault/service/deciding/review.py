@@ -12,7 +12,6 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.deciding import inbox
-from vault.service.feature import Feature
 from vault.service.reading.search import InUse, with_records
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
@@ -27,14 +26,11 @@ _LISTED = 200
 _COMPARED_KINDS = STATE_KINDS - {"approval", "handoff"}
 
 
-class KeptPairs(Feature):
-    def committing(self, change: Change) -> None:
-        if change.erased:
-            erased = as_list(change.erased)
-            change.connection.execute(
-                f"DELETE FROM kept_pairs WHERE first {IN_LIST} OR second {IN_LIST}",
-                (erased, erased),
-            )
+def drop_erased_pairs(change: Change) -> None:
+    erased = as_list(change.erased)
+    change.connection.execute(
+        f"DELETE FROM kept_pairs WHERE first {IN_LIST} OR second {IN_LIST}", (erased, erased)
+    )
 
 
 def review(vault: Vault, caller: Caller) -> Json:

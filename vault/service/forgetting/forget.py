@@ -69,12 +69,8 @@ def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: boo
         if not selector.ids:
             _reinstate_survivors(change, records)
     receipt = _receipt(vault, cascade, erased=list(cascade.records))
-    receipt["out_of_reach"] += remove_copies(vault, receipt["erased"])
+    receipt["out_of_reach"] += change.out_of_reach
     return receipt
-
-
-def remove_copies(vault: Vault, ids: list[str]) -> list[str]:
-    return [line for feature in vault.features for line in feature.erased(ids)] if ids else []
 
 
 def _trace(vault: Vault, everything: Reader, selector: Selector) -> Cascade:
@@ -148,6 +144,6 @@ def _receipt(vault: Vault, cascade: Cascade, erased: list[str]) -> Json:
         "count": len(records),
         "reasons": {record.id: why for record, why in cascade.records.values()},
         "attachments": sum(len(each.attachments) for each in records),
-        "copies": [line for feature in vault.features for line in feature.copies(records)],
+        "copies": [line for replica in vault.replicas for line in replica.copies(records)],
         "out_of_reach": out_of_reach,
     }

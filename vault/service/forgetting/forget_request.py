@@ -11,7 +11,6 @@ from vault.recall.selection import facets_of
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.forgetting.cascade import echoes_among, trace
-from vault.service.forgetting.forget import remove_copies
 from vault.service.vault import Vault
 from vault.service.writing.evidence import RECENT, find_quoted_turn, recent_user_turns
 from vault.store.reader import IN_LIST, as_list
@@ -38,7 +37,6 @@ def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | No
         if not asks_to_forget(quote or ""):
             request = None
         outcome = withdraw(change, caller, record, request)
-    remove_copies(vault, change.erased)
     return {"outcome": outcome, "message": _MESSAGES[outcome]}
 
 

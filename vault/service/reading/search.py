@@ -45,7 +45,7 @@ class Query:
 
 
 def search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hit]]:
-    with vault.index.right_of_way.searching():
+    with vault.index.priority.searching():
         return _search(vault, viewer, query)
 
 

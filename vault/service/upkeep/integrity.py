@@ -1,14 +1,23 @@
 """`check`: is every page sound, every event signed, and every row as the ledger says?"""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from vault.model.errors import VaultError
-from vault.service.feature import Problem
 from vault.service.vault import Vault
 from vault.store.verification import Finding, damaged_pages, verify_ledger
 
 _REPAIR = "Run `memvault check --repair`."
 _LISTED = 200
+
+
+class Problem(NamedTuple):
+    """A finding of `check` or `doctor`. It never holds a memory's text."""
+
+    code: str
+    message: str
+    fix: str
+    record: str | None = None
 
 
 def verify(vault: Vault) -> list[Problem]:
@@ -20,21 +29,18 @@ def verify(vault: Vault) -> list[Problem]:
             findings = verify_ledger(connection, vault.ledger, vault.sealer)
         _quarantine(vault, findings)
         problems = [
-            Problem(
-                each.code,
-                each.message,
-                _REPAIR,
-                each.record,
-            )
-            for each in findings[:_LISTED]
+            Problem(found.code, found.message, _REPAIR, found.record)
+            for found in findings[:_LISTED]
         ]
     return problems
 
 
 def check(vault: Vault) -> list[Problem]:
-    return verify(vault) or [
-        problem for feature in vault.features for problem in feature.problems()
-    ]
+    problems = verify(vault)
+    if not problems and (count := vault.index.count_mismatches()):
+        message = f"The search index disagrees with the records in {count:,} of its entries."
+        problems = [Problem("stale_index", message, _REPAIR)]
+    return problems
 
 
 def _storage_problems(vault: Vault) -> Iterator[Problem]:

@@ -12,7 +12,7 @@ from vault.keys.slots import VaultKeys
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import KINDS, LIVE_STATUSES, STATUSES, Record
-from vault.service.keeper import Keeper
+from vault.service.keeper import AnyVault, Keeper
 from vault.service.upkeep import integrity
 from vault.service.vault import INDEX_DUE, signers, wall_clock
 from vault.store import writer
@@ -25,7 +25,7 @@ from vault.store.salvage import salvage
 from vault.store.verification import REPAIR, verify_ledger
 
 
-def repair_vault(keeper: Keeper, passphrase: str | None) -> Json:
+def repair_vault(keeper: Keeper[AnyVault], passphrase: str | None) -> Json:
     report: Json = {"salvaged": False}
     if not _rebuilt_in_place(keeper):
         with keeper.closed_for_repair(passphrase) as keys:
@@ -35,7 +35,7 @@ def repair_vault(keeper: Keeper, passphrase: str | None) -> Json:
     return {**report, "ok": not problems, "problems": [each._asdict() for each in problems]}
 
 
-def _rebuilt_in_place(keeper: Keeper) -> bool:
+def _rebuilt_in_place(keeper: Keeper[AnyVault]) -> bool:
     """A sound vault needs no second copy, which forgetting could not reach."""
     if keeper.failure is not None:
         if keeper.failure.reason != "damaged":

@@ -62,7 +62,7 @@ def remember_many(
         if (earlier := retry.earlier_reply()) is not None:
             return earlier
         ids = []
-        for position, item in enumerate(items):
+        for position, item in enumerate(vault.index.priority.paced(items)):
             try:
                 ids.append(_write_once(change, item, None)[1]["id"])
             except VaultError as error:

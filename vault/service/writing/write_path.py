@@ -259,6 +259,5 @@ def _store(
     record = change.add(record, embedding, [content for _, content in draft.files])
     replaced = [] if record.held else old
     conflicts.supersede(change, replaced, record)
-    for feature in change.vault.features:
-        feature.stored(change, caller, record)
+    change.vault.record_admitted(change, caller, record)
     return Written(record, "updated" if replaced else "created", verdict.held_because, replaced)

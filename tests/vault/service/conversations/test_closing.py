@@ -1,15 +1,14 @@
 from tests.support.chat import Chat
 from vault.model.times import DAY, HOUR
 from vault.service.access.agents import revoke_agent
-from vault.service.conversations.closing import close_conversation
-from vault.service.conversations.feature import Conversations
+from vault.service.conversations.closing import close_conversation, close_overdue
 from vault.service.forgetting.forget import Selector, forget
 
 DECISION = "We decided to use Postgres for the ledger."
 
 
 def tidy(vault):
-    vault.feature(Conversations).tidy()
+    close_overdue(vault)
 
 
 def summaries(vault):

@@ -2,16 +2,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from tests.sync.vaults import OWNER
 from vault.model.draft import Draft
-from vault.recall import right_of_way
+from vault.recall import search_priority
 from vault.service.writing.remember import Item, remember, remember_many
 
 BATCH = [Item(Draft(text=f"Jar {number} holds quince")) for number in range(40)]
 
 
 def test_a_batch_waits_for_a_search_and_a_single_write_does_not(local_vault, monkeypatch):
-    monkeypatch.setattr(right_of_way, "_LONGEST_PAUSE_SECONDS", 600)
+    monkeypatch.setattr(search_priority, "_LONGEST_PAUSE_SECONDS", 600)
     with ThreadPoolExecutor(1) as writer:
-        with local_vault.index.right_of_way.searching():
+        with local_vault.index.priority.searching():
             writer.submit(remember, local_vault, OWNER, Item(Draft(text="Plums"))).result(60)
             batch = writer.submit(remember_many, local_vault, OWNER, BATCH)
             assert not wait([batch], 0.5).done
@@ -19,5 +19,5 @@ def test_a_batch_waits_for_a_search_and_a_single_write_does_not(local_vault, mon
 
 
 def test_a_search_that_never_ends_does_not_stop_a_batch(local_vault):
-    with local_vault.index.right_of_way.searching():
+    with local_vault.index.priority.searching():
         assert len(remember_many(local_vault, OWNER, BATCH)["ids"]) == len(BATCH)

@@ -6,8 +6,11 @@ several times as long.
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
+
+Work = TypeVar("Work")
 
 _BULK_RECORDS = 10
 """A smaller write has someone waiting for it too, and never pauses."""
@@ -16,7 +19,7 @@ _TURN_SECONDS = 0.005
 _LONGEST_PAUSE_SECONDS = 0.02
 
 
-class RightOfWay:
+class SearchPriority:
     def __init__(self) -> None:
         self._all_done = threading.Condition()
         self._searches = 0
@@ -34,10 +37,14 @@ class RightOfWay:
                 if not self._searches:
                     self._all_done.notify_all()
 
-    def give_way(self, records_done: int) -> None:
-        """The writer calls this between the records of a transaction."""
-        if records_done < _BULK_RECORDS or not self._searches or time.monotonic() < self._turn_ends:
-            return
+    def paced(self, batch: Iterable[Work]) -> Iterator[Work]:
+        """Iterate over bulk work, pausing between its items while a search runs."""
+        for done, item in enumerate(batch):
+            if done >= _BULK_RECORDS and self._searches and time.monotonic() >= self._turn_ends:
+                self._pause()
+            yield item
+
+    def _pause(self) -> None:
         with self._all_done:
             if self._searches:
                 self._all_done.wait(_LONGEST_PAUSE_SECONDS)

@@ -18,7 +18,6 @@ from vault.model.record import Record
 from vault.model.times import SECOND
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.feature import Feature
 from vault.service.vault import Vault
 
 _RESCAN_SECONDS = 30
@@ -27,9 +26,9 @@ _PATIENCE_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
-class Mirrors(Feature):
+class Mirrors:
     def __init__(self, vault: Vault) -> None:
-        super().__init__(vault)
+        self.vault = vault
         self._mirrors: dict[Path, MirroredFolder] = {}
         self._working = threading.RLock()
         """Held for a whole pass, and always taken before the database's writer lock."""
@@ -39,6 +38,7 @@ class Mirrors(Feature):
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
+        self._refreshing: threading.Thread | None = None
 
     def start(self) -> None:
         self._mirrors = {
@@ -105,24 +105,14 @@ class Mirrors(Feature):
         if pages or (change.directory_changed and self._context != self._present_context()):
             self._wake.set()
 
-    def project_moved(self, change: Change, old: str, new: str) -> None:
-        # Merging into a project that is not mirrored must not start to mirror that one.
-        is_rename = new not in self.vault.directory.excluded
-        query = "SELECT folder, projects FROM mirrors WHERE projects IS NOT NULL"
-        for folder, listed in change.connection.execute(query).fetchall():
-            if old in (projects := json.loads(listed)):
-                projects = [each for each in projects if each != old] + [new] * is_rename
-                change.connection.execute(
-                    "UPDATE mirrors SET projects = ? WHERE folder = ?",
-                    (json.dumps(projects), folder),
-                )
-
     def copies(self, records: Sequence[Record]) -> list[str]:
         return [
             f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
         ]
 
-    def erased(self, ids: Sequence[str]) -> list[str]:
+    def remove_copies(self, ids: Sequence[str]) -> list[str]:
+        if self._refreshing is threading.current_thread():
+            return []  # The erasure came from this very pass, and has scheduled the next.
         with self._working:
             self._catch_up()
             left = self._holding(ids)
@@ -189,7 +179,11 @@ class Mirrors(Feature):
                 expired = mirror.next_expiry is not None and mirror.next_expiry <= self.vault.now()
                 mirror.scopes = stored.get(folder, mirror.scopes)
                 mirror.mark(None if stored or expired else changed)
-            settled = [mirror.refresh() for mirror in self._mirrors.values()]
+            self._refreshing = threading.current_thread()
+            try:
+                settled = [mirror.refresh() for mirror in self._mirrors.values()]
+            finally:
+                self._refreshing = None
             return all(settled)
 
     def _present_context(self) -> object:

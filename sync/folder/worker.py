@@ -14,10 +14,10 @@ from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import Record
 from vault.model.text import count_of
+from vault.model.times import format_optional
 from vault.service.change import Change
-from vault.service.feature import Feature
 from vault.service.vault import Vault
-from vault.store.meta import get_value
+from vault.store.meta import LAST_BACKUP, get_value
 
 if TYPE_CHECKING:
     from sync.folder.engine import Engine
@@ -49,11 +49,11 @@ _NO_SECOND_COPY = (
 )
 
 
-class FolderSync(Feature):
+class FolderSync:
     """Until sync is first used, it has no thread and has not loaded the engine."""
 
     def __init__(self, vault: Vault) -> None:
-        super().__init__(vault)
+        self.vault = vault
         self._engine: Engine | None = None
         self._jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
         self._is_due = False
@@ -110,7 +110,7 @@ class FolderSync(Feature):
             return []
         return [f"The sync folder {view['folder']}, and through it every paired device."]
 
-    def erased(self, ids: Sequence[str]) -> list[str]:
+    def remove_copies(self, ids: Sequence[str]) -> list[str]:
         if not self._view or threading.current_thread() is self._thread:
             return []
         try:
@@ -120,16 +120,16 @@ class FolderSync(Feature):
 
     def status(self) -> Json:
         view = _OFF | self._view
+        with self.vault.database.read() as connection:
+            last_backup = get_value(connection, LAST_BACKUP)
         warnings = []
         if view["problems"]:
             found = count_of(len(view["problems"]), "problem")
             warnings.append(f"Sync has {found}. See `memvault sync status`.")
-        elif not view["enabled"]:
-            with self.vault.database.read() as connection:
-                if get_value(connection, "last_backup_at") is None:
-                    warnings.append(_NO_SECOND_COPY)
+        elif not view["enabled"] and last_backup is None:
+            warnings.append(_NO_SECOND_COPY)
         summary = {name: view[name] for name in ("state", "folder", "last_sync_at")}
-        return {"sync": summary, "warnings": warnings}
+        return {"sync": summary, LAST_BACKUP: format_optional(last_backup), "warnings": warnings}
 
     @property
     def _view(self) -> Json:

@@ -1,0 +1,50 @@
+"""Assembles the daemon: the vault's parts and methods, and those of `sync`."""
+
+from contextlib import ExitStack
+
+from sync.bundle import methods as bundles
+from sync.folder import methods as folder_sync
+from sync.folder.worker import FolderSync
+from sync.importers import methods as importers
+from sync.importers.daemon.bare_wordings import fingerprint_bare_wordings
+from sync.mirror import methods as mirror
+from sync.mirror.worker import Mirrors
+from sync.state.upkeep import keep_mergeable
+from vault.server.methods import (
+    access,
+    approvals,
+    clients,
+    conversations,
+    credentials,
+    lifecycle,
+    memory,
+    model,
+    records,
+    visits,
+)
+from vault.server.registry import Api
+from vault.service.assembly import OpenVault
+from vault.service.change import Change
+
+_AREAS = (
+    memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
+    visits, bundles, folder_sync, importers, mirror,
+)  # fmt: skip
+
+
+def whole_api() -> Api:
+    return Api.joined(area.API for area in _AREAS)
+
+
+class ReplicatedVault(OpenVault):
+    def _start(self, opened: ExitStack) -> None:
+        super()._start(opened)
+        self.replicas = (FolderSync(self), Mirrors(self))
+        for replica in self.replicas:
+            replica.start()
+            opened.callback(replica.stop)
+
+    def _before_commit(self, change: Change) -> None:
+        super()._before_commit(change)
+        fingerprint_bare_wordings(change)
+        keep_mergeable(change)

@@ -1,0 +1,54 @@
+"""The open vault with all of its parts, and the order in which they run."""
+
+from contextlib import ExitStack
+
+from vault.model.record import Record
+from vault.service.authority.approvals import close_erased_accounts
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.conversations import table
+from vault.service.conversations.closing import close_overdue
+from vault.service.conversations.feature import Conversations
+from vault.service.conversations.handoffs import follow_tasks
+from vault.service.conversations.hooks import Hooks
+from vault.service.deciding.inbox import drop_undo_of_erased
+from vault.service.deciding.review import drop_erased_pairs
+from vault.service.upkeep import housekeeping
+from vault.service.upkeep.upgrade import upgrade_records
+from vault.service.uploads import UploadStaging
+from vault.service.vault import Vault
+
+
+class OpenVault(Vault):
+    def _start(self, opened: ExitStack) -> None:
+        self.conversations = Conversations()
+        self.hooks = Hooks(self)
+        self.uploads = UploadStaging(self.now)
+        upgrade_records(self)
+        opened.enter_context(housekeeping.in_background(self.tidy))
+
+    def record_admitted(self, change: Change, caller: Caller, record: Record) -> None:
+        self.conversations.stored(change, caller, record)
+
+    def _before_commit(self, change: Change) -> None:
+        follow_tasks(change)
+        if change.erased:
+            close_erased_accounts(change)
+            drop_erased_pairs(change)
+            names = {record.conversation for record in change.erased_records if record.conversation}
+            table.drop_traces(change, change.erased, list(names))
+
+    def _after_commit(self, change: Change) -> None:
+        drop_undo_of_erased(change)
+        self.hooks.committed(change)
+
+    def tidy(self) -> None:
+        """Runs soon after unlocking, and then every ten minutes."""
+        self.uploads.drop_abandoned()
+        housekeeping.run_chores(
+            self,
+            housekeeping.drop_old_replies,
+            housekeeping.erase_lapsed_turns,
+            close_overdue,
+            housekeeping.rewrite_if_due,
+        )
