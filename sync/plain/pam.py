@@ -31,6 +31,7 @@ _TYPES: dict[Kind, str] = {
     "handoff": "project",
     "event": "context",
     "summary": "context",
+    "lesson": "context",
 }
 _ENDED: dict[Status, str] = {
     "superseded": "superseded",

@@ -17,7 +17,7 @@ KINDS_OF: dict[Layer, tuple[Kind, ...]] = {
     "policy": ("instruction", "constraint", "identity", "approval"),
     "profile": ("preference", "personal", "relationship", "correction"),
     "project": ("fact", "goal", "decision", "task", "milestone", "handoff"),
-    "episode": ("event", "turn", "summary"),
+    "episode": ("event", "turn", "summary", "lesson"),
     "working": ("scratch",),
 }
 LAYER_OF: dict[Kind, Layer] = {kind: layer for layer, kinds in KINDS_OF.items() for kind in kinds}
