@@ -130,11 +130,13 @@ class Authorization(TypedDict):
     uses_left: int | None
     replayed: bool
     message: str
-    requested: NotRequired[str]
+    requested: NotRequired[str | None]
 
 
 class CommandOutput(TypedDict):
-    exit_code: int | None
+    name: str
+    use: NotRequired[str]
+    exit_code: int
     stdout: str
     stderr: str
     truncated: bool

@@ -1,0 +1,72 @@
+"""The `sync.*` methods, and what they return."""
+
+from typing import TypedDict
+
+from vault.protocol import Rpc
+from vault.protocol.daemon import ProblemInfo, SyncSummary
+
+
+class DeviceInfo(TypedDict):
+    id: str
+    name: str
+    this: bool
+    removed: bool
+    joined_at: str
+    last_seen_at: str | None
+
+
+class FolderView(SyncSummary):
+    """How the last round left things."""
+
+    enabled: bool
+    devices: list[DeviceInfo]
+    segments: int
+    problems: list[ProblemInfo]
+
+
+class SyncStatus(FolderView):
+    device: str
+    unpublished: int
+    conflicts: int
+
+
+class RoundCounts(TypedDict):
+    sent: int
+    added: int
+    updated: int
+    erased: int
+
+
+class PairingCode(TypedDict):
+    code: str
+
+
+class DeviceRemoval(PairingCode):
+    removed: str
+    name: str
+    rotate: list[str]
+
+
+class Synced(SyncStatus, RoundCounts):
+    pass
+
+
+class SyncStarted(Synced, PairingCode):
+    pass
+
+
+class DeviceRemoved(SyncStatus, DeviceRemoval):
+    pass
+
+
+class SyncLeft(SyncStatus):
+    left: str
+
+
+SYNC_INIT = Rpc[SyncStarted]("sync.init")
+SYNC_JOIN = Rpc[Synced]("sync.join")
+SYNC_CODE = Rpc[PairingCode]("sync.code")
+SYNC_NOW = Rpc[Synced]("sync.now")
+SYNC_STATUS = Rpc[SyncStatus]("sync.status")
+SYNC_REMOVE_DEVICE = Rpc[DeviceRemoved]("sync.remove_device")
+SYNC_LEAVE = Rpc[SyncLeft]("sync.leave")

@@ -1,0 +1,28 @@
+"""The methods that list imports and take one back, and what they return."""
+
+from typing import TypedDict
+
+from vault.protocol import Items, Rpc
+
+
+class ImportInfo(TypedDict):
+    id: str
+    records: int
+    at: str
+    source: str
+    file: str | None
+
+
+class ImportUndone(TypedDict):
+    id: str
+    erased: int
+    restored: int
+    out_of_reach: list[str]
+
+
+class UndoStep(ImportUndone):
+    remaining: int
+
+
+IMPORT_LIST = Rpc[Items[ImportInfo]]("import.list")
+IMPORT_UNDO = Rpc[UndoStep]("import.undo")

@@ -1,0 +1,142 @@
+"""The owner's methods for records: browsing, deciding, reviewing and erasing."""
+
+from typing import Literal, NotRequired, TypedDict
+
+from memvault.types import Record
+from vault.model.transitions import Action
+from vault.protocol import Items, Rpc
+
+
+class RecordPage(Items[Record]):
+    total: int | None
+    """Counted only for the first page."""
+    cursor: int | None
+
+
+class ReadBy(TypedDict):
+    agent: str
+    at: str
+
+
+class Described(Record):
+    intact: bool
+    sources: list[Record]
+    derived: list[Record]
+    proposed_changes: list[Record]
+    replaces: Record | None
+    read_by: list[ReadBy]
+
+
+class AuditEvent(TypedDict):
+    type: Literal["read", "write"]
+    at: str
+    agent: str
+    action: str
+    record: str | None
+    status: NotRequired[str | None]
+    note: NotRequired[str | None]
+    device: NotRequired[str]
+
+
+class History(Items[Record]):
+    events: list[AuditEvent]
+
+
+class DayActivity(TypedDict):
+    date: str
+    writes: int
+    reads: int
+
+
+class Undoable(TypedDict):
+    undo: str
+
+
+class Decided(Items[Record], Undoable):
+    pass
+
+
+class Edited(Record, Undoable):
+    pass
+
+
+class LookAlikes(TypedDict):
+    older: Record
+    newer: Record
+    similarity: float
+
+
+class Review(TypedDict):
+    look_alikes: list[LookAlikes]
+    stale: list[Record]
+    expiring: list[Record]
+
+
+class Receipt(TypedDict):
+    erased: list[str]
+    count: int
+    reasons: dict[str, str]
+    attachments: int
+    copies: list[str]
+    out_of_reach: list[str]
+
+
+class ToErase(Record):
+    why: str
+
+
+class ErasePreview(Receipt):
+    would_erase: list[str]
+    items: list[ToErase]
+    look_alikes: list[Record]
+    supported: list[Record]
+
+
+class Counted(Items[Record]):
+    total: int
+    more: bool
+    """Whether counting stopped at `total`."""
+
+
+class Overview(TypedDict):
+    rules: Counted
+    profile: Counted
+    facts: Counted
+    work: Counted
+    changed: Counted
+
+
+class InboxLists(TypedDict):
+    waiting: Counted
+    unconfirmed: Counted
+
+
+class Trail(Items[AuditEvent]):
+    records: dict[str, Record]
+
+
+class LastVisit(TypedDict):
+    previous: str | None
+
+
+_ACTIONS: tuple[Action, ...] = ("confirm", "reject", "revoke", "complete", "expire", "restore")
+DECISIONS = {action: Rpc[Decided](action) for action in _ACTIONS}
+LIST = Rpc[RecordPage]("list")
+SHOW = Rpc[Described]("show")
+HISTORY = Rpc[History]("history")
+AUDIT = Rpc[Items[AuditEvent]]("audit")
+ACTIVITY = Rpc[Items[DayActivity]]("activity")
+UNDO = Rpc[Items[Record]]("undo")
+EDIT = Rpc[Edited]("edit")
+ERASE = Rpc[Receipt]("erase")
+ERASE_PREVIEW = Rpc[ErasePreview]("erase")
+"""The same method, called with `dry_run`."""
+REVIEW = Rpc[Review]("review")
+REVIEW_KEEP_BOTH = Rpc[Items[Record]]("review.keep_both")
+REVIEW_SUPERSEDE = Rpc[Decided]("review.supersede")
+WEB_PROFILE = Rpc[Items[Record]]("web_profile")
+VISIT = Rpc[LastVisit]("visit")
+OVERVIEW = Rpc[Overview]("overview")
+OVERVIEW_INBOX = Rpc[InboxLists]("overview.inbox")
+OVERVIEW_TURNS = Rpc[Items[Record]]("overview.turns")
+OVERVIEW_TRAIL = Rpc[Trail]("overview.trail")
