@@ -33,6 +33,8 @@ def present(record: Record, now: int) -> types.Record:
         "speaker": record.speaker,
         "conversation": record.conversation,
         "quote": record.quote,
+        "stated": record.stated,
+        "doubted_by": record.doubted_by,
         "created_at": format_time(record.created_at),
         "occurred_at": format_time(record.occurred_at),
         "expires_at": format_optional(record.deadline),

@@ -10,6 +10,7 @@ from memvault.types import Origin as Origin
 from memvault.types import Role as Role
 from memvault.types import Sensitivity as Sensitivity
 from memvault.types import Status as Status
+from vault.model.quotes import says_no_more
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 STATUSES: tuple[Status, ...] = get_args(Status)
@@ -100,6 +101,14 @@ class Record:
 
     disputed: bool = False
     """Derived when read: a change to this record is waiting for the owner."""
+    doubted_by: str | None = None
+    """Derived when read: a newer record or turn, in the reader's view, that may replace it."""
+
+    @property
+    def stated(self) -> bool:
+        """Whether the text says no more than the user's verified quote."""
+        quote = self.quote
+        return quote is not None and (quote == self.text or says_no_more(self.text, quote))
 
     @property
     def layer(self) -> Layer:

@@ -46,6 +46,10 @@ class Record(TypedDict):
     speaker: str | None
     conversation: str | None
     quote: str | None
+    stated: bool
+    """Its text says no more than `quote`, the user's own verified words."""
+    doubted_by: str | None
+    """The id of a newer record or turn that may replace it."""
     created_at: str
     occurred_at: str
     expires_at: str | None
