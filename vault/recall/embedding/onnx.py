@@ -1,11 +1,11 @@
 """The default model, run inside the daemon."""
 
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
+from vault.onnx_session import open_session
 from vault.recall.embedding.embedder import EmbedderError, Vectors
 from vault.recall.models import DEFAULT_TOKENIZER, DEFAULT_WEIGHTS, LocalModel
 
@@ -21,20 +21,11 @@ class OnnxEmbedder:
         self._folder = model.folder
 
     def load(self) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         try:
-            import onnxruntime
             from tokenizers import Tokenizer
 
             self._tokenizer = Tokenizer.from_file(str(self._folder / DEFAULT_TOKENIZER))
-            options = onnxruntime.SessionOptions()
-            # Each caller computes on its own thread, so there is no pool to spin when idle.
-            options.intra_op_num_threads = options.inter_op_num_threads = 1
-            options.enable_cpu_mem_arena = options.enable_mem_pattern = False
-            options.log_severity_level = 3
-            self._session = onnxruntime.InferenceSession(
-                str(self._folder / DEFAULT_WEIGHTS), options, providers=["CPUExecutionProvider"]
-            )
+            self._session = open_session(self._folder / DEFAULT_WEIGHTS)
         except Exception as error:  # Neither library has an exception type of its own to catch.
             raise EmbedderError(str(error)[:200]) from error
         self._unknown = self._tokenizer.token_to_id("[UNK]")

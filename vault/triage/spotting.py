@@ -1,0 +1,195 @@
+"""From the user's sentences to scored clauses: what is sure to last, and what only may."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from typing import Literal
+
+from vault.model.quotes import sentences as sentences_of
+from vault.model.record import LAYER_OF, Kind
+from vault.model.scope import default_scope
+from vault.model.secret_patterns import MASK
+from vault.triage import clauses, requests
+from vault.triage.model import MODEL, ClauseModel, Scores
+
+Tier = Literal["sure", "suggested"]
+
+# Chosen on real prompts. Thresholds chosen on written examples do not carry over.
+SURE = 0.85
+SUGGESTED = 0.15
+
+# A long turn has more chances to hold a false alarm, so its odds fall with its sentences.
+_LENGTH_PENALTY = 0.4
+# The model reads this many words of a turn, from both ends, so that a hook never waits long.
+_WORDS_READ = 400
+_LONGEST_MERGED = 400
+_FORBIDS = re.compile(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Clause:
+    text: str
+    """A piece of the turn, exactly as the user wrote it."""
+    sentence: str
+    tier: Tier | None = None
+    kind: Kind = "fact"
+    is_global: bool = False
+    lasts: float = 0.0
+    changes: float = 0.0
+    """That it gives a new value in place of an older one."""
+    ends: float = 0.0
+    """That it says that something no longer holds."""
+    finishes: float = 0.0
+    """That it reports work as done or cancelled."""
+    sensitive: float = 0.0
+
+
+def spot(sentences: Iterable[str], model: ClauseModel = MODEL) -> list[Clause]:
+    """The clauses of one turn's own sentences, in order. Takes milliseconds: hold no lock."""
+    said = list(sentences)
+    if requests.is_withheld(said):
+        return []
+    read = _within_budget(said)
+    penalty = _LENGTH_PENALTY * math.log(len(read) or 1)
+    found: list[Clause] = []
+    for number, (sentence, following) in enumerate(zip_longest(said, said[1:], fillvalue="")):
+        if MASK in sentence:
+            continue
+        if wanted := requests.asked_to_remember(sentence, following):
+            scores = model.score(wanted) if number in read else Scores()
+            asked = replace(scores, lasts=1.0, vague=0.0, foreign=0.0, unreadable=0.0)
+            found.append(replace(_clause(sentence, sentence, asked), tier="sure"))
+        elif number in read:
+            for text, scores in _pieces(sentence, model):
+                _append(found, text, sentence, scores, penalty)
+    return found
+
+
+def sensitivity(text: str, model: ClauseModel = MODEL) -> float:
+    """How likely any text, a reply too, is to disclose something sensitive about a person."""
+    said = sentences_of(text)
+    return max((model.score(said[at]).sensitive for at in _within_budget(said)), default=0.0)
+
+
+def _within_budget(sentences: list[str]) -> set[int]:
+    """People say what they mean before and after what they paste."""
+    chosen: set[int] = set()
+    words = 0
+    for number in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
+        # Each run of the model has a fixed cost, of about ten words.
+        words += 10 + min(len(sentences[number].split()), 100)
+        if words > _WORDS_READ:
+            break
+        chosen.add(number)
+    return chosen
+
+
+def _pieces(sentence: str, model: ClauseModel) -> list[tuple[str, Scores]]:
+    """The parts of a sentence that matter, or else all of it."""
+    whole = model.score(sentence)
+    spans = clauses.split(sentence)
+    if not 1 < len(spans) <= 6:
+        return [(sentence, whole)]
+    runs: list[tuple[clauses.Span, Scores]] = []
+    is_open = False
+    for span in spans:
+        text = sentence[slice(*span)]
+        scores = model.score(text)
+        matters = scores.matters >= SUGGESTED
+        if is_open and _continues(runs[-1][1], text, scores):
+            earlier, best = runs.pop()
+            best = max(best, scores, key=lambda scores: scores.lasts)
+            runs.append((clauses.Span(earlier.start, span.end), best))
+        elif is_open := matters:
+            runs.append((span, scores))
+    if not runs:
+        return [(sentence, whole)]
+    if runs[0][0] == (0, len(sentence)):
+        return [(sentence, replace(whole, lasts=_mean_odds(whole.lasts, runs[0][1].lasts)))]
+    pieces = []
+    for span, scores in runs:
+        text = sentence[slice(*span)]
+        if span not in spans:
+            scores = model.score(text)
+        # The sentence has a say, since "just kidding" or "he said" may stand in another clause.
+        scores = replace(scores, lasts=_mean_odds(scores.lasts, whole.lasts + whole.vague))
+        pieces.append((clauses.without_filler(text) if span.start else text, scores))
+    return pieces
+
+
+def _continues(run: Scores, text: str, scores: Scores) -> bool:
+    """Whether a clause belongs to the one before it, rather than being a statement of its own."""
+    if scores.matters < SUGGESTED:
+        return clauses.explains(text)
+    both_last = min(run.lasts, scores.lasts) >= SURE
+    is_new_subject = run.kind != scores.kind and not text.lower().startswith("but")
+    return not (both_last and is_new_subject and scores.changes < 0.5) or clauses.points_back(text)
+
+
+def _append(found: list[Clause], text: str, sentence: str, scores: Scores, penalty: float) -> None:
+    lasts = _probability(_log_odds(scores.lasts) - penalty)
+    may_last = _probability(_log_odds(scores.lasts + scores.vague) - penalty)
+    clause = replace(_clause(text, sentence, scores), lasts=lasts)
+    leans = scores.vague > scores.lasts or clauses.points_back(text)
+    if scores.unreadable > 0.5:
+        # The model cannot judge it, but the conversation's own model can.
+        tier: Tier | None = None if text.endswith(("?", "？")) or len(text) < 8 else "suggested"
+        found.append(Clause(text=text, sentence=sentence, tier=tier, lasts=SUGGESTED))
+    elif may_last < SUGGESTED:
+        found.append(clause)
+    elif leans and found and _can_name(found[-1], clause):
+        found.append(_joined(found.pop(), clause, may_last >= SURE))
+    else:
+        is_sure = lasts >= SURE and not leans and scores.foreign < 0.5 and not text.endswith("?")
+        found.append(replace(clause, tier="sure" if is_sure else "suggested"))
+
+
+def _can_name(before: Clause, clause: Clause) -> bool:
+    """Whether the statement just before a clause can say what the clause's "it" is."""
+    is_adjacent = before.sentence.endswith(before.text) and clause.sentence.startswith(clause.text)
+    is_short = len(before.text) + len(clause.text) < _LONGEST_MERGED
+    return before.tier is not None and is_adjacent and is_short
+
+
+def _joined(before: Clause, clause: Clause, is_sure: bool) -> Clause:
+    is_rule = is_sure and LAYER_OF[clause.kind] == "policy"
+    return replace(
+        before,
+        text=f"{before.text} {clause.text}",
+        sentence=f"{before.sentence} {clause.sentence}",
+        kind=clause.kind if is_rule else before.kind,
+        is_global=before.is_global and (clause.is_global or not is_rule),
+        sensitive=max(before.sensitive, clause.sensitive),
+    )
+
+
+def _clause(text: str, sentence: str, scores: Scores) -> Clause:
+    kind = "constraint" if scores.kind == "instruction" and _FORBIDS.search(text) else scores.kind
+    # A wrong global record costs far more than a missed one.
+    is_personal = scores.about_person >= 0.7 and LAYER_OF[kind] != "project"
+    return Clause(
+        text=text,
+        sentence=sentence,
+        kind=kind,
+        is_global=is_personal and default_scope("preference", sentence) == "global",
+        lasts=scores.lasts,
+        changes=scores.changes,
+        ends=scores.ends,
+        finishes=scores.finishes,
+        sensitive=scores.sensitive,
+    )
+
+
+def _mean_odds(first: float, second: float) -> float:
+    return _probability((_log_odds(first) + _log_odds(second)) / 2)
+
+
+def _log_odds(probability: float) -> float:
+    bounded = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(bounded / (1 - bounded))
+
+
+def _probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
