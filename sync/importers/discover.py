@@ -2,9 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from sync.importers.formats.registry import FORMATS
+from sync.importers.formats.source import Places
 
 _DOWNLOAD = re.compile(
     r"[0-9a-f]{64}-\d{4}-\d\d-\d\d.*\.zip"  # ChatGPT
@@ -29,32 +32,14 @@ def discover(home: Path, environment: Mapping[str, str]) -> list[Place]:
         sizes = {path: _sizes(path) for path in sorted(paths)}
         found = tuple(path for path in sizes if sizes[path])
         if found:
-            every = [size for each in sizes.values() for size in each]
+            every = [size for path in found for size in sizes[path]]
             places.append(Place(product, holds, found, len(every), sum(every)))
-    return places
+    return sorted(places, key=lambda place: (place.product == "Downloads", place.product.lower()))
 
 
-def _usual_places(
-    home: Path, environment: Mapping[str, str]
-) -> Iterator[tuple[str, str, Iterable[Path]]]:
-    def moved(variable: str, usual: Path) -> Path:
-        return Path(environment.get(variable) or usual)
-
-    claude = moved("CLAUDE_CONFIG_DIR", home / ".claude")
-    yield "Claude Code", "instructions", [claude / "CLAUDE.md", claude / "rules"]
-    yield "Claude Code", "memories", claude.glob("projects/*/memory")
-    yield "Claude Code", "transcripts", claude.glob("projects/*/*.jsonl")
-    codex = moved("CODEX_HOME", home / ".codex")
-    yield "Codex", "instructions", [codex / "AGENTS.md"]
-    yield "Codex", "memories", [codex / "memories"]
-    yield "Codex", "transcripts", [codex / "sessions", codex / "archived_sessions"]
-    openclaw = home / ".openclaw"
-    first = moved("OPENCLAW_WORKSPACE_DIR", openclaw / "workspace")
-    for workspace in dict.fromkeys([first, *sorted(openclaw.glob("workspace-*"))]):
-        yield "OpenClaw", "workspace", [workspace]
-    yield "basic-memory", "notes", [home / "basic-memory"]
-    if graph := environment.get("MEMORY_FILE_PATH"):
-        yield "MCP memory server", "graph", [Path(graph)]
+def _usual_places(home: Path, environment: Mapping[str, str]) -> Places:
+    for format_ in reversed(FORMATS):
+        yield from format_.places(home, environment) if format_.places else ()
     for download in sorted((home / "Downloads").glob("*")):
         if _DOWNLOAD.fullmatch(download.name):
             yield "Downloads", "what looks like an export", [download]

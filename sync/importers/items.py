@@ -76,29 +76,6 @@ class Context:
     """What the readers of one import share."""
 
     date_order: DateOrder | None = None
+    encoding: str | None = None
     project_names: dict[str, str] = field(default_factory=dict)
     """An export may name its projects in one file and refer to them by id in another."""
-
-
-def turn(
-    product: str,
-    conversation: str,
-    slot: str,
-    speaker: str,
-    text: str,
-    *,
-    place: str,
-    occurred_at: int | None,
-    project: str | None = None,
-) -> Item:
-    return Item(
-        text=text,
-        kind="turn",
-        place=place,
-        series=f"{product}:{conversation}",
-        slot=slot,
-        occurred_at=occurred_at,
-        speaker=speaker,
-        conversation=f"{product}:{conversation}",
-        project=project,
-    )

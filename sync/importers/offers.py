@@ -6,17 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sync.importers.items import Item
-from sync.importers.wording import changed_lines
+from sync.importers.line_changes import changed_lines
 from vault.model.text import exact_form
 from vault.server.client import Client
 
 Offer = dict[str, Any]
 
-_PLAIN_FIELDS = (
-    "text", "kind", "product", "file", "place", "is_extracted", "occurred_at", "changed_at",
-    "expires_at", "speaker", "conversation", "project", "for_agent", "tags", "sensitivity",
-    "confidence", "exported_id",
-)  # fmt: skip
+_TRACES = ("subject", "series", "slot", "location")
 
 
 def _digest(text: str) -> str:
@@ -25,9 +21,8 @@ def _digest(text: str) -> str:
 
 def offer_of(item: Item) -> Offer:
     digest = _digest(exact_form(item.text))
-    offer: Offer = {
-        name: value for name in _PLAIN_FIELDS if (value := getattr(item, name)) is not None
-    }
+    values = ((name, getattr(item, name)) for name in item.__slots__ if name not in _TRACES)
+    offer: Offer = {name: value for name, value in values if value is not None}
     if item.subject and item.text.startswith(item.subject):
         offer["subject_length"] = len(item.subject) + len(": ")
     if item.location:

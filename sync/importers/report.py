@@ -1,7 +1,7 @@
 """What an import did, or would do."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sync.importers.items import Item, Skip
@@ -85,17 +85,17 @@ class Report:
         if len(self.problems) < _LISTED_SKIPS * (2 if skip.damaged else 1):
             self.problems.append(skip)
 
-    def note_fate(self, item: Item, fate: dict[str, Any]) -> None:
+    def note_result(self, item: Item, result: dict[str, Any]) -> None:
         self.formats[item.product] += 1
-        if fate["outcome"] == "refused":
-            self.note_skip(Skip(item.place, f"was refused: {fate['reason']}", True, item.file))
+        if result["outcome"] == "refused":
+            self.note_skip(Skip(item.place, f"was refused: {result['reason']}", True, item.file))
             return
-        if fate["outcome"] not in ("added", "replaced"):
-            self.skipped_because[fate["outcome"]] += 1
+        if result["outcome"] not in ("added", "replaced"):
+            self.skipped_because[result["outcome"]] += 1
             return
         self.kinds[item.kind] += 1
-        self.replaced += fate["outcome"] == "replaced"
-        self.held += fate["held"]
+        self.replaced += result["outcome"] == "replaced"
+        self.held += result["held"]
         self.masked += MASK in item.text
         self.extracted += item.is_extracted
         if item.project:
@@ -122,9 +122,6 @@ class Report:
             "masked": self.masked,
             "extracted": self.extracted,
             "skipped_because": dict(self.skipped_because),
-            "problems": [
-                {"file": s.file, "place": s.place, "reason": s.reason, "damaged": s.damaged}
-                for s in self.problems
-            ],
+            "problems": [asdict(problem) for problem in self.problems],
             "notices": self.notices,
         }

@@ -36,6 +36,16 @@ class Options:
     extract: bool = False
     """Also propose facts from what the user said in conversations."""
     date_order: DateOrder | None = None
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.agent is not None:
+            require_agent_name(self.agent)
+        try:
+            "a".encode("utf-8" if self.encoding is None else self.encoding)
+        except (LookupError, ValueError):
+            message = f"{self.encoding!r} names no encoding. Use one such as windows-1250."
+            raise VaultError("invalid", message, "usage") from None
 
 
 OnProgress = Callable[[float, Report], None]
@@ -88,8 +98,6 @@ class _Import:
         on_progress: OnProgress | None,
         import_id: str | None,
     ) -> None:
-        if options.agent is not None:
-            require_agent_name(options.agent)
         self._client = client
         self._options = options
         self._on_progress = on_progress or (lambda share, report: None)
@@ -102,7 +110,7 @@ class _Import:
     def take(self, origins: Sequence[Origin]) -> Report:
         for number, origin in enumerate(origins):
             origin = origin_of(origin) if isinstance(origin, Path) else origin
-            scan = Scan(origin, self._options.date_order)
+            scan = Scan(origin, self._options.date_order, self._options.encoding)
             try:
                 for item, offer in self._offers(self._items(scan)):
                     is_full = len(self._batch) >= _BATCH_ITEMS or self._batch_chars >= _BATCH_CHARS
@@ -113,8 +121,8 @@ class _Import:
                     self._batch_chars += len(item.text)
             except VaultError as error:
                 # One file is refused whole, unless it is one of several or some of it was taken.
-                has_company = len(origins) > 1 or self._batch or self._report.added
-                if error.reason != "unreadable" or not has_company:
+                is_partial = len(origins) > 1 or self._batch or self._report.added
+                if error.reason != "unreadable" or not is_partial:
                     raise
                 self._report.note_skip(Skip("", error.message, damaged=True))
             self._report.formats.update(dict.fromkeys(scan.formats, 0))
@@ -175,20 +183,20 @@ class _Import:
             return
         offers = [offer for _, offer in batch]
         if self._report.id is None:
-            fates = self._client.call("import.preview", items=offers)["items"]
-            fates = list(map(self._unless_repeated, offers, fates))
+            results = self._client.call("import.preview", items=offers)["items"]
+            results = list(map(self._unless_repeated, offers, results))
         else:
             settings = {"id": self._report.id, "confirm": self._options.confirm}
-            fates = self._client.call("import.add", items=offers, **settings)["items"]
-        for (item, _), fate in zip(batch, fates, strict=True):
-            self._report.note_fate(item, fate)
+            results = self._client.call("import.add", items=offers, **settings)["items"]
+        for (item, _), result in zip(batch, results, strict=True):
+            self._report.note_result(item, result)
 
-    def _unless_repeated(self, offer: Offer, fate: dict[str, Any]) -> dict[str, Any]:
+    def _unless_repeated(self, offer: Offer, result: dict[str, Any]) -> dict[str, Any]:
         """A preview stores nothing, so only this side can see that an item came up before."""
         is_history = LAYER_OF[offer["kind"]] == "episode"
         where = (offer["series"], offer["slot"]) if is_history else offer.get("for_agent")
         identity = hash((offer["digest"], offer.get("project"), where))
-        if identity in self._previewed and fate["outcome"] in ("added", "replaced"):
-            return {**fate, "outcome": "known"}
+        if identity in self._previewed and result["outcome"] in ("added", "replaced"):
+            return {**result, "outcome": "known"}
         self._previewed.add(identity)
-        return {**fate, "held": fate["held"] and not self._options.confirm}
+        return {**result, "held": result["held"] and not self._options.confirm}

@@ -1,5 +1,6 @@
 """Everything that a file, zip, folder or pasted text holds, as items that are ready to store."""
 
+import codecs
 import os
 import re
 import sys
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from sync.bundle.envelope import is_age_file
-from sync.importers.formats.registry import detect
+from sync.importers.formats.registry import ENTRY_KEYS, detect, is_wanted
 from sync.importers.formats.source import Source
 from sync.importers.items import Context, DateOrder, Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading import walk
@@ -19,7 +20,7 @@ from sync.importers.reading.text import split_text, storable
 from vault.model.errors import VaultError
 from vault.model.limits import LABEL_CHARS, TAGS, TEXT_BYTES
 from vault.model.secrets import mask_secrets
-from vault.model.text import printable
+from vault.model.text import count_of, printable
 
 PASTED_BYTES = 128 * 1024 * 1024
 """A pipe is held in memory: it has to be read twice, and memories never go to temporary files."""
@@ -64,9 +65,11 @@ def _drain(stream: IO[bytes]) -> bytes:
 class Scan:
     """Iterate over it for the findings. Its attributes say how far it has come."""
 
-    def __init__(self, origin: Origin, date_order: DateOrder | None = None) -> None:
+    def __init__(
+        self, origin: Origin, date_order: DateOrder | None = None, encoding: str | None = None
+    ) -> None:
         self._origin = origin
-        self._context = Context(date_order)
+        self._context = Context(date_order, encoding)
         self._finished_bytes = 0
         self._current: Document | None = None
         self.name = storable(origin.name) if isinstance(origin, Path) else "standard input"
@@ -83,7 +86,7 @@ class Scan:
         """A lone file that cannot be read is refused. In a folder or zip it is only skipped."""
         with ExitStack() as stack:
             try:
-                yield from self._findings(walk.Walker(stack))
+                yield from self._findings(walk.Walker(stack, is_wanted))
             except (Unreadable, *walk.READ_ERRORS) as error:
                 message = f"{self.name} {walk.reason_for(error)}"
                 raise VaultError("invalid", message, "unreadable") from None
@@ -103,36 +106,55 @@ class Scan:
             found = list(walker.zip(top))
         if not found:
             raise Unreadable("holds no export, Markdown, CSV or text file.")
-        self._total_bytes = sum(each.size for each in found if isinstance(each, Document))
+        self._total_bytes = sum(file.size for file in found if isinstance(file, Document))
         found.reverse()
         while found:  # Popping lets go of what each document has cached.
-            each = found.pop()
+            file = found.pop()
+            if isinstance(file, Skip):
+                yield file
+                continue
             try:
-                yield from [each] if isinstance(each, Skip) else self._read(each)
+                yield from self._read(file)
             except (Unreadable, *walk.READ_ERRORS) as error:
-                assert isinstance(each, Document)
-                yield Skip("", walk.reason_for(error), damaged=each.size > 0, file=each.label)
+                yield Skip("", walk.reason_for(error), damaged=file.size > 0, file=file.label)
 
     def _read(self, document: Document) -> Iterator[Finding]:
         self._current, label = document, _label(document.label, 1000)
         try:
-            source = Source(document, self._context)
+            document.chosen_encoding = self._context.encoding
+            source = Source(document, self._context, ENTRY_KEYS)
             reader = detect(source)
-            self.formats.append(reader.NAME)
+            self.formats.append(reader.name)
             is_empty = True
-            for finding in reader.read(source):
+            for finding in reader.findings(source):
                 is_empty = False
                 if isinstance(finding, Item):
-                    yield from _ready(finding, reader.NAME, document, label)
+                    yield from _ready(finding, reader.name, document, label)
                 elif isinstance(finding, Skip):
                     yield replace(finding, file=label, place=_label(finding.place, 300))
                 else:
                     yield Notice(f"{label} {finding.message}")
             if is_empty:
                 yield Notice(f"{label} holds no memory and no visible message.")
+            yield from (Notice(f"{label} {remark}") for remark in _remarks_on(source))
         finally:
             self._current = None
             self._finished_bytes += document.size
+
+
+def _remarks_on(source: Source) -> Iterator[str]:
+    encoding = source.document.encoding
+    if not codecs.lookup(encoding).name.startswith("utf-8"):
+        yield f"was read as {encoding}. If its letters look wrong, name another with `--encoding`."
+    elif source.document.chosen_encoding and "\ufffd" in source.document.head:
+        yield f"has bytes that are not {encoding}. Name another encoding with `--encoding`."
+    if source.unread_dates:
+        line, date = source.unread_dates[0]
+        yield (
+            f"has {count_of(len(source.unread_dates), 'date')} that cannot be read, first on line "
+            f"{line}: {_label(mask_secrets(date), 40)}. Such an entry gets the time of the file. "
+            "Write it as 2031-04-19 10:00, with any zone as an offset such as +09:00."
+        )
 
 
 def _label(text: str, limit: int = LABEL_CHARS) -> str:

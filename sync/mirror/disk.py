@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sync.importers.items import Unreadable
-from sync.importers.reading.text import HEAD_BYTES, decoded, encoding_of, storable
+from sync.importers.reading.text import encoding_of, storable
 from vault.files import replacing, sync_folder
 from vault.model.errors import VaultError
 
@@ -58,7 +58,9 @@ def require_settled(signature: Signature) -> None:
 
 def as_text(content: bytes) -> str:
     try:
-        return storable(decoded(io.BytesIO(content), encoding_of(content[:HEAD_BYTES])).read())
+        return storable(
+            io.TextIOWrapper(io.BytesIO(content), encoding_of(content), "replace").read()
+        )
     except Unreadable:
         raise VaultError(
             "invalid", "It is no longer text. Save it as UTF-8, or delete it."

@@ -1,19 +1,18 @@
 """basic-memory's notes: Markdown with observations and relations among the prose."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from sync.importers.formats import markdown
 from sync.importers.formats.kinds import guess_kind
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Places, Source
 from sync.importers.items import Finding, Item
-from sync.importers.reading.json_file import as_text
-from sync.importers.reading.layouts import NOTE_SUFFIXES
+from sync.importers.reading.documents import NOTE_SUFFIXES
+from sync.importers.reading.json_values import as_text
 from sync.importers.reading.markdown import Block
 from vault.model.record import LAYER_OF, Kind
-
-NAME = "basic-memory"
 
 _OBSERVATION = re.compile(r"\[([^\W\d][^\[\]()\n]{0,60})\]\s+(?![-–—] )(.+)", re.DOTALL)
 _RELATION = re.compile(r'(\w+|"[^"\n]+")\s+\[\[([^\]]+)\]\](\s*\(.*\))?')
@@ -33,7 +32,7 @@ def claims(source: Source) -> bool:
 def read(source: Source) -> Iterator[Finding]:
     note = source.note
     title = as_text(note.front.get("title")) or source.document.path.stem.strip("-")
-    occurred_at, tags = markdown.time_of(note), markdown.tags_of(note)
+    occurred_at, tags = markdown.time_of(source), markdown.tags_of(note)
     for block in markdown.statements(note.blocks):
         item = item_of(block, title=title)
         yield replace(item, occurred_at=occurred_at, tags=(*tags, *item.tags))
@@ -52,3 +51,10 @@ def item_of(block: Block, default: Kind = "fact", title: str = "") -> Item:
             text = f"{verb} {relation[2]}{relation[3] or ''}"
             item = replace(item, text=text, tags=("relation",))
     return item if "`" in item.text else replace(item, text=_LINK.sub(r"\1", item.text))
+
+
+def places(home: Path, environment: Mapping[str, str]) -> Places:
+    yield "basic-memory", "notes", [home / "basic-memory"]
+
+
+FORMAT = Format("basic-memory", claims, read, places=places)

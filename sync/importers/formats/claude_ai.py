@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from sync.importers.formats import markdown
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import branch_to, conversation_id, naming
-from sync.importers.items import Context, Finding, Item, Notice, Skip, turn
+from sync.importers.formats.chats import Chat, branch_to, conversation_id, naming
+from sync.importers.formats.source import Format, Source
+from sync.importers.items import Context, Finding, Item, Notice, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import (
-    Entry,
+from sync.importers.reading.json_file import Entry
+from sync.importers.reading.json_values import (
     Object,
     as_id,
     as_list,
@@ -38,14 +38,13 @@ _PROJECT_FIELDS: dict[str, Kind] = {"description": "fact", "prompt_template": "i
 
 def claims(source: Source) -> bool:
     keys = ("chat_messages", "data_files", *_MEMORY_KEYS)
-    return any(map(source.json.has, keys)) or source.json.has("prompt_template", "docs")
+    is_export = any(key in entry for entry in source.json.first("conversations") for key in keys)
+    return is_export or source.json.has("prompt_template", "docs")
 
 
 def read(source: Source) -> Iterator[Finding]:
-    for entry in source.json.entries():
-        if isinstance(entry, Skip):
-            yield entry
-        elif "data_files" in entry.value:
+    for entry in source.json.entries("conversations"):
+        if "data_files" in entry.value:
             yield Notice(
                 "is the manifest of a Claude.ai export, and holds only links. "
                 "Download the zips that it lists into one folder, and import that folder."
@@ -59,10 +58,10 @@ def read(source: Source) -> Iterator[Finding]:
 
 
 def _conversation(entry: Entry) -> Iterator[Finding]:
-    chat = entry.value
-    title, given_id = as_text(chat.get("name")), as_id(chat.get("uuid"))
+    fields = entry.value
+    title, given_id = as_text(fields.get("name")), as_id(fields.get("uuid"))
     place = naming(entry.place, given_id, title)
-    listed = chat.get("chat_messages")
+    listed = fields.get("chat_messages")
     if not isinstance(listed, list):
         yield Skip(place, "has no list of `chat_messages`", damaged=True)
         return
@@ -76,20 +75,14 @@ def _conversation(entry: Entry) -> Iterator[Finding]:
             messages.setdefault(key, message)
         else:
             yield Skip(f"{place}, message {number}", "is malformed", damaged=True)
-    started = machine_time(chat.get("created_at"))
+    started = machine_time(fields.get("created_at"))
+    chat = Chat(NAME, given_id or conversation_id(title, started), started)
     found = len(messages) < len(listed)
     for key in _active_branch(messages, parents):
         if text := _visible_text(messages[key]):
             found = True
-            yield turn(
-                NAME,
-                given_id or conversation_id(title, started),
-                key,
-                _SPEAKERS[as_word(messages[key]["sender"])],
-                text,
-                place=f"message {key}",
-                occurred_at=machine_time(messages[key].get("created_at")) or started,
-            )
+            speaker = _SPEAKERS[as_word(messages[key]["sender"])]
+            yield chat.turn(key, speaker, text, f"message {key}", messages[key].get("created_at"))
     if not found:
         yield Skip(place, "has no visible message")
 
@@ -158,3 +151,6 @@ def _project(entry: Entry, context: Context) -> Iterator[Finding]:
             )
     for number, _ in enumerate(as_list(project.get("docs")), 1):
         yield Skip(f"{place}, document {number}", "is an uploaded file, not a memory")
+
+
+FORMAT = Format(NAME, claims, read, is_json=True, entry_keys=("chat_messages", "prompt_template"))

@@ -1,12 +1,13 @@
 """Claude Code's transcripts: JSONL in which most records are not what anyone said."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
 
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import project_at, without_reminders
-from sync.importers.items import Finding, Skip, turn
-from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Object, as_id, as_text, as_word, objects
+from sync.importers.formats.chats import Chat, project_at, without_reminders
+from sync.importers.formats.source import Format, Places, Source
+from sync.importers.items import Finding, Skip
+from sync.importers.reading.documents import Listing
+from sync.importers.reading.json_values import Object, as_id, as_text, as_word, objects
 
 NAME = "claude-code"
 
@@ -29,9 +30,6 @@ def read(source: Source) -> Iterator[Finding]:
     seen: set[str] = set()
     folders: dict[str, str] = {}
     for entry in source.json.entries():
-        if isinstance(entry, Skip):
-            yield entry
-            continue
         record = entry.value
         speaker, record_id = as_word(record.get("type")), as_id(record.get("uuid"))
         if speaker not in ("user", "assistant") or record_id in seen:
@@ -45,15 +43,9 @@ def read(source: Source) -> Iterator[Finding]:
         # A session belongs to the folder that it started in, wherever its shell went later.
         folders[session] = folders.get(session) or as_text(record.get("cwd"))
         if text := _visible_text(record):
-            yield turn(
-                NAME,
-                session,
-                record_id or entry.place,
-                speaker,
-                text,
-                place=entry.place,
-                occurred_at=machine_time(record.get("timestamp")),
-                project=project_at(folders[session]),
+            chat = Chat(NAME, session, project=project_at(folders[session]))
+            yield chat.turn(
+                record_id or entry.place, speaker, text, entry.place, record.get("timestamp")
             )
 
 
@@ -66,3 +58,24 @@ def _visible_text(record: Object) -> str:
     if as_word(record["type"]) == "user":
         texts = [text for text in map(without_reminders, texts) if not text.startswith(_INJECTED)]
     return "\n\n".join(filter(None, texts))
+
+
+def config_folder(home: Path, environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CLAUDE_CONFIG_DIR") or home / ".claude")
+
+
+def places(home: Path, environment: Mapping[str, str]) -> Places:
+    folder = config_folder(home, environment)
+    yield "Claude Code", "instructions", [folder / "CLAUDE.md", folder / "rules"]
+    yield "Claude Code", "memories", folder.glob("projects/*/memory")
+    yield "Claude Code", "transcripts", folder.glob("projects/*/*.jsonl")
+
+
+def opens(path: PurePosixPath, names_in: Listing) -> bool | None:
+    name = path.name.lower()
+    if path.parent.name.lower() == ".claude":
+        return name in ("claude.md", "rules", "projects")
+    return {".claude": True, "subagents": False, "tool-results": False}.get(name)
+
+
+FORMAT = Format(NAME, claims, read, is_json=True, opens=opens, places=places)

@@ -7,16 +7,15 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from sync.importers.formats import markdown
+from sync.importers.formats.chats import project_at
 from sync.importers.formats.kinds import guess_kind
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import project_at
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding, Item, Skip, Unreadable
 from sync.importers.reading.documents import Document
-from sync.importers.reading.json_file import JsonFile, as_object, as_text
+from sync.importers.reading.json_file import JsonFile
+from sync.importers.reading.json_values import as_object, as_text
 from sync.importers.reading.walk import on_disk
 from vault.model.record import Kind
-
-NAME = "claude-code-memory"
 
 _KIND_OF_TYPE: dict[str, Kind] = {"feedback": "correction", "project": "fact", "reference": "fact"}
 _INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]+\.md\)")
@@ -104,3 +103,6 @@ def _project_of_memory_folder(document: Document) -> str | None:
         if found := next(filter(None, (as_text(record.get("cwd")) for record in records)), None):
             return project_at(found)
     return folder.name.strip("-") or None
+
+
+FORMAT = Format("claude-code-memory", claims, read)

@@ -1,14 +1,16 @@
 """Codex's rollouts, which write most turns twice: as a response item and as an event."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import project_at
-from sync.importers.items import Finding, Item, Skip, turn
+from sync.importers.formats.chats import Chat, project_at
+from sync.importers.formats.source import Format, Places, Source
+from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Object, as_id, as_object, as_text, as_word, objects
+from sync.importers.reading.documents import Listing
+from sync.importers.reading.json_values import Object, as_id, as_object, as_text, as_word, objects
 
 NAME = "codex"
 
@@ -39,26 +41,17 @@ def read(source: Source) -> Iterator[Finding]:
     if "subagent" in as_object(session.get("source")):
         yield Skip("", "is a subagent's session, in which no person took part")
         return
-    started = machine_time(session.get("timestamp"))
+    chat_id = as_id(session.get("id")) or source.document.path.stem
+    started, folder = machine_time(session.get("timestamp")), as_text(session.get("cwd"))
+    chat = Chat(NAME, chat_id, started, project_at(folder))
     counts: Counter[str] = Counter()
     events: list[Item] = []
     for entry in source.json.entries():
-        if isinstance(entry, Skip):
-            yield entry
-            continue
         speaker, text = _message(entry.value)
         if speaker not in ("user", "assistant") or not text:
             continue
-        item = turn(
-            NAME,
-            as_id(session.get("id")) or source.document.path.stem,
-            f"{speaker} {counts[speaker]}",
-            speaker,
-            text,
-            place=entry.place,
-            occurred_at=machine_time(entry.value.get("timestamp")) or started,
-            project=project_at(as_text(session.get("cwd"))),
-        )
+        slot = f"{speaker} {counts[speaker]}"
+        item = chat.turn(slot, speaker, text, entry.place, entry.value.get("timestamp"))
         if entry.value.get("type") != "event_msg":
             counts[speaker] += 1
             yield item
@@ -95,3 +88,26 @@ def _message(record: Object) -> tuple[str, str]:
         # An editor puts its open files in front of what was typed.
         texts = [t.split(_REQUEST, 1)[-1].strip() for t in texts if not t.startswith(_INJECTED)]
     return speaker, "\n\n".join(filter(None, texts))
+
+
+def config_folder(home: Path, environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CODEX_HOME") or home / ".codex")
+
+
+def places(home: Path, environment: Mapping[str, str]) -> Places:
+    folder = config_folder(home, environment)
+    yield "Codex", "instructions", [folder / "AGENTS.md"]
+    yield "Codex", "memories", [folder / "memories"]
+    yield "Codex", "transcripts", [folder / "sessions", folder / "archived_sessions"]
+
+
+def opens(path: PurePosixPath, names_in: Listing) -> bool | None:
+    name, beside = path.name.lower(), names_in(path.parent)
+    if path.parent.name.lower() == ".codex" or {"sessions", "config.toml"} <= beside:
+        return name in ("agents.md", "memories", "sessions", "archived_sessions")
+    if name == "skills" and beside & {"memory_summary.md", "memory.md"}:
+        return False
+    return {".codex": True, "raw_memories.md": False, "rollout_summaries": False}.get(name)
+
+
+FORMAT = Format(NAME, claims, read, is_json=True, opens=opens, places=places)

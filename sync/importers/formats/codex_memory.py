@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from sync.importers.formats import markdown
+from sync.importers.formats.chats import project_at
 from sync.importers.formats.claude_code_memory import instructions
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import project_at
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding
 from sync.importers.reading.markdown import Block
-
-NAME = "codex-memory"
 
 _GROUP = re.compile(r"^# Task Group:", re.IGNORECASE | re.MULTILINE)
 _POINTERS = re.compile(r"task \d.*|what['’]s in memory", re.IGNORECASE)
@@ -48,3 +46,6 @@ def _plain(block: Block) -> Block:
         text=_TASK_TAG.sub("", block.text),
         headings=tuple(heading for heading in headings if not _SECTION.fullmatch(heading)),
     )
+
+
+FORMAT = Format("codex-memory", claims, read)

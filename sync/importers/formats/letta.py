@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from sync.importers.formats.chats import Chat, conversation_id, without_reminders
 from sync.importers.formats.kinds import kind_of_label
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import conversation_id, without_reminders
-from sync.importers.items import Finding, Item, Skip, turn
+from sync.importers.formats.source import Format, Source
+from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_cursor import Damage, parse
-from sync.importers.reading.json_file import (
+from sync.importers.reading.json_file import Damage, parse
+from sync.importers.reading.json_values import (
     Object,
     as_id,
     as_list,
@@ -34,9 +34,6 @@ def claims(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Finding]:
     for entry in source.json.entries():
-        if isinstance(entry, Skip):
-            yield entry
-            continue
         agents = objects(entry.value.get("agents")) or [entry.value]
         yield from _blocks(entry.value, agents)
         for agent in agents:
@@ -76,7 +73,7 @@ def _kind(label: str) -> Kind:
 
 
 def _conversation(agent: Object) -> Iterator[Finding]:
-    name = as_text(agent.get("name"))
+    chat = Chat(NAME, conversation_id(as_text(agent.get("name"))))
     for number, message in enumerate(as_list(agent.get("messages")), 1):
         if not isinstance(message, dict):
             yield Skip(f"message {number}", "is malformed", damaged=True)
@@ -90,15 +87,8 @@ def _conversation(agent: Object) -> Iterator[Finding]:
             continue
         if text:
             # Ids are numbered afresh in each export, so a message is known by its time.
-            yield turn(
-                NAME,
-                conversation_id(name),
-                as_id(message.get("created_at")) or str(number),
-                speaker,
-                text,
-                place=f"message {number}",
-                occurred_at=machine_time(message.get("created_at")),
-            )
+            time = message.get("created_at")
+            yield chat.turn(as_id(time) or str(number), speaker, text, f"message {number}", time)
 
 
 def _thinks_aloud(agent: Object) -> bool:
@@ -126,3 +116,6 @@ def _sent(message: Object) -> str:
         _embedded(call.get("arguments")) for call in calls if call.get("name") == "send_message"
     )
     return "\n\n".join(filter(None, (as_text(arguments.get("message")) for arguments in sent)))
+
+
+FORMAT = Format(NAME, claims, read, is_json=True)

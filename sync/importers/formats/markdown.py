@@ -5,14 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sync.importers.formats.kinds import guess_kind, kind_of_label
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding, Item
-from sync.importers.reading.dates import human_time
-from sync.importers.reading.layouts import NOTE_SUFFIXES
+from sync.importers.reading.documents import NOTE_SUFFIXES
 from sync.importers.reading.markdown import Block, Note
 from vault.model.record import LAYER_OF, Kind
-
-NAME = "markdown"
 
 _SAYS_NOTHING = re.compile(
     r"((my|long.term|saved|key|general|important|other|daily|user) )*"
@@ -31,14 +28,14 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    occurred_at, tags = time_of(source.note), tags_of(source.note)
+    occurred_at, tags = time_of(source), tags_of(source.note)
     for item in items_of(source.note.blocks):
         yield replace(item, occurred_at=occurred_at, tags=tags)
 
 
-def time_of(note: Note) -> int | None:
-    times = (human_time(note.front.get(key)) for key in ("created", "date", "modified", "updated"))
-    return next(filter(None, times), None)
+def time_of(source: Source) -> int | None:
+    dates = map(source.note.front.get, ("created", "date", "modified", "updated"))
+    return next(filter(None, (source.time(date, 1) for date in dates)), None)
 
 
 def tags_of(note: Note) -> tuple[str, ...]:
@@ -78,7 +75,9 @@ def _leads_in(text: str) -> bool:
 def _separate_lines(block: Block) -> list[Block]:
     """A paragraph of which every line is a whole statement is a list without bullets."""
     lines = block.text.split("\n")
-    is_list = all(_STANDS_ALONE.fullmatch(x) and not _GOES_WITH_ABOVE.match(x) for x in lines)
+    is_list = all(
+        _STANDS_ALONE.fullmatch(line) and not _GOES_WITH_ABOVE.match(line) for line in lines
+    )
     if block.style != "paragraph" or not is_list:
         return [block]
     return [replace(block, text=text, line=block.line + n) for n, text in enumerate(lines)]
@@ -115,3 +114,6 @@ def _subject(block: Block, title: str) -> str:
     parts = (title, heading, *block.parents)
     short = (part.partition("\n")[0].replace("**", "").rstrip(":. ") for part in parts)
     return " / ".join(dict.fromkeys(part[:_CONTEXT_CHARS] for part in short if part))
+
+
+FORMAT = Format("markdown", claims, read)

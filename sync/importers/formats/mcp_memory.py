@@ -1,33 +1,37 @@
 """The graph of the MCP reference memory server, and of its forks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Places, Source
 from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Entry, Object, as_list, as_object, as_text, as_word
-
-NAME = "mcp-memory"
+from sync.importers.reading.json_file import Entry
+from sync.importers.reading.json_values import Object, as_list, as_object, as_text, as_word
 
 
 def claims(source: Source) -> bool:
-    is_dump = source.json.has("entities", "relations")  # What its `read_graph` tool returns.
-    return is_dump or any(
-        as_word(x.get("type")) in ("entity", "relation") for x in source.json.samples
+    # Its `read_graph` tool returns one object with two arrays, in which no entry has a `type`.
+    return source.json.has("entities", "relations") or any(
+        as_word(record.get("type")) in ("entity", "relation") or "entityType" in record
+        for record in source.json.first("entities")
     )
 
 
 def read(source: Source) -> Iterator[Finding]:
-    for key in ("entities", "relations") if "entities" in source.json.top else (None,):
+    for key in [key for key in ("entities", "relations") if key in source.json.top] or [""]:
         for entry in source.json.entries(key):
-            if isinstance(entry, Skip):
-                yield entry
-                continue
             fields = as_object(entry.value.get("data")) or entry.value
-            if key == "entities" or as_word(entry.value.get("type")) == "entity":
-                yield from _entity(entry, fields)
-            elif key == "relations" or as_word(entry.value.get("type")) == "relation":
+            sort = as_word(entry.value.get("type"))
+            if key == "relations" or sort == "relation" or "relationType" in fields:
                 yield _relation(entry, fields)
+            elif key == "entities" or sort == "entity" or "entityType" in fields:
+                yield from _entity(entry, fields)
+
+
+def places(home: Path, environment: Mapping[str, str]) -> Places:
+    if graph := environment.get("MEMORY_FILE_PATH"):
+        yield "MCP memory server", "graph", [Path(graph)]
 
 
 def _spoken(name: object) -> str:
@@ -68,3 +72,13 @@ def _relation(entry: Entry, fields: Object) -> Item | Skip:
         occurred_at=machine_time(fields.get("createdAt")),
         tags=("relation",),
     )
+
+
+FORMAT = Format(
+    "mcp-memory",
+    claims,
+    read,
+    is_json=True,
+    entry_keys=("entityType", "observations", "relationType"),
+    places=places,
+)

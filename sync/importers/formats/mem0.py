@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from sync.importers.formats.kinds import guess_kind
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding, Item, Notice, Skip
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import Entry, as_id, as_list, as_text, as_word, objects
+from sync.importers.reading.json_file import Entry
+from sync.importers.reading.json_values import as_id, as_list, as_text, as_word
 from vault.model.times import DAY
 
 NAME = "mem0"
@@ -16,20 +17,18 @@ _OWNER_KEYS = ("user_id", "agent_id", "actor_id")
 
 
 def claims(source: Source) -> bool:
-    results = source.json.top.get("results")
-    records = (*source.json.samples, *objects(results))
-    return results == [] or any("id" in x and isinstance(x.get("memory"), str) for x in records)
+    return source.json.top.get("results") == [] or any(
+        "id" in record and isinstance(record.get("memory"), str)
+        for record in source.json.first("results")
+    )
 
 
 def read(source: Source) -> Iterator[Finding]:
     count, people = 0, set()
-    for entry in source.json.entries("results" if "results" in source.json.top else None):
+    for entry in source.json.entries("results"):
         count += 1
-        if isinstance(entry, Skip):
-            yield entry
-        else:
-            people.add(as_id(entry.value.get("user_id")))
-            yield _memory(entry)
+        people.add(as_id(entry.value.get("user_id")))
+        yield _memory(entry)
     if source.json.top.get("next"):
         yield Notice("is one page of several. Save the other pages, and import them too.")
     elif count == _DEFAULT_PAGE:
@@ -61,3 +60,6 @@ def _memory(entry: Entry) -> Item | Skip:
         speaker=as_text(record.get("actor_id")) or speaker or None,
         tags=(*map(as_text, as_list(record.get("categories"))), *owners),
     )
+
+
+FORMAT = Format(NAME, claims, read, is_json=True, entry_keys=("memory",))

@@ -6,19 +6,18 @@ from dataclasses import dataclass
 
 from sync.importers.formats.kinds import guess_kind, kind_of_label
 from sync.importers.formats.markdown import names_something
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import DateOrder, Finding, Item, Skip
 from sync.importers.reading.dates import date_order, human_time
-from sync.importers.reading.layouts import NOTE_SUFFIXES
+from sync.importers.reading.documents import NOTE_SUFFIXES
 from sync.importers.reading.markdown import BULLETS
-
-NAME = "memory-list"
 
 _PLAIN_SUFFIX = re.compile(r"|\.(txt|text|list|log|\d+)")
 _FENCE = re.compile(r"\s*(```|~~~)[\w ]*")
 _BULLET = re.compile(rf"(?:[{BULLETS}]\s*|[-*+>]\s+|\(?\d{{1,3}}[.)]\s+|[a-z]\)\s+)")
 _DATE = (
-    r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}(?:[T ]\d\d?:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d| ?[AP]M)?)?"
+    r"\d{1,4}[./-]\d{1,2}[./-]\d{1,4}(?:[T ]\d\d?:\d\d[\d:.]*(?: ?[AP]M)?"
+    r"(?: ?(?-i:[A-Z]{1,4})\b)?(?: ?[+-]\d\d?(?::?\d\d)?\b)?)?"
     r"|(?:\d\d?(?:st|nd|rd|th)?[ -])?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
     r"[ -](?:\d\d?(?:st|nd|rd|th)?,? )?\d{4}"
 )
@@ -60,7 +59,7 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    yield from findings_of(source.note.body, source.context.date_order)
+    yield from findings_of(source.note.body, source.context.date_order, source)
     lines = list(enumerate(source.note.body.split("\n"), 1))
     inside = {number for number, _ in _listed(lines)}
     for number, line in lines:
@@ -73,22 +72,27 @@ def _is_chatter(entry: _Entry, entries: list[_Entry]) -> bool:
     is_at_an_end = entry is entries[0] or entry is entries[-1]
     if entry.marked or not is_at_an_end or not _ABOUT_THE_LIST.search(entry.text):
         return False
-    return all(each.marked for each in entries[1:-1]) and any(each.marked for each in entries)
+    return all(other.marked for other in entries[1:-1]) and any(other.marked for other in entries)
 
 
-def findings_of(text: str, order: DateOrder | None = None) -> Iterator[Item | Skip]:
+def findings_of(
+    text: str, order: DateOrder | None, source: Source | None = None
+) -> Iterator[Item | Skip]:
     entries = list(_entries(text))
     order = date_order(((entry.line, entry.date) for entry in entries), order)
     for entry in entries:
         if _is_chatter(entry, entries):
             yield Skip(f"line {entry.line}", "speaks about the list, and is not part of it")
             continue
+        time = human_time(entry.date, order)
+        if source and time is None and re.search(r"\d{4}", entry.date):
+            source.unread_dates.append((entry.line, entry.date))
         yield Item(
             text=entry.text,
             subject=entry.parent,
             kind=guess_kind(entry.text, (entry.heading,)),
             place=f"line {entry.line}",
-            occurred_at=human_time(entry.date, order),
+            occurred_at=time,
         )
 
 
@@ -135,3 +139,6 @@ def _entries(text: str) -> Iterator[_Entry]:
             entries.append(_Entry(number, line, date, heading, parent, indent, marked))
             above.append(entries[-1])
     yield from entries
+
+
+FORMAT = Format("memory-list", claims, read)

@@ -1,15 +1,15 @@
 """An OpenClaw workspace, in which each file's name says what its lines are."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from sync.importers.formats import basic_memory, markdown
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Places, Source
 from sync.importers.items import Finding, Skip
 from sync.importers.reading.dates import human_time
-from sync.importers.reading.documents import Document
+from sync.importers.reading.documents import Document, Listing
 from sync.importers.reading.markdown import Block, Note
 from vault.model.record import LAYER_OF, Kind
 
@@ -63,7 +63,7 @@ def read(source: Source) -> Iterator[Finding]:
     # Further agents have a workspace-<name> each.
     agent = workspace.name.removeprefix("workspace-") if "workspace-" in workspace.name else NAME
     default = _KIND_OF_FILE.get(document.name, "fact")
-    written_at = markdown.time_of(note)
+    written_at = markdown.time_of(source)
     if day := _DAILY.fullmatch(document.name):
         default, written_at = "event", human_time(f"{day[1]} {day[2] or '00'}:{day[3] or '00'}")
     for block in markdown.statements(filter(None, (_filled_in(b, default) for b in note.blocks))):
@@ -80,7 +80,7 @@ def read(source: Source) -> Iterator[Finding]:
             item = replace(item, kind="task")
         yield replace(
             item,
-            occurred_at=(observed and human_time(observed[1])) or written_at,
+            occurred_at=(observed and source.time(observed[1], block.line)) or written_at,
             for_agent=agent if LAYER_OF[default] == "policy" else None,
         )
 
@@ -103,3 +103,22 @@ def _remark_on(block: Block, note: Note) -> str:
     above = block.line - 1
     is_alone = above in note.comments and not note.lines[above - note.first_line]
     return note.comments.get(block.line, "") + (note.comments[above] if is_alone else "")
+
+
+def places(home: Path, environment: Mapping[str, str]) -> Places:
+    first = Path(environment.get("OPENCLAW_WORKSPACE_DIR") or home / ".openclaw/workspace")
+    for workspace in dict.fromkeys([first, *sorted(home.glob(".openclaw/workspace-*"))]):
+        yield "OpenClaw", "workspace", [workspace]
+
+
+def opens(path: PurePosixPath, names_in: Listing) -> bool | None:
+    name, parent, beside = path.name.lower(), path.parent.name.lower(), names_in(path.parent)
+    if (parent == ".openclaw" or "openclaw.json" in beside) and not name.startswith("workspace"):
+        return False
+    is_digest = name == "dreams.md" or (parent == "memory" and name in ("dreaming", "imports"))
+    if is_digest or (name == "skills" and "soul.md" in beside):
+        return False
+    return name == ".openclaw" or None
+
+
+FORMAT = Format(NAME, claims, read, opens=opens, places=places)

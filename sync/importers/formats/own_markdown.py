@@ -7,7 +7,7 @@ a forgotten one too, and would lose its project.
 import re
 from collections.abc import Iterator
 
-from sync.importers.formats.source import Source
+from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import human_time, machine_time
 from sync.plain.markdown import NOTES, as_typed
@@ -87,3 +87,6 @@ def _mirror(source: Source, title: str) -> Iterator[Item]:
             occurred_at=day,
             project=line.project,
         )
+
+
+FORMAT = Format(NAME, claims, read)

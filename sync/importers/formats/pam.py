@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 
-from sync.importers.formats.source import Source
-from sync.importers.formats.threads import branch_to
-from sync.importers.items import Finding, Item, Notice, Skip, Unreadable, turn
+from sync.importers.formats.chats import Chat, branch_to
+from sync.importers.formats.source import Format, Source
+from sync.importers.items import Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading.dates import machine_time
-from sync.importers.reading.json_file import (
-    Entry,
-    JsonFile,
+from sync.importers.reading.json_file import Entry, JsonFile
+from sync.importers.reading.json_values import (
     Object,
     as_id,
     as_list,
@@ -51,13 +50,13 @@ def read(source: Source) -> Iterator[Finding]:
         if not _is_intact(file):
             yield Notice("does not match its own checksum: it was edited or cut after its export.")
         owner = as_id(as_object(file.top.get("owner")).get("id"))
-        for entry in file.entries("memories"):
-            yield entry if isinstance(entry, Skip) else _memory(entry, owner)
+        for entry in file.entries("memories") if "memories" in file.top else ():
+            yield _memory(entry, owner)
 
 
 def _is_intact(file: JsonFile) -> bool:
     stated = as_object(file.top.get("integrity")).get("checksum")
-    memories = (entry.value for entry in file.entries("memories") if isinstance(entry, Entry))
+    memories = (entry.value for entry in file.entries("memories"))
     try:
         return not stated or stated == checksum(memories)
     except (ValueError, RecursionError):
@@ -114,26 +113,19 @@ def _vault_fields(memory: Object) -> Object:
 
 def _conversation(file: JsonFile) -> Iterator[Finding]:
     messages: dict[str, Object] = {}
-    for entry in file.entries("messages"):
-        if isinstance(entry, Skip):
-            yield entry
-        else:
-            messages.setdefault(as_id(entry.value.get("id")) or entry.place, entry.value)
+    for entry in file.entries("messages") if "messages" in file.top else ():
+        messages.setdefault(as_id(entry.value.get("id")) or entry.place, entry.value)
     parents = {key: as_id(message.get("parent_id")) for key, message in messages.items()}
     is_tree = any(parent in messages for parent in parents.values())
     started = machine_time(as_object(file.top.get("temporal")).get("created_at"))
+    chat = Chat(NAME, as_id(file.top.get("id")) or file.document.path.stem, started)
     for key in branch_to(next(reversed(messages)), parents) if is_tree else messages:
         message = messages[key]
         content = as_object(message.get("content"))
         text = as_text(content.get("text")) or joined_text(content.get("parts"), "text", "code")
         speaker = as_word(message.get("role"))
         if text and speaker in ("user", "assistant") and not message.get("is_thought"):
-            yield turn(
-                NAME,
-                as_id(file.top.get("id")) or file.document.path.stem,
-                key,
-                speaker,
-                text,
-                place=f"message {key}",
-                occurred_at=machine_time(message.get("created_at")) or started,
-            )
+            yield chat.turn(key, speaker, text, f"message {key}", message.get("created_at"))
+
+
+FORMAT = Format(NAME, claims, read, is_json=True, entry_keys=("content_hash",))

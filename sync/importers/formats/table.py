@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sync.importers.formats.kinds import guess_kind
-from sync.importers.formats.source import Source
-from sync.importers.items import DateOrder, Finding, Item, Notice, Skip, Unreadable
+from sync.importers.formats.source import Format, Source
+from sync.importers.items import DateOrder, Finding, Item, Skip, Unreadable
 from sync.importers.reading.dates import date_order, human_time
-from sync.importers.reading.documents import NOTE_CHARS
-from sync.importers.reading.layouts import NOTE_SUFFIXES, TABLE_SUFFIXES
-from sync.importers.reading.text import HEAD_BYTES
+from sync.importers.reading.documents import (
+    HEAD_BYTES,
+    NOTE_CHARS,
+    NOTE_SUFFIXES,
+    TABLE_SUFFIXES,
+)
 from vault.model.record import KINDS, LAYER_OF, Sensitivity
-from vault.model.text import count_of
-
-NAME = "csv"
 
 # For each field, the names that its column may have, the most telling first.
 _COLUMNS = {
@@ -91,19 +91,7 @@ def read(source: Source) -> Iterator[Finding]:
     )
     order = date_order(dates, source.context.date_order)
     for row in rows:
-        yield row if isinstance(row, Skip) else _item(*row, order)
-    undated = [
-        row[0]
-        for row in rows
-        if not isinstance(row, Skip)
-        and row[1].get("time")
-        and human_time(row[1]["time"], order) is None
-    ]
-    if undated:
-        yield Notice(
-            f"has {count_of(len(undated), 'date')} that cannot be read, first on line "
-            f"{undated[0]}. Such a row gets the time of the file."
-        )
+        yield row if isinstance(row, Skip) else _item(source, *row, order)
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str] | None]]:
@@ -157,7 +145,7 @@ def _is_title(header: _Header) -> bool:
     return [cell.casefold() for cell in header.cells] in (["memories"], ["notes"])
 
 
-def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Skip:
+def _item(source: Source, line: int, row: dict[str, str], order: DateOrder | None) -> Item | Skip:
     place, text = f"line {line}", row.get("text", "")
     label, status = row.get("kind", "").casefold(), row.get("status", "").casefold()
     if not text:
@@ -178,7 +166,7 @@ def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Ski
         # The same thing can be said, or happen, more than once.
         slot=f"{row.get('conversation')} {row.get('time') or line} {text}" if is_history else None,
         exported_id=row.get("id") or None,
-        occurred_at=human_time(row.get("time"), order),
+        occurred_at=source.time(row.get("time"), line, order),
         expires_at=expires_at,
         speaker=row.get("speaker") or None,
         conversation=row.get("conversation") or None,
@@ -187,3 +175,6 @@ def _item(line: int, row: dict[str, str], order: DateOrder | None) -> Item | Ski
         tags=tuple(tag.strip("#[]\"' ") for tag in re.split("[,;|]", row.get("tags", ""))),
         sensitivity=_SENSITIVITIES.get(row.get("sensitivity", "").casefold()),
     )
+
+
+FORMAT = Format("csv", claims, read)

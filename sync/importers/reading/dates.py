@@ -1,8 +1,8 @@
 """Times as products and people write them. What cannot be read is no time, never a wrong one."""
 
 import re
-import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -13,41 +13,27 @@ from vault.model.times import to_instant
 
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([./-])\s?(\d{1,2})\2\s?(?:\d{4}|\d\d)(?!\d)")
 _HAS_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d|\b\d{1,2}[- ][a-z]{3,9}[- ]\d\d\b", re.IGNORECASE)
-_NUMBER = re.compile(r"\d{9,16}(\.\d+)?")
+_NUMBER = re.compile(r"\d{9,19}(\.\d+)?")
 _SPREADSHEET_DAY = re.compile(r"[2-7]\d{4}([.,]\d+)?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
-_ZONES = {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4, "CET": 1, "CEST": 2}
-_ZONE_SECONDS = {name: hours * 3600 for name, hours in _ZONES.items()}
+# People mean ahead of UTC by "GMT+2", and dateutil would read it as behind.
+_UTC_BEFORE_OFFSET = re.compile(r"\b(?:UTC|GMT) ?(?=[+-]\d)", re.IGNORECASE)
 
 
 def machine_time(value: Any) -> int | None:
-    """A time that a program wrote: ISO 8601, UTC unless it says otherwise, or since the epoch."""
-    try:
-        if isinstance(value, str) and _NUMBER.fullmatch(value):
-            value = float(value)
-        if isinstance(value, int | float) and value > 1:
-            while 1e11 < value < 1e20:  # Milliseconds or finer.
-                value /= 1000
-            return _instant(datetime.fromtimestamp(value, UTC))
-        moment = _parse(value.strip(), None) if isinstance(value, str) else None
+    """A time that a program wrote: ISO 8601 or since the epoch, UTC unless it says otherwise."""
+    with suppress(ValueError, ArithmeticError, OSError):
+        moment = _parse(value, None)
         return _instant(moment.replace(tzinfo=moment.tzinfo or UTC)) if moment else None
-    except (ValueError, ArithmeticError, OSError):
-        return None
+    return None
 
 
 def human_time(value: Any, order: DateOrder | None = None) -> int | None:
     """A time in a note or a table, which is local unless it says otherwise."""
-    text = value.strip() if isinstance(value, str) else ""
-    if _NUMBER.fullmatch(text):
-        return machine_time(text)
-    try:
-        if _SPREADSHEET_DAY.fullmatch(text):
-            seconds = round(float(text.replace(",", ".")) * 86400)
-            return _instant((_SPREADSHEET_EPOCH + timedelta(seconds=seconds)).astimezone())
-        moment = _parse(text, order)
+    with suppress(ValueError, ArithmeticError, OSError):
+        moment = _parse(value, order)
         return _instant(moment.astimezone()) if moment else None
-    except (ValueError, ArithmeticError, OSError):
-        return None
+    return None
 
 
 def date_order(dates: Iterable[tuple[int, str]], chosen: DateOrder | None) -> DateOrder | None:
@@ -76,9 +62,17 @@ def _evident_order(match: re.Match[str]) -> DateOrder | None:
     return "dmy" if int(match[1]) > 12 or match[2] == "." else None
 
 
-def _parse(text: str, order: DateOrder | None) -> datetime | None:
+def _parse(value: Any, order: DateOrder | None) -> datetime | None:
+    text = str(value).strip() if isinstance(value, str | int | float) else ""
     if len(text) > 60:
         return None
+    if _NUMBER.fullmatch(text):
+        seconds = float(text)
+        while seconds > 1e11:  # Milliseconds or finer.
+            seconds /= 1000
+        return datetime.fromtimestamp(seconds, UTC)
+    if _SPREADSHEET_DAY.fullmatch(text):
+        return _SPREADSHEET_EPOCH + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
     try:
         return datetime.fromisoformat(text.upper())
     except ValueError:
@@ -89,10 +83,18 @@ def _parse(text: str, order: DateOrder | None) -> datetime | None:
             return None
     elif not _HAS_YEAR.search(text):
         return None
-    with warnings.catch_warnings(action="ignore"):  # About names of zones that it does not know.
-        day_first = match is not None and order == "dmy"
-        return parser.parse(text, default=datetime(2000, 1, 1), dayfirst=day_first,
-                            tzinfos=_ZONE_SECONDS)  # fmt: skip
+    return parser.parse(
+        _UTC_BEFORE_OFFSET.sub("", text),
+        default=datetime(2000, 1, 1),
+        dayfirst=match is not None and order == "dmy",
+        tzinfos=_zone,
+    )
+
+
+def _zone(name: str | None, offset: int | None) -> int | None:
+    if name and offset is None:
+        raise ValueError("An abbreviation such as CST or IST stands for several zones.")
+    return offset
 
 
 def _instant(moment: datetime) -> int | None:

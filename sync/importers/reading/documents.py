@@ -9,37 +9,22 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from sync.importers.items import Unreadable
-from sync.importers.reading.text import HEAD_BYTES, decoded, encoding_of
+from sync.importers.reading.text import encoding_of
 
+NOTE_SUFFIXES = frozenset({".md", ".markdown", ".mdx", ".mdc"})
+JSON_SUFFIXES = frozenset({".json", ".jsonl", ".ndjson", ".af"})
+TABLE_SUFFIXES = frozenset({".csv", ".tsv"})
+
+HEAD_BYTES = 64 * 1024
 NOTE_CHARS = 32 * 1024 * 1024
 """Notes and tables are read whole. JSON is streamed, and has no such limit."""
+TEXT_LINES = 1_000_000
 
 _PASTE_DEBRIS = re.compile(r"[\ufeff\x00\x1a]|\x1b\[[\d;]*m")
+_TERMINAL_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
 
 Listing = Callable[[PurePosixPath], frozenset[str]]
 """The names in a folder, in lower case."""
-
-
-class _Counted(io.RawIOBase):
-    """Tells its document how far it has been read, for progress."""
-
-    def __init__(self, stream: IO[bytes], document: "Document") -> None:
-        self._stream = stream
-        self._document = document
-        document.position = 0
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        self._document.position += len(data)
-        return len(data)
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()
 
 
 @dataclass
@@ -53,7 +38,13 @@ class Document:
     names_in: Listing = lambda folder: frozenset()
     modified_at: int | None = None
     on_disk: bool = False
-    position: int = 0
+    chosen_encoding: str | None = None
+    _stream: IO[bytes] | None = None
+
+    @property
+    def position(self) -> int:
+        """How far it has been read, for progress."""
+        return self._stream.tell() if self._stream and not self._stream.closed else 0
 
     @property
     def name(self) -> str:
@@ -70,22 +61,27 @@ class Document:
 
     @cached_property
     def encoding(self) -> str:
-        return encoding_of(self.head_bytes)
+        with self.open_bytes() as stream:
+            return self.chosen_encoding or encoding_of(
+                _TERMINAL_COLOUR.sub(b"", stream.read(NOTE_CHARS))
+            )
 
     @cached_property
     def head(self) -> str:
-        return decoded(io.BytesIO(self.head_bytes), self.encoding).read().lstrip("\ufeff")
+        with self.open() as stream:
+            return stream.read(HEAD_BYTES).lstrip("\ufeff")
 
     def open(self) -> IO[str]:
-        encoding = self.encoding
-        return decoded(io.BufferedReader(_Counted(self.open_bytes(), self), HEAD_BYTES), encoding)
+        """Lines end at LF, CRLF or CR, and never at U+2028, which JSON allows inside a string."""
+        encoding, self._stream = self.encoding, self.open_bytes()
+        return io.TextIOWrapper(self._stream, encoding, errors="replace")
 
     def read(self) -> str:
         with self.open() as stream:
             text = stream.read(NOTE_CHARS + 1)
-        if len(text) > NOTE_CHARS:
+        if len(text) > NOTE_CHARS or text.count("\n") > TEXT_LINES:
             raise Unreadable(
-                f"is over the limit of {NOTE_CHARS >> 20} MiB for one note or table. "
-                "Split it into smaller files."
+                f"is over the limit of {NOTE_CHARS >> 20} MiB or {TEXT_LINES:,} lines for one "
+                "note or table. Split it into smaller files."
             )
         return _PASTE_DEBRIS.sub("", text).replace("\u00a0", " ")

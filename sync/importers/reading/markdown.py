@@ -24,6 +24,7 @@ _BOX = re.compile(r"\[([ xX/-])\]\s+|([☐☑☒✅])\s*")
 _BOLD_LINE = re.compile(r"(\*\*|__)([^*_\n]{1,60}[^*_\n.!?:]):?\1:?")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 _BOLD_LEVEL = 7
+_MOST_LINES = 100_000
 _PARSER = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": 2 * NESTING_LEVELS + 4})
     .enable("table")
@@ -54,6 +55,8 @@ class Note:
 
     @classmethod
     def parse(cls, text: str) -> "Note":
+        if text.count("\n") > _MOST_LINES:
+            raise Unreadable(f"is over the limit of {_MOST_LINES:,} lines for a note. Split it.")
         text = _mask_across_lines(text)
         match = _FRONT_MATTER.match(text)
         front = _front_matter(match[1] or "") if match else None

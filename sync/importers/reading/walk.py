@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
@@ -14,23 +14,29 @@ from typing import IO
 
 from sync.importers.items import Skip, Unreadable
 from sync.importers.reading.documents import Document, Listing
-from sync.importers.reading.layouts import is_wanted_file, is_wanted_folder
 from vault.model.limits import NESTING_LEVELS
 
 ZIP_LEVELS = 3
 ZIP_MEMBERS = 200_000
+ZIP_FOLDER_DEPTH = 32
 ZIP_EXPANSION = 500
 """Real exports unpack to 5 to 30 times their size."""
+_ALWAYS_UNPACKED_BYTES = 4 * 1024 * 1024
 _SMALL_BYTES = 32 * 1024 * 1024
 
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeError)
 
+Parts = tuple[str, ...]
 Found = Iterator[Document | Skip]
+Wanted = Callable[[PurePosixPath, bool, Listing], bool]
+"""Whether to open a path, given whether it is a folder."""
 
 
 def reason_for(error: Exception) -> str:
     if isinstance(error, Unreadable):
         return str(error)
+    if isinstance(error, UnicodeError):
+        return "is not in the encoding that `--encoding` names. Try it without."
     if isinstance(error, OSError) and error.strerror:
         return f"cannot be read: {error.strerror}. Check its path and permissions."
     return "is a damaged or incomplete zip, or lies in one. Download it again."
@@ -66,13 +72,14 @@ def _names_on_disk(folder: PurePosixPath) -> frozenset[str]:
 
 def _reading_order(name: str) -> tuple[bool, str]:
     # A Claude.ai export names its projects in one file, which the others refer to.
-    return not PurePosixPath(name).as_posix().lower().startswith("projects"), name
+    return not name.lower().startswith("projects"), name
 
 
 class Walker:
     """Lists documents, and keeps the zips that they lie in open until `stack` closes."""
 
-    def __init__(self, stack: ExitStack) -> None:
+    def __init__(self, stack: ExitStack, is_wanted: Wanted) -> None:
+        self._is_wanted = is_wanted
         self._stack = stack
         self._names_on_disk = cache(_names_on_disk)
         self._allowance = 0
@@ -83,9 +90,8 @@ class Walker:
         for name in sorted(os.listdir(folder), key=_reading_order):
             path = folder / name
             label = path.relative_to(root).as_posix()
-            wanted = is_wanted_folder if path.is_dir() else is_wanted_file
             try:
-                if not wanted(here / name, self._names_on_disk):
+                if not self._is_wanted(here / name, path.is_dir(), self._names_on_disk):
                     continue
                 if path.is_symlink():
                     yield Skip("", "is a link. Import what it points to by name.", file=label)
@@ -102,23 +108,35 @@ class Walker:
     def zip(self, document: Document, level: int = 1) -> Found:
         archive = self._open(document, level)
         members = {
-            _member_path(info): info
+            _member_parts(info): info
             for info in archive.infolist()
             if info.filename[-1:] not in ("", "/", "\\")
         }
-        names: dict[PurePosixPath, set[str]] = defaultdict(set)
+        names: dict[Parts, set[str]] = defaultdict(set)
         for member in members:
-            for part in (member, *member.parents[:-1]):
-                names[document.path / part.parent].add(part.name.lower())
-        names_in = cache(lambda folder: frozenset(names.get(folder, ())))
+            for depth, name in enumerate(member):
+                names[member[:depth]].add(name.lower())
+            if len(members) + len(names) > ZIP_MEMBERS or len(member) > ZIP_FOLDER_DEPTH:
+                raise Unreadable(
+                    f"is over the limit of {ZIP_MEMBERS:,} files and folders, "
+                    f"{ZIP_FOLDER_DEPTH} levels deep. Unpack it, and import the part that you need."
+                )
+        listings = {document.path.parts + key: frozenset(found) for key, found in names.items()}
+
+        def names_in(folder: PurePosixPath) -> frozenset[str]:
+            return listings.get(folder.parts, frozenset())
+
+        @cache
+        def is_wanted(parts: Parts, is_folder: bool) -> bool:
+            return not parts or (
+                is_wanted(parts[:-1], True)
+                and self._is_wanted(document.path.joinpath(*parts), is_folder, names_in)
+            )
+
         if "[content_types].xml" in names_in(document.path):
             raise Unreadable("is an Office document. Save it as CSV or plain text first.")
-        wanted = [
-            member
-            for member in sorted(members, key=lambda m: [_reading_order(p) for p in m.parts])
-            if is_wanted_file(document.path / member, names_in)
-            and all(is_wanted_folder(document.path / up, names_in) for up in member.parents[:-1])
-        ]
+        wanted = [member for member in members if member and is_wanted(member, False)]
+        wanted.sort(key=lambda member: list(map(_reading_order, member)))
         # zipfile never gives more than a member's declared size, so this bounds what is read.
         self._allowance -= sum(members[member].file_size for member in wanted)
         if self._allowance < 0:
@@ -127,9 +145,10 @@ class Walker:
                 "If you trust it, unpack it and import the folder."
             )
         for member in wanted:
-            info, label = members[member], f"{document.label}/{member}"
+            info, label = members[member], "/".join((document.label, *member))
             opener = partial(_open_member, archive, info)
-            inner = Document(label, document.path / member, info.file_size, opener, names_in)
+            path = document.path.joinpath(*member)
+            inner = Document(label, path, info.file_size, opener, names_in)
             try:
                 _check_member(info)
                 yield from self.zip(inner, level + 1) if inner.suffix == ".zip" else [inner]
@@ -140,15 +159,12 @@ class Walker:
         if level > ZIP_LEVELS:
             raise Unreadable(f"lies in more than the limit of {ZIP_LEVELS} zips. Unpack it first.")
         if level == 1:
-            self._allowance = max(_SMALL_BYTES, document.size * ZIP_EXPANSION)
+            self._allowance = max(_ALWAYS_UNPACKED_BYTES, document.size * ZIP_EXPANSION)
         stream = self._stack.enter_context(document.open_bytes())
         if level > 1 and document.size <= _SMALL_BYTES:
             stream = io.BytesIO(stream.read())  # Seeking back in a zip unpacks it all over again.
         with _damage_as_bad_zip():
-            archive = self._stack.enter_context(zipfile.ZipFile(stream))
-        if len(archive.infolist()) > ZIP_MEMBERS:
-            raise Unreadable(f"holds more than the limit of {ZIP_MEMBERS:,} files. Unpack it.")
-        return archive
+            return self._stack.enter_context(zipfile.ZipFile(stream))
 
 
 @contextmanager
@@ -165,9 +181,9 @@ def _open_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> IO[bytes]:
         return archive.open(info)
 
 
-def _member_path(info: zipfile.ZipInfo) -> PurePosixPath:
+def _member_parts(info: zipfile.ZipInfo) -> Parts:
     parts = info.filename.replace("\\", "/").split("/")
-    return PurePosixPath(*[part for part in parts if part not in ("", "..")][-NESTING_LEVELS:])
+    return tuple(part for part in parts if part not in ("", ".", ".."))
 
 
 def _check_member(info: zipfile.ZipInfo) -> None:

@@ -12,8 +12,8 @@ FIXTURES = Path(__file__).parent / "fixtures"
 class Found:
     """A finished scan."""
 
-    def __init__(self, origin, date_order=None):
-        scan = Scan(origin, date_order)
+    def __init__(self, origin, date_order=None, encoding=None):
+        scan = Scan(origin, date_order, encoding)
         findings = list(scan)
         self.formats = set(scan.formats)
         self.items = [each for each in findings if isinstance(each, Item)]

@@ -96,3 +96,15 @@ def test_discovery_lists_the_usual_places(tmp_path):
         ("Codex", 1, 3),
         ("Downloads", 1, 1),
     ]
+
+
+@pytest.mark.parametrize(
+    ("members", "limit"),
+    [
+        (lambda: {"a.md": "- a\n" * 7_000_000}, "500 times"),
+        (lambda: {f"{n}/" * 64 + "a.md": "- a" for n in range(5000)}, "32 levels"),
+    ],
+)
+def test_a_small_zip_that_would_take_long_is_refused(tmp_path, members, limit):
+    with pytest.raises(VaultError, match=limit):
+        Found(zipped(tmp_path / "a.zip", members()))

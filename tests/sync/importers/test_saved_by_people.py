@@ -172,8 +172,10 @@ def test_a_key_of_many_lines_is_masked_before_the_lines_are_parted():
         ("a.md", ">" * 200 + " deep", "limit of 64 levels"),
         ("a.txt", " \n", "is empty"),
         ("a.txt", bytes(range(256)) * 4, "not a text file"),
-        ("a.txt", "Живёт в Лиссабоне".encode("cp1251"), "Save it as UTF-8"),
-        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd....", "zstd -d"),
+        ("a.pdf", "%PDF-1.4\n", "not a text file .application/pdf"),
+        ("a.rtf", "{\\rtf1 Hi}", "rich text"),
+        ("a.md", "- a\n" * 100_001, "limit of 100,000 lines"),
+        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd....", "not a text file"),
         ("chat.html", "<!DOCTYPE html><p>Hi", "HTML"),
         ("a.py", "print(1)", r"a \.py file"),
         ("a.csv", "date,kind\n2025-01-01,fact\n", "no header row that names a text column"),
@@ -205,3 +207,57 @@ def test_a_date_in_a_table_that_cannot_be_read_is_reported(tmp_path):
     found = Found(write(tmp_path / "table.csv", "text,date\nOwns a tent,\nOwns a stove,soon"))
     assert len(found.items) == 2
     assert "1 date that cannot be read, first on line 3" in found.notices[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["naïve", "It’s 20 °C", "Perché è così", "a\n" * 50_000 + "Zoë"], ids=len
+)
+def test_a_single_accent_is_enough_to_tell_windows_1252(text):
+    found = Found(json.dumps(chat("a", text), ensure_ascii=False).encode("cp1252"))
+    assert "".join(found.texts) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"), [("Mieszka w Łodzi", "windows-1250"), ("Живёт в Лиссабоне", "cp1251")]
+)
+def test_an_encoding_other_than_utf8_is_named_and_can_be_set(text, encoding):
+    assert "read as Windows-1252" in Found(text.encode(encoding)).notices[0]
+    found = Found(text.encode(encoding), encoding=encoding)
+    assert found.texts == [text]
+    assert f"read as {encoding}" in found.notices[0]
+    assert Found(text.encode()).notices == Found(b"Plain").notices == []
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("a.csv", "text,date\nOwns a tent,2025-04-19 10:00 {}"),
+        ("a.txt", "[2025-04-19 10:00 {}] - Owns a tent"),
+        ("a.txt", "2025-04-19 10:00 {} - Owns a tent"),
+        ("a.md", "---\ndate: 2025-04-19 10:00 {}\n---\n- Owns a tent"),
+    ],
+)
+def test_a_zone_gives_the_right_time_or_a_message(tmp_path, name, form):
+    for zone, hour in {"+09:00": "01", "GMT+9": "01", "UTC": "10"}.items():
+        found = Found(write(tmp_path / name, form.format(zone)))
+        assert (found.times, found.notices) == ([f"2025-04-19T{hour}:00:00Z"], [])
+    found = Found(write(tmp_path / name, form.format("JST")))
+    assert found.texts == ["Owns a tent"]
+    assert "10:00 JST" in found.notices[0] and not found.times[0].startswith("2025-04-19")
+
+
+@pytest.mark.parametrize("position", [0, 1, 2])
+def test_one_damaged_entity_costs_no_other(position):
+    entities = [
+        json.dumps({"name": name, "entityType": "van", "observations": ["old"]}) for name in "AB"
+    ]
+    entities.insert(position, '{"name": "C", "entityType": "van", "observations": [oops]}')
+    relation = json.dumps({"from": "A", "to": "B", "relationType": "tows"})
+    found = Found(f'{{"entities": [{",".join(entities)}], "relations": [{relation}]}}'.encode())
+    assert found.texts == ["A: old", "B: old", "A tows B"]
+    assert len(found.skips) == 1
+
+
+def test_a_claude_export_is_found_in_a_wrapper():
+    chats = [{"uuid": "x", "chat_messages": [{"sender": "human", "text": "One"}]}]
+    assert Found(json.dumps({"conversations": chats}).encode()).texts == ["One"]

@@ -1,6 +1,6 @@
 import pytest
 
-from sync.importers.wording import changed_lines
+from sync.importers.line_changes import changed_lines
 
 OLD = ["Likes tea", "Stand-up is at 09:00", "The van is grey"]
 

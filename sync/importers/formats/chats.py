@@ -3,11 +3,36 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
+from sync.importers.items import Item
+from sync.importers.reading.dates import machine_time
 from vault.model.secrets import mask_secrets
 
 _REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class Chat:
+    product: str
+    id: str
+    started: int | None = None
+    project: str | None = None
+
+    def turn(self, slot: str, speaker: str, text: str, place: str, time: object) -> Item:
+        name = f"{self.product}:{self.id}"
+        return Item(
+            text=text,
+            kind="turn",
+            place=place,
+            series=name,
+            slot=slot,
+            occurred_at=machine_time(time) or self.started,
+            speaker=speaker,
+            conversation=name,
+            project=self.project,
+        )
 
 
 def branch_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
