@@ -34,6 +34,9 @@ def import_memory(
     dates: Annotated[
         Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 01/02/2031.")
     ] = None,
+    encoding: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1250.")
+    ] = None,
     own: Annotated[
         bool, typer.Option("--own", help="Accept a bundle as your own, with its confirmations.")
     ] = False,
@@ -71,7 +74,12 @@ def import_memory(
         return import_dialogue.undo_import(undo, yes=yes, dry_run=dry_run)
     project = project_argument(project)
     options = Options(
-        project=project, agent=agent, confirm=confirm, extract=extract, date_order=dates
+        project=project,
+        agent=agent,
+        confirm=confirm,
+        extract=extract,
+        date_order=dates,
+        encoding=encoding,
     )
     if discover:
         return import_dialogue.import_discovered(pick, options, yes=yes, dry_run=dry_run)
