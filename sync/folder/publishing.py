@@ -34,7 +34,7 @@ def _write_segment(link: Link, kind: Kind, tally: Tally) -> int:
     lines: list[bytes] = []
     written: dict[Item, int] = {}
     mentions: dict[str, int] = {}
-    with snapshot.frozen(vault) as reader:
+    with vault.snapshot() as reader:
         due = index.due(reader.connection, _CARRIES[kind], MOST_ITEMS)
         values = payload.values_of(vault, reader, due)
         # What was tampered with here is left as the folder has it.

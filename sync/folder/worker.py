@@ -12,7 +12,7 @@ from sync.state.rivals import HELD_AS_RIVAL
 from sync.watching import Watcher
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.model.text import count_of
 from vault.model.times import format_optional
 from vault.service.change import Change
@@ -105,7 +105,7 @@ class FolderSync:
         if self._view:
             self._wake()
 
-    def copies(self, records: Sequence[Record]) -> list[str]:
+    def copies(self, records: Sequence[RecordView]) -> list[str]:
         if not (view := self._view) or all(each.kind == "scratch" for each in records):
             return []
         return [f"The sync folder {view['folder']}, and through it every paired device."]

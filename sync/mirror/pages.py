@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import tzinfo
 from typing import Literal, NamedTuple
 
-from vault.model.record import WORK_KINDS, Record
+from vault.model.record import WORK_KINDS, Record, RecordView
 from vault.model.times import DAY, parse_time, to_datetime
 from vault.service.vault import Vault
 from vault.store.reader import CURRENT, Reader
@@ -54,7 +54,7 @@ class Scopes:
         return {Page("heartbeat"), *([Page("user"), Page("memory")] if self.with_global else [])}
 
 
-def page_of(record: Record, zone: tzinfo) -> Page | None:
+def page_of(record: RecordView, zone: tzinfo) -> Page | None:
     if record.kind in ("turn", "scratch", "approval"):
         return None
     if record.layer == "episode":
@@ -70,8 +70,8 @@ def shown(vault: Vault, scopes: Scopes, pages: Collection[Page] | None) -> dict[
     """The records of these pages, or of all, oldest first."""
     found = defaultdict(list)
     zone, excluded = vault.settings.zone, vault.directory.excluded
-    with vault.database.read() as connection:
-        for record in _candidates(Reader(connection, vault.sealer), pages):
+    with vault.snapshot() as everything:
+        for record in _candidates(everything, pages):
             page = page_of(record, zone)
             in_scope = scopes.covers(record.project) and not excluded.get(record.project or "")
             if page is not None and in_scope and (pages is None or page in pages):

@@ -14,7 +14,7 @@ from sync.watching import Watcher
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.model.times import SECOND
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -105,7 +105,7 @@ class Mirrors:
         if pages or (change.directory_changed and self._context != self._present_context()):
             self._wake.set()
 
-    def copies(self, records: Sequence[Record]) -> list[str]:
+    def copies(self, records: Sequence[RecordView]) -> list[str]:
         return [
             f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
         ]

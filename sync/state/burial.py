@@ -1,13 +1,15 @@
 """Tombstones from elsewhere, and what they take with them that was made in the meantime."""
 
+from collections.abc import Sequence
+
 from sync.state import snapshot
 from sync.state.join import is_copy
 from sync.state.records import Entry
 from sync.state.rivals import as_written
 from sync.state.shapes import REACHES, Tombstone
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.service.change import Change
-from vault.store.reader import Reader, as_list
+from vault.store.reader import as_list
 
 _DEPENDS_ON = (
     "id IN (SELECT record FROM derivations WHERE source = ?1 "
@@ -17,8 +19,6 @@ _DEPENDS_ON = (
 
 def bury(change: Change, tombstone: Tombstone) -> list[str]:
     """Returns the ids of the records that this erased."""
-    # A row that was tampered with must still be erasable.
-    everything = Reader(change.connection, change.vault.sealer, verify=False)
     erased = []
     waiting = [tombstone]
     while waiting:
@@ -28,7 +28,7 @@ def bury(change: Change, tombstone: Tombstone) -> list[str]:
             stone = _joined(known, stone)
             if stone == known:
                 continue
-        elif record := everything.find(stone.id):
+        elif record := change.unverified.find(stone.id):
             change.erase(record, fingerprint=False)
             erased.append(record.id)
         else:
@@ -37,9 +37,7 @@ def bury(change: Change, tombstone: Tombstone) -> list[str]:
             "UPDATE tombstones SET stamp = ? WHERE id = ?", (stone.stamp, stone.id)
         )
         _save_reach(change, stone)
-        waiting += filter(
-            None, (_passed_on(stone, each) for each in _dependents(everything, stone))
-        )
+        waiting += _inherited_by_dependents(change, stone)
     return erased
 
 
@@ -50,10 +48,11 @@ def doom_of(change: Change, entry: Entry) -> Tombstone | None:
     if record.supersedes is not None:
         sources.add(record.supersedes)
     stones = snapshot.tombstones(change.connection, sources) if sources else []
-    return next(filter(None, (_passed_on(stone, entry) for stone in stones)), None)
+    inherited = (_passed_on(stone, record, entry.revisions) for stone in stones)
+    return next(filter(None, inherited), None)
 
 
-def note_reach(change: Change, erased: Record) -> None:
+def note_reach(change: Change, erased: RecordView) -> None:
     """Say how far an erasure made here reaches, and what within that reach it has kept."""
     connection = change.connection
     if connection.execute("SELECT 1 FROM tombstone_reach WHERE id = ?", (erased.id,)).fetchone():
@@ -63,8 +62,7 @@ def note_reach(change: Change, erased: Record) -> None:
     prints = change.vault.fingerprints
     if change.caller.is_owner and prints.matches(connection, erased.text, by_owner=True):
         stone.reach = "episodes" if erased.kind == "turn" else "derived"
-    kept = [each for each in _dependents(change.records, stone) if _passed_on(stone, each)]
-    stone.spares = sorted(each.record.id for each in kept)
+    stone.spares = sorted(kept.id for kept in _inherited_by_dependents(change, stone))
     if stone != Tombstone(id=erased.id):
         _save_reach(change, stone)
 
@@ -85,17 +83,23 @@ def _save_reach(change: Change, stone: Tombstone) -> None:
     )
 
 
-def _dependents(everything: Reader, stone: Tombstone) -> list[Entry]:
-    found = everything.where(_DEPENDS_ON, stone.id)
-    return snapshot.entries_of(everything, found) if found else []
+def _inherited_by_dependents(change: Change, stone: Tombstone) -> list[Tombstone]:
+    rows = change.unverified
+    inherited = (
+        _passed_on(stone, record, rows.revisions(record))
+        for record in rows.where(_DEPENDS_ON, stone.id)
+    )
+    return list(filter(None, inherited))
 
 
-def _passed_on(stone: Tombstone, entry: Entry) -> Tombstone | None:
-    record = as_written(entry.record)
+def _passed_on(
+    stone: Tombstone, stored: RecordView, revisions: Sequence[RecordView]
+) -> Tombstone | None:
+    record = as_written(stored)
     if record.id in stone.spares:
         return None
     is_change = record.supersedes == stone.id and (record.held or record.status == "rejected")
-    is_derived = any(stone.id in each.derived_from for each in (record, *entry.revisions))
+    is_derived = any(stone.id in each.derived_from for each in (record, *revisions))
     goes = {
         "record": False,
         "episodes": is_derived and record.layer == "episode",

@@ -6,7 +6,7 @@ from operator import attrgetter
 from sync.state.fields import LOWEST_STAMP
 from sync.state.records import Entry
 from sync.state.rivals import as_written
-from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Record
+from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Record, RecordView
 from vault.store.rows import content_json
 
 CONFLICT = "conflict"
@@ -34,7 +34,7 @@ def join(ours: Entry, theirs: Entry) -> Entry:
     return Entry(replace(current, **values), tuple(earlier))
 
 
-def is_copy(record: Record) -> bool:
+def is_copy(record: RecordView) -> bool:
     return CONFLICT in record.details and record.supersedes is not None
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from sync.state.fields import FIRST_REAL_STAMP
-from vault.model.record import Record
+from vault.model.record import AnyRecord, Record, RecordView
 from vault.model.text import exact_form
 from vault.service.change import Change
 
@@ -33,7 +33,7 @@ _DEVICES_IN_LINE = f"""
     FROM records, json_each(json_array(revision, standing_stamp)) WHERE records.{_IN_LINE}"""
 
 
-def as_written(record: Record) -> Record:
+def as_written(record: AnyRecord) -> AnyRecord:
     """The record without a hold that this module put on it."""
     stamp, _, status = record.standing_stamp.partition("/")
     if not status:
@@ -48,7 +48,7 @@ def as_written(record: Record) -> Record:
     )
 
 
-def settle_rivals(change: Change, versions: Iterable[Record]) -> None:
+def settle_rivals(change: Change, versions: Iterable[RecordView]) -> None:
     """Look again at every contest that `versions` are in, or were in before they changed."""
     for contenders in _contests(change, [each for each in versions if each.is_state]):
         if len(contenders) == 1 and not contenders[0].held:
@@ -67,7 +67,7 @@ def settle_rivals(change: Change, versions: Iterable[Record]) -> None:
                 change.adopt(stored, record)
 
 
-def _contests(change: Change, versions: list[Record]) -> Iterator[list[Record]]:
+def _contests(change: Change, versions: list[RecordView]) -> Iterator[list[Record]]:
     keys = {(r.key, r.project, r.for_agent, r.isolated) for r in versions if r.key is not None}
     for key in keys:
         condition = (

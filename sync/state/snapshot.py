@@ -1,8 +1,7 @@
 """Read a vault's state in its portable shapes."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 from sync.state.fields import LOWEST_STAMP
 from sync.state.records import Entry
@@ -15,14 +14,6 @@ from vault.store.reader import IN_LIST, Reader, as_list
 
 TRAVELS = "kind != 'scratch'"
 """The condition on records that may leave the vault."""
-
-
-@contextmanager
-def frozen(vault: Vault) -> Iterator[Reader]:
-    """Everything as of one moment. Leave soon: an erasure cannot clear the log until then."""
-    with vault.database.read() as connection:
-        connection.execute("BEGIN")
-        yield Reader(connection, vault.sealer)
 
 
 def entries_of(reader: Reader, records: Iterable[Record]) -> list[Entry]:

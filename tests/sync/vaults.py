@@ -110,14 +110,14 @@ def in_inbox(vault):
 
 
 def dumped(vault):
-    with snapshot.frozen(vault) as reader:
+    with vault.snapshot() as reader:
         found = reader.where(f"{snapshot.TRAVELS} ORDER BY id")
         return [dump_record(each) for each in snapshot.entries_of(reader, found)]
 
 
 def state_of(vault):
     """All that travels, by way of its JSON."""
-    with snapshot.frozen(vault) as reader:
+    with vault.snapshot() as reader:
         connection = reader.connection
         state = State(
             tombstones=snapshot.tombstones(connection),

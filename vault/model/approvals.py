@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 
 from vault.model.amounts import EXACT, format_amount, format_money, parse_amount
 from vault.model.errors import VaultError
-from vault.model.record import Record
+from vault.model.record import Record, RecordView
 
 State = Literal["live", "used_up", "requested", "other_device", "expired", "revoked", "superseded"]
 Refusal = Literal[
@@ -39,7 +39,7 @@ class Terms:
     """What spending is counted under. An approval that changes a limit keeps the old one's."""
 
     @classmethod
-    def of(cls, record: Record) -> Self | None:
+    def of(cls, record: RecordView) -> Self | None:
         """None unless the record is an approval with sound terms; an import's may be anything."""
         match record.kind, record.expires_at, record.details:
             case "approval", int(), {

@@ -3,13 +3,13 @@
 from typing import Any
 
 from memvault import types
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.model.times import format_optional, format_time
 
 Json = dict[str, Any]
 
 
-def present(record: Record, now: int) -> types.Record:
+def present(record: RecordView, now: int) -> types.Record:
     return {
         "id": record.id,
         "text": record.text,

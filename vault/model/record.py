@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 from memvault.types import Kind as Kind
 from memvault.types import Layer as Layer
@@ -39,8 +39,10 @@ class Attachment:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Record:
-    """Content and standing change separately, each under its own stamp of the logical clock.
+class RecordView:
+    """A record's fields, perhaps from a row whose seal was not checked: enough to show or erase it.
+
+    Content and standing change separately, each under its own stamp of the logical clock.
 
     That is what lets two devices merge: an edit on one and a confirmation on the other are both
     kept. Times are instants (see `times`).
@@ -153,6 +155,13 @@ class Record:
             return "constraint"
         return "instruction" if self.kind in ("instruction", "identity") else "evidence"
 
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Record(RecordView):
+    """New, or read with its seal intact. Only such a record can be changed, and so sealed again."""
+
+
+AnyRecord = TypeVar("AnyRecord", bound=RecordView)
 
 # Seals, revisions and sync depend on these names and their order. New data goes in `details`.
 CONTENT_FIELDS = (

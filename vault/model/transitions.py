@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from vault.model.errors import VaultError
-from vault.model.record import LIVE_STATUSES, STATUSES, Record, Status
+from vault.model.record import LIVE_STATUSES, STATUSES, RecordView, Status
 
 Party = Literal["owner", "agent", "import", "vault"]
 Action = Literal[
@@ -42,7 +42,7 @@ TRANSITIONS: dict[Action, Transition] = {
 }
 
 
-def require_transition(record: Record, action: Action, party: Party, now: int) -> Transition:
+def require_transition(record: RecordView, action: Action, party: Party, now: int) -> Transition:
     transition = TRANSITIONS[action]
     if party not in transition.parties:
         raise VaultError(
@@ -58,7 +58,7 @@ def require_transition(record: Record, action: Action, party: Party, now: int) -
     return transition
 
 
-def _next_step(record: Record, status: Status) -> str:
+def _next_step(record: RecordView, status: Status) -> str:
     if record.superseded_by:
         return f"Its newer version is {record.superseded_by}."
     if status in _ENDED:

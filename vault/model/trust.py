@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Origin, Record, Status
+from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Origin, Record, RecordView, Status
 from vault.model.times import DAY
 from vault.model.transitions import Party
 
@@ -70,7 +70,7 @@ def _reason_to_hold(claim: Claim) -> str | None:
     return None
 
 
-def precedence(record: Record) -> tuple[bool, bool, bool, bool, int, int]:
+def precedence(record: RecordView) -> tuple[bool, bool, bool, bool, int, int]:
     """A sort key: of two records that disagree, the greater one wins."""
     return (
         record.confirmed,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.model.record import Kind, Origin, Record, Sensitivity, Status
+from vault.model.record import Kind, Origin, RecordView, Sensitivity, Status
 
 
 class Facets(NamedTuple):
@@ -25,7 +25,7 @@ class Facets(NamedTuple):
     """The conversation of a scratch record, and None for every other kind."""
 
 
-def facets_of(record: Record) -> Facets:
+def facets_of(record: RecordView) -> Facets:
     return Facets(
         record.project,
         record.kind,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from vault.model.record import LIVE_STATUSES, Record
+from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.scope import Viewer
 from vault.model.transitions import Action, require_transition
 from vault.recall.index import Embedding, IndexChange
@@ -14,7 +14,7 @@ from vault.service.caller import Caller
 from vault.store import tombstones, writer
 from vault.store.cipher import Connection
 from vault.store.ledger import Chain
-from vault.store.reader import Reader
+from vault.store.reader import Reader, UnverifiedReader
 
 if TYPE_CHECKING:
     from vault.service.vault import Vault
@@ -36,8 +36,10 @@ class Change:
         self.caller = caller
         self.now = vault.now()
         self.chain = Chain(vault.ledger, connection, self.now)
-        self.records = Reader(connection, vault.sealer)
-        """Sees every record, this transaction's included, except inside `seen_by`."""
+        self.records = Reader(vault.database.writer, vault.sealer)
+        """Sees every record, this transaction's included."""
+        self.unverified = UnverifiedReader(vault.database.writer, vault.sealer)
+        """For finding what to erase: a row that was tampered with must still be erasable."""
         self.touched: dict[str, IndexChange] = {}
         self.erased: list[str] = []
         self.out_of_reach: list[str] = []
@@ -52,7 +54,7 @@ class Change:
         return self.vault.database.directory_writes != self._directory_writes
 
     @property
-    def erased_records(self) -> list[Record]:
+    def erased_records(self) -> list[RecordView]:
         return [pair.before for pair in self.touched.values() if pair.before and not pair.after]
 
     @contextmanager
@@ -70,12 +72,7 @@ class Change:
 
     @contextmanager
     def seen_by(self, viewer: Viewer) -> Iterator[Reader]:
-        window = self.vault.database.writer
-        outer, window.viewer = window.viewer, viewer
-        try:
-            yield self.records
-        finally:
-            window.viewer = outer
+        yield self.records.seen_by(viewer)
 
     @contextmanager
     def acting_as(self, caller: Caller) -> Iterator[None]:
@@ -142,11 +139,11 @@ class Change:
         self.chain.observe(max(record.revision, record.standing_stamp))
         return self._save(before, record, "merge", self.chain.stamp())
 
-    def erase(self, record: Record, *, fingerprint: bool = True) -> None:
+    def erase(self, record: RecordView, *, fingerprint: bool = True) -> None:
         """Erase one record with its revisions. `forget` decides what must go with it."""
         require_transition(record, "erase", self.caller.party, self.now)
         if fingerprint:
-            texts = {each.text for each in (record, *self.records.revisions(record))}
+            texts = {each.text for each in (record, *self.unverified.revisions(record))}
             self.vault.fingerprints.add(self.connection, texts, by_owner=self.caller.is_owner)
         writer.delete_record(self.connection, record)
         self.bury(record.id)
@@ -175,6 +172,8 @@ class Change:
         stamp: str,
         embedding: Embedding | None = None,
     ) -> Record:
+        if not isinstance(record, Record):
+            raise TypeError("an unverified row must not be sealed again")
         self.ensure_project(record.project)
         record, digest = writer.save_record(self.connection, self.vault.sealer, before, record)
         self.chain.append(
@@ -191,7 +190,7 @@ class Change:
         return record
 
     def _touch(
-        self, before: Record | None, after: Record | None, embedding: Embedding | None = None
+        self, before: RecordView | None, after: Record | None, embedding: Embedding | None = None
     ) -> None:
         record = after or before
         assert record is not None

@@ -11,7 +11,7 @@ from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.model.record import Record
+from vault.model.record import Record, RecordView
 from vault.model.scope import EVERYTHING, Viewer
 from vault.recall.index import RecallIndex
 from vault.service.caller import Caller
@@ -23,7 +23,7 @@ from vault.store.database import Database
 from vault.store.ledger import Ledger
 from vault.store.meta import get_value, set_value
 from vault.store.read_log import ReadLog
-from vault.store.reader import Reader
+from vault.store.reader import Reader, UnverifiedReader
 from vault.store.rows import Sealer
 from vault.store.tombstones import Fingerprints
 
@@ -41,7 +41,7 @@ class Replica(Protocol):
     def committed(self, change: Change) -> None:
         """Called under the writer's lock, so only take note or wake a thread."""
 
-    def copies(self, records: Sequence[Record]) -> list[str]:
+    def copies(self, records: Sequence[RecordView]) -> list[str]:
         """Say where it holds these records, for the preview and receipt of forgetting."""
 
     def remove_copies(self, ids: Sequence[str]) -> list[str]:
@@ -83,7 +83,7 @@ class Vault(ABC):
         self.closing = threading.Event()
         """Set when a lock or a stop is waiting: long work should give up."""
         self.replicas: Sequence[Replica] = ()
-        self.undo_log: dict[str, list[tuple[Record, Record]]] = {}
+        self.undo_log: dict[str, list[tuple[RecordView, Record]]] = {}
         """The owner's recent decisions by token, as the records before and after."""
         self.keyring_lock = threading.Lock()
         """Keeps credentials and their values in step, so the writer never waits on a keyring."""
@@ -137,21 +137,37 @@ class Vault(ABC):
         return next(replica for replica in self.replicas if isinstance(replica, kind))
 
     @contextmanager
-    def reading(self, viewer: Viewer = EVERYTHING, *, verify: bool = True) -> Iterator[Reader]:
+    def reading(self, viewer: Viewer = EVERYTHING) -> Iterator[Reader]:
         """Records as `viewer` may see them, on a connection that can see nothing else."""
-        with self.database.read_as(viewer) as connection:
-            yield Reader(connection, self.sealer, verify=verify)
+        with self.database.borrow(viewer, confined=True) as scoped:
+            yield Reader(scoped, self.sealer, viewer)
 
     @contextmanager
-    def change(self, caller: Caller) -> Iterator[Change]:
+    def snapshot(self) -> Iterator[Reader]:
+        """Every record and table as of one moment. An erasure cannot clear the log meanwhile."""
+        with self.database.borrow(EVERYTHING, confined=False) as scoped:
+            scoped.freeze()
+            yield Reader(scoped, self.sealer)
+
+    @contextmanager
+    def inspecting(self) -> Iterator[UnverifiedReader]:
+        """Every record and table for the owner, rows with a broken seal included."""
+        with self.database.borrow(EVERYTHING, confined=False) as scoped:
+            yield UnverifiedReader(scoped, self.sealer)
+
+    @contextmanager
+    def change(self, caller: Caller, *, dry_run: bool = False) -> Iterator[Change]:
         """Commit the block whole, with its events and index entries, or not at all.
 
         When the block has ended, what it erased is also gone from the disk and from the replicas.
+        A dry run does the same work and rolls it back.
         """
         with self.database.writer_lock:
-            with self.database.write() as connection:
+            with self.database.write(commit=not dry_run) as connection:
                 change = Change(self, connection, caller)
                 yield change
+                if dry_run:
+                    return
                 self._before_commit(change)
                 touched = list(change.touched.values())
                 self.index.write(connection, touched)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from vault.model.errors import VaultError
@@ -11,7 +11,7 @@ from vault.model.scope import EVERYTHING, Viewer
 from vault.store import directory
 from vault.store.cipher import Connection, StorageError, connect, explain
 from vault.store.migrations import format_version, migrate, refuse_newer
-from vault.store.row_security import NOBODY, Window
+from vault.store.row_security import NOBODY, ScopedConnection
 
 _IDLE_READERS = 3
 
@@ -24,7 +24,7 @@ class Database:
         """Counts the writes to agents, projects and settings."""
         self._key = key
         self._clock = clock
-        self._idle: dict[bool, list[Window]] = {True: [], False: []}
+        self._idle: dict[bool, list[ScopedConnection]] = {True: [], False: []}
         self._closed = False
         if not path.exists() or path.stat().st_size == 0:
             raise VaultError(
@@ -38,7 +38,7 @@ class Database:
             try:
                 refuse_newer(format_version(connection))
                 migrate(connection)
-                self.writer = Window(connection, confined=False)
+                self.writer = ScopedConnection(connection, confined=False)
                 directory.watch(connection, self._note_directory_write)
             except BaseException:
                 connection.close()
@@ -53,7 +53,7 @@ class Database:
             migrate(connection)
 
     @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self, *, commit: bool = True) -> Iterator[Connection]:
         """One transaction, durable when the block ends."""
         with self.writer_lock, _explained():
             self._require_open()
@@ -64,18 +64,18 @@ class Database:
             connection.execute("BEGIN IMMEDIATE")
             try:
                 yield connection
-                connection.execute("COMMIT")
+                if commit:
+                    connection.execute("COMMIT")
             finally:
+                self.writer.loan += 1
                 if connection.in_transaction:
                     connection.execute("ROLLBACK")
 
-    def read(self) -> AbstractContextManager[Connection]:
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
         """A private connection that sees every table. Never fetch text for an agent on it."""
-        return self._reader(EVERYTHING, confined=False)
-
-    def read_as(self, viewer: Viewer) -> AbstractContextManager[Connection]:
-        """A connection that can read only the views of `row_security`."""
-        return self._reader(viewer, confined=True)
+        with self.borrow(EVERYTHING, confined=False) as scoped:
+            yield scoped.connection
 
     @contextmanager
     def outside_transaction(self) -> Iterator[Connection]:
@@ -93,30 +93,32 @@ class Database:
             self.writer.connection.close()
 
     @contextmanager
-    def _reader(self, viewer: Viewer, *, confined: bool) -> Iterator[Connection]:
+    def borrow(self, viewer: Viewer, *, confined: bool) -> Iterator[ScopedConnection]:
+        """A pooled connection. If `confined`, it can read only the views of `row_security`."""
         self._require_open()
         pool = self._idle[confined]
         with _explained():
             try:
-                window = pool.pop()
+                scoped = pool.pop()
             except IndexError:
-                window = Window(connect(self.path, self._key), confined=confined)
-            window.viewer, window.now = viewer, self._clock()
+                scoped = ScopedConnection(connect(self.path, self._key), confined=confined)
+            scoped.viewer, scoped.now = viewer, self._clock()
             reusable = False
             try:
-                yield window.connection
+                yield scoped
                 reusable = True
             except VaultError:
                 reusable = True
                 raise
             finally:
-                window.viewer = NOBODY
-                if window.connection.in_transaction:
-                    window.connection.execute("ROLLBACK")
+                scoped.viewer = NOBODY
+                scoped.loan += 1
+                if scoped.connection.in_transaction:
+                    scoped.connection.execute("ROLLBACK")
                 if reusable and len(pool) < _IDLE_READERS and not self._closed:
-                    pool.append(window)
+                    pool.append(scoped)
                 else:
-                    window.connection.close()
+                    scoped.connection.close()
 
     def _note_directory_write(self) -> None:
         self.directory_writes += 1

@@ -3,12 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from typing import Any
+from copy import copy
+from typing import Any, Generic, Self
 
 from vault.model.errors import VaultError
-from vault.model.record import Record
+from vault.model.record import AnyRecord, Record, RecordView
+from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import one_line
-from vault.store.cipher import Connection
+from vault.store.cipher import Connection, Row
+from vault.store.row_security import ScopedConnection
 from vault.store.rows import SELECTED, Sealer, to_record, with_content
 
 UNEXPIRED = "coalesce(expires_at > now(), TRUE) AND coalesce(lapses_at > now(), TRUE)"
@@ -27,36 +30,76 @@ def as_list(values: Iterable[object]) -> str:
     return json.dumps(list(values))
 
 
-class Reader:
-    """Leaves out any row whose seal is broken, unless it is told to trust the rows."""
+class RecordReader(Generic[AnyRecord]):
+    """Every query sees what `viewer` may see, whoever else is using the connection."""
 
-    def __init__(self, connection: Connection, sealer: Sealer, *, verify: bool = True) -> None:
-        self.connection = connection
+    _record_class: type[AnyRecord]
+
+    def __init__(
+        self, scoped: ScopedConnection, sealer: Sealer, viewer: Viewer = EVERYTHING
+    ) -> None:
+        self._scoped = scoped
+        self._loan = scoped.loan
         self._sealer = sealer
-        self._verify = verify
+        self._verify = self._record_class is Record
+        self.viewer = viewer
 
-    def where(self, condition: str, *values: Any) -> list[Record]:
+    @property
+    def connection(self) -> Connection:
+        """For the other tables, in the same transaction."""
+        if self._scoped.loan != self._loan:
+            raise RuntimeError("a reader was used after its block had ended")
+        return self._scoped.connection
+
+    def seen_by(self, viewer: Viewer) -> Self:
+        """A reader for `viewer`, in the same transaction."""
+        if self.viewer != EVERYTHING:
+            raise RuntimeError("only a reader that sees everything can be narrowed")
+        narrowed = copy(self)
+        narrowed.viewer = viewer
+        return narrowed
+
+    def rows(self, query: str, *values: Any) -> list[Row]:
+        """Run our own SQL over the views of `row_security`. No seal is checked."""
+        connection = self.connection
+        outer, self._scoped.viewer = self._scoped.viewer, self.viewer
+        try:
+            return list(connection.execute(_reusable(query), values))
+        finally:
+            self._scoped.viewer = outer
+
+    def where(self, condition: str, *values: Any) -> list[AnyRecord]:
         """`condition` is our own SQL, and may end in ORDER BY or LIMIT. Bind all else."""
-        rows = self.connection.execute(
-            _reusable(f"SELECT {SELECTED} FROM visible WHERE {condition}"), values
-        ).fetchall()
-        return [to_record(row) for row in rows if not self._verify or self._sealer.is_intact(row)]
+        return [
+            to_record(row, self._record_class)
+            for row in self.rows(f"SELECT {SELECTED} FROM visible WHERE {condition}", *values)
+            if not self._verify or self._sealer.is_intact(row)
+        ]
+
+    def numbers(self, condition: str, *values: Any) -> list[int]:
+        rows = self.rows(f"SELECT number FROM visible WHERE {condition}", *values)
+        return [number for (number,) in rows]
 
     def count(self, condition: str, *values: Any, most: int = -1) -> int:
         query = f"SELECT count(*) FROM (SELECT 1 FROM visible WHERE {condition} LIMIT ?)"
-        return int(self.connection.execute(_reusable(query), (*values, most)).fetchone()[0])
+        return int(self.rows(query, *values, most)[0][0])
 
-    def find(self, record_id: str) -> Record | None:
+    def count_waiting(self) -> int:
+        """Count the decisions that wait for the owner, though the viewer may not read them."""
+        return int(self.rows("SELECT count(one) FROM waiting")[0][0])
+
+    def find(self, record_id: str) -> AnyRecord | None:
         return next(iter(self.where("id = ?", record_id)), None)
 
-    def by_ids(self, ids: Iterable[str]) -> list[Record]:
+    def by_ids(self, ids: Iterable[str]) -> list[AnyRecord]:
         return self.where(f"id {IN_LIST} ORDER BY number", as_list(ids))
 
-    def by_numbers(self, numbers: Sequence[int]) -> dict[int, Record]:
-        return {each.number: each for each in self.where(f"number {IN_LIST}", as_list(numbers))}
+    def by_numbers(self, numbers: Sequence[int]) -> dict[int, AnyRecord]:
+        return {found.number: found for found in self.where(f"number {IN_LIST}", as_list(numbers))}
 
-    def get(self, prefix: str) -> Record:
-        """The one visible record whose id starts with `prefix`."""
+    def get(self, prefix: str) -> AnyRecord:
+        """The one visible record whose id starts with `prefix`. Briefings write it `#prefix`."""
+        prefix = prefix.removeprefix("#")
         found = self.where("id >= ? AND id < ? ORDER BY id LIMIT 2", prefix, prefix + "\U0010ffff")
         if not found or not prefix:
             raise not_found(prefix)
@@ -66,28 +109,38 @@ class Reader:
             )
         return found[0]
 
-    def revisions(self, record: Record) -> list[Record]:
+    def revisions(self, record: AnyRecord) -> list[AnyRecord]:
         """The record as it read in each revision but the current one, oldest first."""
-        rows = self.connection.execute(
+        rows = self.rows(
             "SELECT stamp, content, seal FROM visible_revisions WHERE record = ? ORDER BY stamp",
-            (record.id,),
-        ).fetchall()
+            record.id,
+        )
         return [
             with_content(record, content)
             for stamp, content, seal in rows
             if not self._verify or seal == self._sealer.seal_revision(record.id, stamp, content)
         ]
 
-    def attachment(self, record: Record, sha256: str) -> bytes:
-        row = self.connection.execute(
-            "SELECT content FROM visible_attachments WHERE record = ? AND sha256 = ?",
-            (record.id, sha256),
-        ).fetchone()
-        if row is None or hashlib.sha256(row[0]).hexdigest() != sha256:
+    def attachment(self, record: RecordView, sha256: str) -> bytes:
+        query = "SELECT content FROM visible_attachments WHERE record = ? AND sha256 = ?"
+        rows = self.rows(query, record.id, sha256)
+        if not rows or hashlib.sha256(rows[0][0]).hexdigest() != sha256:
             raise VaultError(
                 "not_found", f"An attachment of {record.id} is missing. Run `memvault check`."
             )
-        return bytes(row[0])
+        return bytes(rows[0][0])
+
+
+class Reader(RecordReader[Record]):
+    """Leaves out any row whose seal is broken."""
+
+    _record_class = Record
+
+
+class UnverifiedReader(RecordReader[RecordView]):
+    """Takes rows as they are, so that the owner can see and erase one that was tampered with."""
+
+    _record_class = RecordView
 
 
 def _reusable(query: str) -> str:

@@ -68,13 +68,15 @@ _VIEWS = {
 _REJECTED = f"SELECT r.* FROM records AS r WHERE r.status = 'rejected' AND {_IN_SCOPE}"
 
 
-class Window:
+class ScopedConnection:
     """A connection whose views show what `viewer` may see at the time `now`."""
 
     def __init__(self, connection: Connection, *, confined: bool) -> None:
         self.connection = connection
         self.viewer = NOBODY
         self.now = 0
+        self.loan = 0
+        """Counts the blocks that have ended, so that a reader cannot outlive its own."""
         connection.create_function(
             "viewer", 1, lambda name: getattr(self.viewer, name), deterministic=True
         )
@@ -85,6 +87,10 @@ class Window:
             connection.set_authorizer(_authorize)
         else:
             connection.execute(f"CREATE TEMP VIEW rejected AS {_REJECTED}")
+
+    def freeze(self) -> None:
+        """Read one moment's state from here to the end of the loan."""
+        self.connection.execute("BEGIN")
 
 
 def _authorize(

@@ -6,7 +6,7 @@ import json
 from dataclasses import asdict, replace
 from typing import Any
 
-from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Attachment, Record
+from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, AnyRecord, Attachment, Record
 from vault.model.text import loose_form
 from vault.store.cipher import Row
 
@@ -31,10 +31,10 @@ def to_columns(record: Record) -> dict[str, Any]:
     return columns
 
 
-def to_record(row: Row) -> Record:
+def to_record(row: Row, record_class: type[AnyRecord]) -> AnyRecord:
     """Read a row of the `SELECTED` columns."""
     values = _decode(dict(zip(SEALED_COLUMNS, row, strict=False)))
-    return Record(**values, number=row[_SEALED], disputed=bool(row[-1]))
+    return record_class(**values, number=row[_SEALED], disputed=bool(row[-1]))
 
 
 def content_json(record: Record) -> str:
@@ -42,7 +42,7 @@ def content_json(record: Record) -> str:
     return _to_json({name: columns[name] for name in CONTENT_FIELDS})
 
 
-def with_content(record: Record, content: str) -> Record:
+def with_content(record: AnyRecord, content: str) -> AnyRecord:
     """The record as it read in the revision that `content_json` wrote."""
     return replace(record, **_decode(json.loads(content)))
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from vault.model.record import RecordView
 from vault.store.cipher import Connection, StorageError
 from vault.store.ledger import EVENT_COLUMNS, GENESIS, Event, Ledger, device_id
 from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
@@ -114,7 +115,7 @@ def _compare_rows(
         elif not sealer.is_intact(row) or row_digest(row) != latest[record_id]:
             yield Finding("edited_row", f"Record {record_id} differs from the ledger.", record_id)
         else:
-            record = to_record(row)
+            record = to_record(row, RecordView)
             revisions.discard((record_id, record.revision))
             if any(files.get((record_id, a.sha256)) != a.sha256 for a in record.attachments):
                 message = f"An attachment of {record_id} was changed or removed."

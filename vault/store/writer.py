@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 
-from vault.model.record import Record
+from vault.model.record import Record, RecordView
 from vault.store.cipher import Connection
 from vault.store.rows import SEALED_COLUMNS, Sealer, content_json, digest_of, text_hash, to_columns
 
@@ -51,7 +51,7 @@ def save_attachments(connection: Connection, record_id: str, contents: Iterable[
         )
 
 
-def delete_record(connection: Connection, record: Record) -> None:
+def delete_record(connection: Connection, record: RecordView) -> None:
     connection.execute("DELETE FROM records WHERE number = ?", (record.number,))
     for table in ("revisions", "attachments", "derivations", "quarantine"):
         connection.execute(f"DELETE FROM {table} WHERE record = ?", (record.id,))
@@ -72,7 +72,7 @@ def _link_sources(connection: Connection, record: Record) -> None:
         connection.execute("INSERT OR IGNORE INTO derivations VALUES (?, ?)", (source, record.id))
 
 
-def _tally(connection: Connection, record: Record, step: int) -> None:
+def _tally(connection: Connection, record: RecordView, step: int) -> None:
     connection.execute(
         "INSERT INTO tallies VALUES (?, ?, ?, ?) "
         "ON CONFLICT DO UPDATE SET total = total + excluded.total",

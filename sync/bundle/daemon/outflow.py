@@ -57,7 +57,7 @@ def visible_page(vault: Vault, caller: Caller, cursor: str) -> Json:
 
 
 def chosen_page(vault: Vault, choice: Choice, cursor: int) -> Json:
-    with snapshot.frozen(vault) as reader:
+    with vault.snapshot() as reader:
         rows = reader.connection.execute(
             f"SELECT id, {_SIZE}, number FROM records WHERE number > ? AND {choice.condition} "
             f"ORDER BY number LIMIT {_PAGE_RECORDS + 1}",
@@ -76,7 +76,7 @@ def chosen_page(vault: Vault, choice: Choice, cursor: int) -> Json:
 
 def catch_up(vault: Vault, choice: Choice, after: int) -> Json:
     """What changed since the event `after`, and all that is not a record, as of one moment."""
-    with snapshot.frozen(vault) as reader:
+    with vault.snapshot() as reader:
         connection = reader.connection
         query = "SELECT DISTINCT +record FROM events WHERE number > ? AND +record IS NOT NULL"
         changed = {each for (each,) in connection.execute(query, (after,))}

@@ -1,7 +1,7 @@
 """An imported line is stored under its heading, and stays forgotten under any other."""
 
 from sync.importers.daemon.offer import provenance_of
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.service.change import Change
 
 # "Lives in Porto" says something else under another name, and must still get in.
@@ -16,7 +16,7 @@ def fingerprint_bare_wordings(change: Change) -> None:
             fingerprints.add(connection, [bare], by_owner=change.caller.is_owner)
 
 
-def _bare(record: Record) -> str | None:
+def _bare(record: RecordView) -> str | None:
     length = provenance_of(record).get("subject_length")
     if not isinstance(length, int) or not record.text[:length].endswith(": "):
         return None

@@ -43,8 +43,8 @@ class Fate:
 
 def preview(vault: Vault, offers: Sequence[Offer]) -> list[Fate]:
     projects = _projects(vault, offers, create=False)
-    with vault.database.read() as connection:
-        return _Intake(vault, Reader(connection, vault.sealer), projects).fates(offers)
+    with vault.snapshot() as everything:
+        return _Intake(vault, everything, projects).fates(offers)
 
 
 def add(

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from vault.model.draft import Draft
-from vault.model.record import Kind, Record, Sensitivity
+from vault.model.record import Kind, Record, RecordView, Sensitivity
 from vault.model.secrets import mask_secrets
 from vault.server.params import Label, Params, Text
 
@@ -78,6 +78,6 @@ class Offer(Params):
         )
 
 
-def provenance_of(record: Record) -> Mapping[str, Any]:
+def provenance_of(record: RecordView) -> Mapping[str, Any]:
     provenance = record.details.get("import")
     return provenance if isinstance(provenance, dict) else {}

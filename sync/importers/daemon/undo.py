@@ -22,7 +22,7 @@ def list_imports(vault: Vault) -> list[Json]:
             "SELECT batch, count(*), min(number) FROM records WHERE batch IS NOT NULL "
             "GROUP BY batch ORDER BY 3 DESC"
         ).fetchall()
-    with vault.reading(verify=False) as records:
+    with vault.inspecting() as records:
         firsts = records.by_numbers([number for _, _, number in rows])
     return [
         {

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.model.record import Record
+from vault.model.record import Record, RecordView
 from vault.recall.contents import keywords
 from vault.recall.contents.catalog import Row
 from vault.recall.contents.keywords import Entry
@@ -15,7 +15,7 @@ from vault.recall.selection import facets_of
 
 @dataclass(frozen=True, slots=True)
 class IndexChange:
-    before: Record | None
+    before: RecordView | None
     """None for a new record."""
     after: Record | None
     """None for an erasure."""
@@ -103,5 +103,5 @@ def store_vectors(connection: Connection, number: int, embedding: Embedding) -> 
     )
 
 
-def _indexed(record: Record | None) -> Record | None:
+def _indexed(record: RecordView | None) -> RecordView | None:
     return None if record is None or record.status == "deleted" else record

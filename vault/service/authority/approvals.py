@@ -15,7 +15,7 @@ from vault.service.change import Change, new_id
 from vault.service.vault import Vault
 from vault.service.writing.write_path import Written, write
 from vault.store import spending
-from vault.store.reader import CURRENT, LIVE, Reader
+from vault.store.reader import CURRENT, LIVE
 
 REQUEST_LIFETIME = DAY
 _LISTED_SPENDS = 1000
@@ -106,11 +106,11 @@ def ask(change: Change, action: str, amount: Decimal | None, currency: str | Non
 
 def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> list[Json]:
     now = vault.now()
-    with vault.database.read() as connection:
-        records = Reader(connection, vault.sealer).where(
+    with vault.snapshot() as everything:
+        records = everything.where(
             "kind = 'approval' AND (? IS NULL OR project = ?)", project, project
         )
-        approvals = spending.with_balances(connection, records)
+        approvals = spending.with_balances(everything.connection, records)
     return [
         present_approval(each, now)
         for each in sorted(approvals, key=lambda each: -each.record.number)
@@ -120,15 +120,15 @@ def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> lis
 
 def describe_approval(vault: Vault, approval_id: str) -> Json:
     """The approval with its latest spends, those under the limits that it replaced included."""
-    with vault.database.read() as connection:
-        record = Reader(connection, vault.sealer).get(approval_id)
-        approvals = spending.with_balances(connection, [record])
+    with vault.snapshot() as everything:
+        record = everything.get(approval_id)
+        approvals = spending.with_balances(everything.connection, [record])
         if not approvals:
             raise VaultError(
                 "not_found",
                 f"{record.id} has no terms and authorises nothing. See `memvault approval list`.",
             )
-        spends = spending.spends(connection, approvals[0].terms.account, _LISTED_SPENDS)
+        spends = spending.spends(everything.connection, approvals[0].terms.account, _LISTED_SPENDS)
     return {
         **present_approval(approvals[0], vault.now()),
         "spends": [each._asdict() | {"at": format_time(each.at)} for each in spends],

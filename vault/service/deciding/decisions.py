@@ -1,7 +1,7 @@
 """The owner's decisions about a record: confirm, reject, revoke, complete, expire and restore."""
 
 from vault.model.errors import VaultError
-from vault.model.record import LIVE_STATUSES, Record
+from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.transitions import TRANSITIONS, Action
 from vault.service.change import Change
 from vault.service.forgetting.cascade import withhold_digests
@@ -114,7 +114,7 @@ def _displace(change: Change, old: list[Record], new: Record) -> None:
     conflicts.supersede(change, old, new, since=change.now)
 
 
-def reinstate_predecessors(change: Change, false_memory: Record) -> None:
+def reinstate_predecessors(change: Change, false_memory: RecordView) -> None:
     """What a false memory had pushed aside is true again, as trusted as it was before."""
     for old in change.records.where("superseded_by = ? AND status = 'superseded'", false_memory.id):
         if not old.held:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from vault.model.errors import VaultError
 from vault.model.presentation import Json, present
-from vault.model.record import STANDING_FIELDS, Record
+from vault.model.record import STANDING_FIELDS, Record, RecordView
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
@@ -52,7 +52,7 @@ def undo(vault: Vault, caller: Caller, token: str) -> Json:
     return {"items": [present(each, change.now) for each in items]}
 
 
-def _take_back(change: Change, before: Record, after: Record) -> Record:
+def _take_back(change: Change, before: RecordView, after: Record) -> Record:
     record = change.records.get(after.id)
     if _undoable_part(record) != _undoable_part(after):
         raise VaultError("invalid", f"{record.id} has changed since, so nothing was undone.")
@@ -66,5 +66,5 @@ def _take_back(change: Change, before: Record, after: Record) -> Record:
 _UNDONE_STANDING = tuple(name for name in STANDING_FIELDS if name != "standing_stamp")
 
 
-def _undoable_part(record: Record) -> list[object]:
+def _undoable_part(record: RecordView) -> list[object]:
     return [getattr(record, name) for name in (*_EDITABLE, *_UNDONE_STANDING)]

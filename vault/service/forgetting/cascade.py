@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Generic, Literal
 
 from vault.model.bearing import shared_topics
 from vault.model.quotes import repeats
-from vault.model.record import Record
+from vault.model.record import AnyRecord, Record
 from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
 from vault.service.change import Change
-from vault.store.reader import IN_LIST, Reader, as_list
+from vault.store.reader import IN_LIST, RecordReader, as_list
 
 Why = Literal[
     "asked", "predecessor", "proposed_change", "source", "repeats_it", "derived", "hidden_with_it"
@@ -18,30 +18,30 @@ Why = Literal[
 
 
 @dataclass
-class Cascade:
-    records: dict[str, tuple[Record, Why]] = field(default_factory=dict)
-    supported: list[Record] = field(default_factory=list)
+class Cascade(Generic[AnyRecord]):
+    records: dict[str, tuple[AnyRecord, Why]] = field(default_factory=dict)
+    supported: list[AnyRecord] = field(default_factory=list)
     """Other records that a source turn supports. They stay."""
 
-    def take(self, records: Iterable[Record], why: Why) -> list[Record]:
+    def take(self, records: Iterable[AnyRecord], why: Why) -> list[AnyRecord]:
         new = [each for each in records if each.id not in self.records]
         self.records.update((each.id, (each, why)) for each in new)
         return new
 
 
 def trace(
-    everything: Reader,
-    targets: list[Record],
+    everything: RecordReader[AnyRecord],
+    targets: list[AnyRecord],
     *,
     keep_sources: bool = False,
     predecessors: bool = True,
     within: Viewer = EVERYTHING,
-) -> Cascade:
+) -> Cascade[AnyRecord]:
     """`everything` must be on a connection that sees every record and the `derivations` table.
 
     Links are followed wherever they lead. A mere likeness counts only `within` the asker's view.
     """
-    cascade = Cascade()
+    cascade: Cascade[AnyRecord] = Cascade()
     lineage = cascade.take(targets, "asked")
     frontier = lineage
     while frontier:
@@ -66,33 +66,37 @@ def trace(
     return cascade
 
 
-def _successors_in_the_same_words(everything: Reader, records: list[Record]) -> list[Record]:
+def _successors_in_the_same_words(
+    everything: RecordReader[AnyRecord], records: list[AnyRecord]
+) -> list[AnyRecord]:
     wording = {each.superseded_by: loose_form(each.text) for each in records if each.superseded_by}
     return [
         each for each in everything.by_ids(wording) if loose_form(each.text) == wording[each.id]
     ]
 
 
-def _take_derived(everything: Reader, cascade: Cascade, sources: list[Record]) -> None:
+def _take_derived(
+    everything: RecordReader[AnyRecord], cascade: Cascade[AnyRecord], sources: list[AnyRecord]
+) -> None:
     while sources:
         sources = cascade.take(_dependents(everything, sources), "derived")
 
 
-def _dependents(everything: Reader, sources: list[Record]) -> list[Record]:
+def _dependents(everything: RecordReader[AnyRecord], sources: list[AnyRecord]) -> list[AnyRecord]:
     return everything.where(
         f"id IN (SELECT record FROM derivations WHERE source {IN_LIST})",
         as_list(each.id for each in sources),
     )
 
 
-def _source_turns(everything: Reader, records: list[Record]) -> list[Record]:
+def _source_turns(everything: RecordReader[AnyRecord], records: list[AnyRecord]) -> list[AnyRecord]:
     return everything.where(
         f"kind = 'turn' AND id IN (SELECT source FROM derivations WHERE record {IN_LIST})",
         as_list(each.id for each in records),
     )
 
 
-def _wordings(everything: Reader, records: list[Record]) -> set[str]:
+def _wordings(everything: RecordReader[AnyRecord], records: list[AnyRecord]) -> set[str]:
     versions = [
         version
         for record in records
@@ -101,7 +105,9 @@ def _wordings(everything: Reader, records: list[Record]) -> set[str]:
     return {text for each in versions for text in (each.text, each.quote) if text}
 
 
-def _echoes(everything: Reader, records: list[Record], wordings: set[str]) -> list[Record]:
+def _echoes(
+    everything: RecordReader[AnyRecord], records: list[AnyRecord], wordings: set[str]
+) -> list[AnyRecord]:
     """Episodes that say it again, in the conversations where it was said or saved."""
     places = {(each.conversation, each.source) for each in records if each.conversation}
     projects = {each.project for each in records}
@@ -118,7 +124,9 @@ def _echoes(everything: Reader, records: list[Record], wordings: set[str]) -> li
     return echoes_among(nearby, {each.id for each in records}, wordings)
 
 
-def echoes_among(turns: list[Record], known: set[str], wordings: Collection[str]) -> list[Record]:
+def echoes_among(
+    turns: list[AnyRecord], known: set[str], wordings: Collection[str]
+) -> list[AnyRecord]:
     """`turns` are in order. A reply to an echo, or to a `known` turn, needs less to count."""
     found = []
     answering: set[str | None] = set()
@@ -149,7 +157,10 @@ def restates(text: str, wordings: Iterable[str]) -> bool:
 
 
 def _sort_dependents(
-    everything: Reader, cascade: Cascade, turns: list[Record], wordings: set[str]
+    everything: RecordReader[AnyRecord],
+    cascade: Cascade[AnyRecord],
+    turns: list[AnyRecord],
+    wordings: set[str],
 ) -> None:
     """A summary of an erased turn goes. Another fact from it stays, unless it has the words."""
     forgotten = [f" {loose_form(each)}" for each in wordings]

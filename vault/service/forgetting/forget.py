@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vault.model.errors import VaultError
 from vault.model.presentation import Json, present
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.model.scope import EVERYTHING
 from vault.model.text import count_of
 from vault.service.access.projects import require_project
@@ -15,7 +15,7 @@ from vault.service.forgetting.cascade import Cascade, trace
 from vault.service.reading.audit import readers_of
 from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
-from vault.store.reader import Reader
+from vault.store.reader import UnverifiedReader
 
 _LISTED_IN_PREVIEW = 200
 _SEARCHED_FOR_LOOK_ALIKES = 5
@@ -35,11 +35,11 @@ class Selector:
 
 def preview(vault: Vault, selector: Selector) -> Json:
     now = vault.now()
-    with vault.database.read() as connection:
-        cascade = _trace(vault, Reader(connection, vault.sealer, verify=False), selector)
+    with vault.inspecting() as everything:
+        cascade = _trace(vault, everything, selector)
     going = list(cascade.records.values())
     asked = [record for record, why in going if why == "asked"]
-    alike: dict[str, Record] = {}
+    alike: dict[str, RecordView] = {}
     if len(asked) <= _SEARCHED_FOR_LOOK_ALIKES:
         for record in asked:
             embedding = vault.index.embed(record.text, record.speaker)
@@ -58,9 +58,7 @@ def preview(vault: Vault, selector: Selector) -> Json:
 def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: bool = True) -> Json:
     """Without `fingerprint`, the same text may be imported again, as after undoing an import."""
     with vault.change(caller) as change:
-        # A row that was tampered with must still be erasable.
-        change.records = Reader(change.connection, vault.sealer, verify=False)
-        cascade = _trace(vault, change.records, selector)
+        cascade = _trace(vault, change.unverified, selector)
         records = [record for record, _ in cascade.records.values()]
         if any(each.layer == "policy" and each.is_current(change.now) for each in records):
             caller.require_gate("Removing a rule")
@@ -73,7 +71,7 @@ def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: boo
     return receipt
 
 
-def _trace(vault: Vault, everything: Reader, selector: Selector) -> Cascade:
+def _trace(vault: Vault, everything: UnverifiedReader, selector: Selector) -> Cascade[RecordView]:
     # Clearing out an agent or a conversation must not take what others wrote before it.
     return trace(
         everything,
@@ -83,11 +81,11 @@ def _trace(vault: Vault, everything: Reader, selector: Selector) -> Cascade:
     )
 
 
-def _reinstate_survivors(change: Change, erased: list[Record]) -> None:
+def _reinstate_survivors(change: Change, erased: list[RecordView]) -> None:
     """What the erased records had pushed aside is current again, unless something newer stays."""
     by_id = {each.id: each for each in erased}
 
-    def ends_in_erased(record: Record) -> bool:
+    def ends_in_erased(record: RecordView) -> bool:
         for _ in by_id:
             if record.superseded_by not in by_id:
                 break
@@ -98,7 +96,7 @@ def _reinstate_survivors(change: Change, erased: list[Record]) -> None:
         reinstate_predecessors(change, record)
 
 
-def _select(vault: Vault, everything: Reader, selector: Selector) -> list[Record]:
+def _select(vault: Vault, everything: UnverifiedReader, selector: Selector) -> list[RecordView]:
     project = selector.project and require_project(vault, selector.project)
     parts = {
         "conversation = ?": selector.conversation,
@@ -129,7 +127,7 @@ def _select(vault: Vault, everything: Reader, selector: Selector) -> list[Record
     return found
 
 
-def _receipt(vault: Vault, cascade: Cascade, erased: list[str]) -> Json:
+def _receipt(vault: Vault, cascade: Cascade[RecordView], erased: list[str]) -> Json:
     records = [record for record, _ in cascade.records.values()]
     out_of_reach = ["Exports and backups made earlier keep their copies."]
     if vault.home.originals.exists():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from vault.model.presentation import Json, present
-from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, Record, Status
+from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, RecordView, Status
 from vault.model.scope import EVERYTHING
 from vault.model.times import format_time
 from vault.recall.selection import Facets, Selection
@@ -13,7 +13,7 @@ from vault.service.reading.audit import ledger_entries, readers_of
 from vault.service.reading.context import count_waiting
 from vault.service.reading.search import as_it_read, present_hit, with_records
 from vault.service.vault import Vault
-from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, Reader, as_list
+from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, UnverifiedReader, as_list
 
 _SEARCHED = 200
 _CHANGED_SINCE = "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)"
@@ -87,8 +87,7 @@ def list_records(
     condition, values = wanted.condition()
     if query and query.strip():
         return _search(vault, wanted, query, limit or _SEARCHED, cursor or 0)
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
+    with vault.inspecting() as everything:
         records = everything.where(
             f"{condition} AND number < ? ORDER BY number DESC LIMIT ?",
             *values,
@@ -110,8 +109,7 @@ def list_records(
 def describe(vault: Vault, record_id: str) -> Json:
     """Why the vault believes a record, what came of it, and who has been shown it."""
     now = vault.now()
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
+    with vault.inspecting() as everything:
         record = everything.get(record_id)
         sources = everything.by_ids(record.derived_from)
         derived = everything.where(
@@ -119,7 +117,8 @@ def describe(vault: Vault, record_id: str) -> Json:
         )
         changes = everything.where("supersedes = ? AND held AND status = 'proposed'", record.id)
         replaces = everything.by_ids([record.supersedes] if record.supersedes else [])
-        intact = Reader(connection, vault.sealer).find(record.id) is not None
+    with vault.reading() as verified:
+        intact = verified.find(record.id) is not None
     readers = readers_of(vault, {record.id})
     return {
         **present(record, now),
@@ -135,9 +134,8 @@ def describe(vault: Vault, record_id: str) -> Json:
 def history(vault: Vault, record_id: str) -> Json:
     """Every version, oldest first: revisions, predecessors and successors. Then its events."""
     now = vault.now()
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
-        family: dict[str, Record] = {}
+    with vault.inspecting() as everything:
+        family: dict[str, RecordView] = {}
         frontier = [everything.get(record_id)]
         while frontier:
             family.update((each.id, each) for each in frontier)
@@ -150,7 +148,7 @@ def history(vault: Vault, record_id: str) -> Json:
             for record in family.values()
             for each in everything.revisions(record)
         ]
-        events = ledger_entries(connection, f"record {IN_LIST}", [as_list(family)], -1)
+        events = ledger_entries(everything.connection, f"record {IN_LIST}", [as_list(family)], -1)
     versions = sorted([*versions, *family.values()], key=lambda each: each.revision)
     return {"items": [present(each, now) for each in versions], "events": events[::-1]}
 
@@ -176,13 +174,9 @@ def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -
     selection = Selection(facets_only, since=wanted.since, until=wanted.until, as_of=wanted.as_of)
     hits = vault.index.search(query, selection, _SEARCHED, now=now, zone=vault.settings.zone)
     condition, values = wanted.condition()
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
-        matching = connection.execute(
-            f"SELECT number FROM visible WHERE number {IN_LIST} AND {condition}",
-            (as_list(hit.number for hit in hits), *values),
-        )
-        numbers = {number for (number,) in matching}
+    with vault.inspecting() as everything:
+        found = as_list(hit.number for hit in hits)
+        numbers = set(everything.numbers(f"number {IN_LIST} AND {condition}", found, *values))
         hits = [hit for hit in hits if hit.number in numbers]
         page = with_records(everything, hits[offset : offset + limit])
         if wanted.as_of is not None:
@@ -194,7 +188,7 @@ def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -
     }
 
 
-def _total(everything: Reader, wanted: Filter) -> int:
+def _total(everything: UnverifiedReader, wanted: Filter) -> int:
     condition, values = wanted.condition()
     if replace(wanted, kind=None, layer=None, project=None) == Filter():
         query = f"SELECT coalesce(sum(total), 0) FROM tallies WHERE {condition}"

@@ -127,8 +127,8 @@ def _relevant(
 
 
 def count_waiting(vault: Vault, viewer: Viewer) -> int:
-    with vault.database.read_as(viewer) as connection:
-        return int(connection.execute("SELECT count(one) FROM waiting").fetchone()[0])
+    with vault.reading(viewer) as visible:
+        return visible.count_waiting()
 
 
 def _is_relevant(hit: Hit) -> bool:

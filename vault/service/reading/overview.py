@@ -4,13 +4,13 @@ Every query here follows an index and stops early, so a large vault opens as fas
 """
 
 from vault.model.presentation import Json, present
-from vault.model.record import Record
+from vault.model.record import RecordView
 from vault.model.times import format_optional
 from vault.model.trust import precedence
 from vault.service.reading.audit import audit
 from vault.service.vault import Vault
 from vault.store.meta import get_value, set_value
-from vault.store.reader import UNEXPIRED, Reader
+from vault.store.reader import UNEXPIRED, UnverifiedReader
 
 COUNTED_UP_TO = 500
 _SHELVES = ("rules", "profile", "facts", "work")
@@ -37,8 +37,7 @@ def overview(vault: Vault, project: str | None, since: int | None, limit: int) -
     """With a project, its records and the global ones, as an agent working there has them."""
     places = [None, *([project] if project else vault.directory.excluded)]
     now = vault.now()
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
+    with vault.inspecting() as everything:
         result = {name: _shelf(everything, name, places, limit, now) for name in _SHELVES}
         changed = [] if since is None else _changed(everything, since, places)[:COUNTED_UP_TO]
         found = everything.by_numbers(changed[:limit])
@@ -49,8 +48,7 @@ def overview(vault: Vault, project: str | None, since: int | None, limit: int) -
 def inbox(vault: Vault, limit: int) -> Json:
     """`waiting` has no effect until the owner decides. `unconfirmed` is already in use."""
     result = {}
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
+    with vault.inspecting() as everything:
         for name, condition, order in (
             ("waiting", _WAITING, "+number"),  # The plus makes SQLite use the smaller index.
             ("unconfirmed", _UNCONFIRMED, "number"),
@@ -63,8 +61,7 @@ def inbox(vault: Vault, limit: int) -> Json:
 
 def turns_around(vault: Vault, record_id: str) -> Json:
     """A turn with its neighbours in the conversation, in order."""
-    with vault.database.read() as connection:
-        everything = Reader(connection, vault.sealer, verify=False)
+    with vault.inspecting() as everything:
         turn = everything.get(record_id)
         before, after = (
             everything.where(
@@ -82,14 +79,16 @@ def turns_around(vault: Vault, record_id: str) -> Json:
 def trail(vault: Vault, agent: str | None, limit: int) -> Json:
     """The audit trail, and the records that it names. Those that were erased are absent."""
     items = audit(vault, agent, limit)["items"]
-    with vault.reading(verify=False) as everything:
+    with vault.inspecting() as everything:
         named = everything.by_ids({each["record"] for each in items if each["record"]})
     return {"items": items, "records": {each.id: present(each, vault.now()) for each in named}}
 
 
-def _shelf(everything: Reader, name: str, places: list[str | None], limit: int, now: int) -> Json:
+def _shelf(
+    everything: UnverifiedReader, name: str, places: list[str | None], limit: int, now: int
+) -> Json:
     condition = f"shelf = ? AND project IS ? AND {UNEXPIRED}"
-    records: list[Record] = []
+    records: list[RecordView] = []
     total = 0
     for place in places:
         order = "ORDER BY confirmed DESC, number DESC LIMIT ?"
@@ -98,7 +97,7 @@ def _shelf(everything: Reader, name: str, places: list[str | None], limit: int, 
     return _part(sorted(records, key=precedence, reverse=True)[:limit], total, now, COUNTED_UP_TO)
 
 
-def _changed(everything: Reader, since: int, places: list[str | None]) -> list[int]:
+def _changed(everything: UnverifiedReader, since: int, places: list[str | None]) -> list[int]:
     """What anyone but the owner changed, newest first. Conversations are not news."""
     rows = everything.connection.execute(
         "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
@@ -111,7 +110,7 @@ def _changed(everything: Reader, since: int, places: list[str | None]) -> list[i
     return list(dict.fromkeys(number for number, project in rows if project in places))
 
 
-def _part(records: list[Record], total: int, now: int, most: int) -> Json:
+def _part(records: list[RecordView], total: int, now: int, most: int) -> Json:
     """With `more`, counting stopped at `total`."""
     items = [present(each, now) for each in records]
     return {"items": items, "total": total, "more": total >= most}

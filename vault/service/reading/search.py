@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 from vault.model.presentation import Json, present
-from vault.model.record import LIVE_STATUSES, STATE_KINDS, Kind, Record
+from vault.model.record import LIVE_STATUSES, STATE_KINDS, AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
 from vault.recall.index import Embedding, Hit
 from vault.recall.selection import Facets, Selection
 from vault.service.caller import Caller
 from vault.service.vault import Vault
-from vault.store.reader import IN_LIST, WAS_IN_USE, Reader, as_list
+from vault.store.reader import IN_LIST, WAS_IN_USE, RecordReader, as_list
 
 _LOOK_ALIKES = 3
 
@@ -73,12 +73,9 @@ def _search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hi
 
 def _in_use_at(vault: Vault, hits: list[Hit], moment: int) -> list[Hit]:
     """A record's own times do not show when it lay held, or ended before it was restored."""
-    with vault.database.read() as connection:
-        rows = connection.execute(
-            f"SELECT number FROM visible WHERE number {IN_LIST} AND {WAS_IN_USE}",
-            (as_list(hit.number for hit in hits), moment),
-        )
-        numbers = {number for (number,) in rows}
+    found = as_list(hit.number for hit in hits)
+    with vault.inspecting() as everything:
+        numbers = set(everything.numbers(f"number {IN_LIST} AND {WAS_IN_USE}", found, moment))
     return [hit for hit in hits if hit.number in numbers]
 
 
@@ -92,8 +89,11 @@ def recall(vault: Vault, caller: Caller, query: Query) -> Json:
     return result
 
 
-def get(vault: Vault, caller: Caller, record_id: str) -> Record:
-    with vault.reading(caller.reach, verify=not caller.is_owner) as visible:
+def get(vault: Vault, caller: Caller, record_id: str) -> RecordView:
+    if caller.is_owner:
+        with vault.inspecting() as everything:
+            return everything.seen_by(caller.reach).get(record_id)
+    with vault.reading(caller.reach) as visible:
         record = visible.get(record_id)
     note_shown(vault, caller, "get", [record])
     return record
@@ -102,7 +102,7 @@ def get(vault: Vault, caller: Caller, record_id: str) -> Record:
 def look_alikes(
     vault: Vault,
     viewer: Viewer,
-    record: Record,
+    record: RecordView,
     embedding: Embedding | None,
     kinds: frozenset[Kind] | None = STATE_KINDS,
     limit: int = _LOOK_ALIKES,
@@ -117,12 +117,12 @@ def look_alikes(
         return [each for each, _ in with_records(visible, hits) if each.is_current(now)]
 
 
-def with_records(visible: Reader, hits: list[Hit]) -> list[tuple[Record, Hit]]:
+def with_records(visible: RecordReader[AnyRecord], hits: list[Hit]) -> list[tuple[AnyRecord, Hit]]:
     records = visible.by_numbers([hit.number for hit in hits])
     return [(records[hit.number], hit) for hit in hits if hit.number in records]
 
 
-def as_it_read(visible: Reader, record: Record, moment: int) -> Record:
+def as_it_read(visible: RecordReader[AnyRecord], record: AnyRecord, moment: int) -> AnyRecord:
     """The record in the revision that was current at `moment`."""
     if record.revised_at <= moment or record.parent_revision is None:
         return record
@@ -133,7 +133,7 @@ def as_it_read(visible: Reader, record: Record, moment: int) -> Record:
     return replace(then[-1], status="superseded")
 
 
-def present_hit(record: Record, hit: Hit, now: int) -> Json:
+def present_hit(record: RecordView, hit: Hit, now: int) -> Json:
     item = present(record, now)
     item["score"] = round(hit.score, 4)
     if hit.passage is not None:

@@ -114,7 +114,7 @@ def _vouch_afresh(connection: Connection, sealer: Sealer, ledger: Ledger) -> Jso
 
 def _readable(row: Row) -> Record | None:
     with suppress(TypeError, ValueError):
-        record = to_record(row)
+        record = to_record(row, Record)
         times = (record.created_at, record.occurred_at, record.revised_at, record.deadline or 0)
         if (
             record.kind in KINDS

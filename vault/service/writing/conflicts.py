@@ -71,11 +71,12 @@ def earlier_reading(change: Change, caller: Caller, new: Record) -> Record | Non
 
 
 def find_rejected(change: Change, caller: Caller, new: Record) -> Record | None:
-    with change.seen_by(caller.reach):
-        rows = change.connection.execute(
+    with change.seen_by(caller.reach) as visible:
+        rows = visible.rows(
             f"SELECT id FROM rejected WHERE {_SAME_TEXT} AND (project IS NULL OR project IS ?)",
-            (text_hash(new.text), caller.project),
-        ).fetchall()
+            text_hash(new.text),
+            caller.project,
+        )
     rejected = change.records.by_ids(record_id for (record_id,) in rows) if rows else []
     wording = loose_form(new.text)
     for record in rejected:
