@@ -7,7 +7,7 @@ Kind = Literal[
     "instruction", "constraint", "identity", "approval",
     "preference", "personal", "relationship", "correction",
     "fact", "goal", "decision", "task", "milestone", "handoff",
-    "event", "turn", "summary",
+    "event", "turn", "summary", "lesson",
     "scratch",
 ]  # fmt: skip
 Status = Literal[
