@@ -20,6 +20,7 @@ from vault.server.methods import (
     memory,
     model,
     records,
+    timeline,
     visits,
 )
 from vault.server.registry import Api
@@ -28,7 +29,7 @@ from vault.service.change import Change
 
 _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
-    visits, bundles, folder_sync, importers, mirror,
+    timeline, visits, bundles, folder_sync, importers, mirror,
 )  # fmt: skip
 
 

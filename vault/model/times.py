@@ -32,6 +32,22 @@ def format_optional(instant: int | None) -> str | None:
     return None if instant is None else format_time(instant)
 
 
+def local_date(instant: int, zone: tzinfo) -> str:
+    try:
+        return to_datetime(instant).astimezone(zone).date().isoformat()
+    except OverflowError:  # The first or last day of the calendar.
+        return format_time(instant)[:10]
+
+
+def day_around(instant: int, zone: tzinfo) -> tuple[int, int]:
+    """The first instant of its day in `zone`, and that of the next day."""
+    try:
+        midnight = datetime.combine(to_datetime(instant).astimezone(zone), time(), zone)
+        return min(instant, to_instant(midnight)), to_instant(midnight + timedelta(days=1))
+    except OverflowError:
+        return instant // DAY * DAY, instant // DAY * DAY + DAY
+
+
 def parse_time(text: str, zone: tzinfo = UTC, *, end_of_day: bool = False) -> int:
     """Read a time or a date. One with no offset is in `zone`.
 
