@@ -1,17 +1,15 @@
 """`state.*` for any agent, and the owner's methods behind `export` and the import of a bundle."""
 
 import base64
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from sync.bundle.contents import TOMBSTONES_AT_ONCE, VaultFacts, from_json
-from sync.bundle.daemon import outflow
+from sync.bundle.daemon import export_pages
 from sync.bundle.daemon.foreign import ForeignImport
 from sync.bundle.daemon.proposals import propose
 from sync.bundle.daemon.restoring import restore
-from sync.bundle.daemon.tally import Tally
 from sync.state.fields import Count, validated
 from sync.state.projects import follow_projects
 from sync.state.records import load_record
@@ -22,7 +20,6 @@ from vault.model.presentation import Json
 from vault.server.params import Label, Params, Text, decode_base64
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project, require_project
-from vault.service.change import Change
 from vault.store.meta import LAST_BACKUP, set_value
 
 API = Api()
@@ -94,7 +91,7 @@ def state_export(call: Call, params: StateExport) -> Json:
         raise VaultError(
             "invalid", "`cursor` must be that of the page before. Leave it out to start again."
         )
-    page = outflow.visible_page(call.vault, call.caller, cursor.removeprefix(_CURSOR))
+    page = export_pages.visible_page(call.vault, call.caller, cursor.removeprefix(_CURSOR))
     return {**page, "cursor": page["cursor"] and _CURSOR + page["cursor"]}
 
 
@@ -105,17 +102,17 @@ def state_import(call: Call, params: StateImport) -> Json:
 
 @API.for_owner("export.records", gate=_EXPORTING)
 def export_records(call: Call, params: RecordsPage) -> Json:
-    return outflow.chosen_page(call.vault, _choice(call, params), params.cursor)
+    return export_pages.chosen_page(call.vault, _choice(call, params), params.cursor)
 
 
 @API.for_owner("export.catch_up", gate=_EXPORTING)
 def export_catch_up(call: Call, params: CatchUp) -> Json:
-    return outflow.catch_up(call.vault, _choice(call, params), params.after)
+    return export_pages.catch_up(call.vault, _choice(call, params), params.after)
 
 
 @API.for_owner("export.events", gate=_EXPORTING)
 def export_events(call: Call, params: EventsPage) -> Json:
-    return outflow.events_page(call.vault, params.after, params.until)
+    return export_pages.events_page(call.vault, params.after, params.until)
 
 
 @API.for_owner("export.attachment", gate=_EXPORTING)
@@ -159,39 +156,19 @@ def bundle_import(call: Call, params: Part) -> Json:
     else:
         project = enter_project(call.vault, params.project).name
 
-    def work(change: Change) -> Tally:
+    # A dry run is the real import, rolled back, and so no estimate of it.
+    with call.vault.change(call.caller, dry_run=params.dry_run) as change:
         if params.own:
-            return restore(change, entries, stones, events, facts, staged.get)
-        return ForeignImport(change, project, staged.get).take(entries, stones)
-
-    tally, out_of_reach = _carry_out(call, work, dry_run=params.dry_run)
+            counts = restore(change, entries, stones, events, facts, staged.get)
+        else:
+            counts = ForeignImport(change, project, staged.get).take(entries, stones)
     if not params.dry_run:
-        follow_projects(call.vault, call.caller, tally.relinked)
-    return {**tally.as_json(), "out_of_reach": out_of_reach}
+        follow_projects(call.vault, call.caller, counts.relinked)
+    return {**counts.as_json(), "out_of_reach": change.out_of_reach}
 
 
-class _Rehearsed(Exception):
-    """Rolls a dry run back, so that a preview is the real import and no estimate of it."""
-
-    def __init__(self, tally: Tally) -> None:
-        self.tally = tally
-
-
-def _carry_out(
-    call: Call, work: Callable[[Change], Tally], *, dry_run: bool
-) -> tuple[Tally, list[str]]:
-    try:
-        with call.vault.change(call.caller) as change:
-            tally = work(change)
-            if dry_run:
-                raise _Rehearsed(tally)
-    except _Rehearsed as rehearsal:
-        return rehearsal.tally, []
-    return tally, change.out_of_reach
-
-
-def _choice(call: Call, params: Chosen) -> outflow.Choice:
+def _choice(call: Call, params: Chosen) -> export_pages.Choice:
     if params.projects is None:
-        return outflow.Choice(None, with_global=True)
+        return export_pages.Choice(None, with_global=True)
     names = sorted({require_project(call.vault, each) for each in params.projects})
-    return outflow.Choice(names, params.with_global)
+    return export_pages.Choice(names, params.with_global)

@@ -37,13 +37,17 @@ class Undo(Params):
 
 @API.for_owner("import.preview")
 def preview(call: Call, params: Preview) -> Json:
-    return {"items": [fate.as_json() for fate in intake.preview(call.vault, params.items)]}
+    return {
+        "items": [
+            result.as_json() for result in intake.take(call.vault, call.caller, params.items, None)
+        ]
+    }
 
 
 @API.for_owner("import.add")
 def add(call: Call, params: Add) -> Json:
-    fates = intake.add(call.vault, call.caller, params.id, params.items, confirm=params.confirm)
-    return {"items": [fate.as_json() for fate in fates]}
+    results = intake.take(call.vault, call.caller, params.items, params.id, params.confirm)
+    return {"items": [result.as_json() for result in results]}
 
 
 @API.for_owner("import.lines")

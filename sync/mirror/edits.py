@@ -16,8 +16,9 @@ from vault.model.times import HOUR, parse_time
 from vault.service.caller import importer
 from vault.service.change import Change
 from vault.service.writing import conflicts
+from vault.service.writing.plan import apply
 from vault.service.writing.update import Update, apply_update
-from vault.service.writing.write_path import write
+from vault.service.writing.write_path import decide
 from vault.store.tombstones import is_buried
 
 MIRROR = importer("mirror")
@@ -37,7 +38,7 @@ class Edits:
     def propose(self, lines: Sequence[Line]) -> dict[str, str]:
         """Returns the revisions that the file now stands for."""
         named = {*self._before, *(line.id for line in lines if line.id)}
-        records = {each.id: each for each in self._change.records.by_ids(named)}
+        records = {record.id: record for record in self._change.records.by_ids(named)}
         present = {
             line.id for line in lines if self._is_unchanged(line, records.get(line.id or ""))
         }
@@ -64,7 +65,7 @@ class Edits:
         if lines or len(self._before) == 1:
             for record_id in self._before.keys() - present:
                 self._remove(records.get(record_id))
-        return {each: revision for each, revision in self._before.items() if each in present}
+        return {kept: revision for kept, revision in self._before.items() if kept in present}
 
     def _is_unchanged(self, line: Line, record: Record | None) -> bool:
         if record is None:
@@ -73,8 +74,8 @@ class Edits:
             return True
         written = self._before.get(record.id)
         return record.parent_revision is not None and any(
-            written in (None, each.revision) and reads_as(line, each.text)
-            for each in self._change.records.revisions(record)
+            written in (None, version.revision) and reads_as(line, version.text)
+            for version in self._change.records.revisions(record)
         )
 
     def _add(self, line: Line, instead_of: Record | None = None) -> None:
@@ -115,8 +116,6 @@ class Edits:
             self._change.move(record, "request_forget", forget_requested=True)
 
     def _write(self, draft: Draft, project: str | None) -> Record | None:
-        if self._change.vault.fingerprints.matches(self._change.connection, draft.text):
-            return None
         self._proposals += 1
         if self._proposals > limits.BATCH_ITEMS:
             raise VaultError(
@@ -124,7 +123,9 @@ class Edits:
                 f"It has more than {limits.BATCH_ITEMS:,} new lines. Move them to another file, "
                 "and use `memvault import`.",
             )
-        return write(self._change, MIRROR.in_project(project), draft).record
+        caller = MIRROR.in_project(project)
+        done = apply(self._change, caller, decide(self._change, caller, draft))
+        return done.record if done.is_accepted or done.outcome == "duplicate" else None
 
     def _project_of(self, line: Line) -> str | None:
         known = self._change.vault.directory.excluded

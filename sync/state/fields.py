@@ -16,6 +16,7 @@ from pydantic import (
 )
 
 from vault.model import limits
+from vault.model.draft import as_measured
 from vault.model.errors import VaultError
 from vault.model.text import one_line, require_label, require_text
 from vault.model.times import format_time, parse_time
@@ -43,11 +44,13 @@ def _instant(value: Any) -> int:
 
 
 def _text(value: str, info: ValidationInfo) -> str:
-    return require_text(value, info.field_name or "text")
+    require_text(as_measured(value), info.field_name or "text")
+    return value
 
 
 def _label(value: str, info: ValidationInfo) -> str:
-    return require_label(value, info.field_name or "label")
+    require_label(as_measured(value), info.field_name or "label")
+    return value
 
 
 def _length(most: int) -> WithJsonSchema:

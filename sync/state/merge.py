@@ -1,7 +1,7 @@
 """Merge another vault's state into this one. Neither order nor repetition changes the result."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -10,8 +10,8 @@ from sync.state.join import is_same, join
 from sync.state.records import Entry
 from sync.state.rivals import as_written
 from sync.state.shapes import DeviceKey, Fingerprint, FingerprintKey, ProjectIdentity, Tombstone
-from vault.model.record import Record
-from vault.model.secrets import find_secrets, mask_secrets
+from vault.model.draft import screened
+from vault.model.secrets import find_secrets
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
 from vault.store.ledger import Event, device_id, insert_event
@@ -134,7 +134,7 @@ def _merge_entry(
         if is_same(ours, theirs):
             return "unchanged"
     joined = join(ours, theirs) if ours else Entry(as_written(theirs.record), theirs.revisions)
-    joined = Entry(_masked(joined.record), tuple(map(_masked, joined.revisions)))
+    joined = Entry(screened(joined.record), tuple(map(screened, joined.revisions)))
     joined = forks.without_forgotten(change.connection, joined)
     if ours is not None and is_same(ours, joined):
         return "unchanged"
@@ -156,22 +156,6 @@ def _merge_entry(
 
 def _attached(entry: Entry) -> set[str]:
     return {file.sha256 for each in (entry.record, *entry.revisions) for file in each.attachments}
-
-
-def _masked(record: Record) -> Record:
-    texts = {
-        name: text
-        for name in ("text", "quote", "key", "speaker", "conversation")
-        if (text := getattr(record, name)) is not None
-    }
-    if not _has_secret([*texts.values(), *record.tags]):
-        return record
-    masked = {name: mask_secrets(text) for name, text in texts.items()}
-    return replace(record, **masked, tags=tuple(dict.fromkeys(map(mask_secrets, record.tags))))  # type: ignore[arg-type]
-
-
-def _has_secret(texts: Iterable[str]) -> bool:
-    return any(map(find_secrets, texts))
 
 
 def _merge_events(change: Change, state: State, outcome: Outcome) -> None:

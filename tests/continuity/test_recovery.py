@@ -35,7 +35,7 @@ def test_a_record_says_why_it_is_believed(ada, bob, owner):
     written = ada.remember("The barn roof was red.", quote="The barn roof was red.")
     bob.recall("barn")
     story = owner.call("show", id=written["id"][:6])
-    assert (story["source"], story["origin"], story["policy_version"]) == ("ada", "user_stated", 1)
+    assert (story["source"], story["origin"], story["policy_version"]) == ("ada", "user_stated", 2)
     assert [each["id"] for each in story["sources"]] == [turn]
     assert [each["agent"] for each in story["read_by"]] == ["bob"]
 
@@ -109,7 +109,7 @@ def test_a_refused_request_stays_refused_and_leaves_the_task_in_good_standing(ad
 def test_a_confirmed_fact_cannot_be_made_to_vanish_unnoticed(vault, ada, owner):
     fact = owner.remember("The office is in Leeds")
     user_says(ada, "Good morning.")
-    ada.forget(ada.remember("x", quote="Good morning.", replaces=fact["id"])["id"])
+    ada.forget(ada.remember("Good morning.", quote="Good morning.", replaces=fact["id"])["id"])
     assert fact["id"] in [each["id"] for each in vault.records(inbox=True)]
     owner.call("restore", ids=[fact["id"]])
     assert briefed(ada) == {"The office is in Leeds": "evidence"}

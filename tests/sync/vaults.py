@@ -18,9 +18,9 @@ from vault.model.draft import Draft
 from vault.service.caller import THE_OWNER, Caller
 from vault.service.creation import create_vault
 from vault.service.deciding import decisions
+from vault.service.deciding.edit import Edit, apply_edit
 from vault.service.forgetting import forget
 from vault.service.writing import write_path
-from vault.service.writing.edit import Edit, apply_edit
 from vault.store.verification import verify_ledger
 
 OWNER = replace(THE_OWNER, passed_gate=True)

@@ -1,4 +1,4 @@
-"""What a writer asks to store, and the checks that it must pass from any door."""
+"""What a writer asks to store, and the checks for limits and secrets that every record passes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -7,10 +7,14 @@ from typing import Any
 
 from vault.model import limits
 from vault.model.errors import VaultError
-from vault.model.record import Kind, Origin, Sensitivity
+from vault.model.record import Kind, Origin, Record, Sensitivity
 from vault.model.scope import Scope
+from vault.model.secret_patterns import MASK
 from vault.model.secrets import find_secrets, mask_secrets
 from vault.model.text import require_agent_name, require_label, require_text
+
+_TEXTS = ("text", "quote")
+_LABELS = ("key", "speaker", "conversation")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,49 +50,57 @@ class Draft:
 
 
 def validate(draft: Draft) -> None:
-    require_text(draft.text)
-    if draft.quote is not None:
-        require_text(draft.quote, "quote")
-    if len(draft.tags) > limits.TAGS:
-        raise VaultError("too_large", f"A record takes at most {limits.TAGS} tags. Drop some.")
+    """Refuse a malformed or oversized request before any work is spent on it."""
+    _require_limits(draft)
     if len(draft.derived_from) > limits.BATCH_ITEMS:
         raise VaultError(
             "too_large", f"`derived_from` takes at most {limits.BATCH_ITEMS:,} ids. Drop some."
         )
-    for name, label in _labels(draft):
-        require_label(label, name)
     if draft.for_agent is not None:
         require_agent_name(draft.for_agent)
     if draft.confidence is not None and not 0 <= draft.confidence <= 1:
         raise VaultError("invalid", "`confidence` must be a number from 0 to 1.")
-    for name, content in draft.files:
-        if PurePath(name).name != name or name == "..":
+    for name, _ in draft.files:
+        if PurePath(require_label(name, "attachment name")).name != name or name == "..":
             raise VaultError("invalid", "An attachment's name must be a file name, not a path.")
-        if len(content) > limits.ATTACHMENT_BYTES:
-            raise VaultError(
-                "too_large", f"The attachment {name!r} is over the limit of 10 MiB. Shrink it."
-            )
 
 
-def screen(draft: Draft, *, mask: bool) -> Draft:
-    """Refuse anything that looks like a credential or, for history and imports, mask it."""
-    if not mask:
-        refuse_secrets(draft.text, "text")
-        for name, label in _labels(draft):
-            refuse_secrets(label, name)
-    masked = replace(
-        draft,
-        text=mask_secrets(draft.text) if mask else draft.text,
-        quote=draft.quote and mask_secrets(draft.quote),
-        key=draft.key and mask_secrets(draft.key),
-        speaker=draft.speaker and mask_secrets(draft.speaker),
-        conversation=draft.conversation and mask_secrets(draft.conversation),
-        tags=tuple(dict.fromkeys(mask_secrets(tag) for tag in draft.tags)),
-    )
-    for name, content in draft.files:
-        if b"\0" not in content[:1024]:
-            refuse_secrets(content.decode(errors="replace"), f"attachment {name}")
-    return masked
+def screened(record: Record, before: Record | None = None, *, refuse: bool = False) -> Record:
+    """Check the limits, and mask credentials in whatever differs from `before`.
+
+    With `refuse`, a credential is an error instead, except in a quote: the user chose those words.
+    """
+    _require_limits(record)
+
+    def clean(value: str, name: str) -> str:
+        if refuse and name != "quote":
+            refuse_secrets(value, name)
+            return value
+        return mask_secrets(value)
+
+    masked: dict[str, Any] = {}
+    for name in (*_TEXTS, *_LABELS, "tags"):
+        value = getattr(record, name)
+        if not value or (before is not None and value == getattr(before, name)):
+            continue
+        if name == "tags":
+            cleaned: object = tuple(dict.fromkeys(clean(tag, name) for tag in value))
+        else:
+            cleaned = clean(value, name)
+        if cleaned != value:
+            masked[name] = cleaned
+    return replace(record, **masked) if masked else record
+
+
+def screen_attachment(name: str, content: bytes) -> None:
+    """A file cannot be masked, so one that holds a credential is refused."""
+    if len(content) > limits.ATTACHMENT_BYTES:
+        raise VaultError(
+            "too_large", f"The attachment {name!r} is over the limit of 10 MiB. Shrink it."
+        )
+    refuse_secrets(name, "attachment name")
+    if b"\0" not in content[:1024]:
+        refuse_secrets(content.decode(errors="replace"), f"attachment {name}")
 
 
 def refuse_secrets(text: str, field: str) -> None:
@@ -100,10 +112,16 @@ def refuse_secrets(text: str, field: str) -> None:
         )
 
 
-def _labels(draft: Draft) -> list[tuple[str, str]]:
-    named = [("key", draft.key), ("speaker", draft.speaker), ("conversation", draft.conversation)]
-    return [
-        *((name, label) for name, label in named if label is not None),
-        *(("tags", tag) for tag in draft.tags),
-        *(("attachment name", name) for name, _ in draft.files),
-    ]
+def as_measured(text: str) -> str:
+    """A mask can be longer than what it hides, so limits count it as one character."""
+    return text.replace(MASK, "*")
+
+
+def _require_limits(words: Draft | Record) -> None:
+    for name in (*_TEXTS, *_LABELS):
+        if (value := getattr(words, name)) is not None:
+            (require_text if name in _TEXTS else require_label)(as_measured(value), name)
+    if len(words.tags) > limits.TAGS:
+        raise VaultError("too_large", f"A record takes at most {limits.TAGS} tags. Drop some.")
+    for tag in words.tags:
+        require_label(as_measured(tag), "tags")

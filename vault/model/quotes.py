@@ -74,12 +74,14 @@ def is_quoted_in(quote: str, turn_text: str) -> bool:
     return any(wanted.strip() and wanted in said for wanted in map(_comparable, {quote, unwrapped}))
 
 
-def says_no_more(text: str, quote: str) -> bool:
+def says_no_more(text: str, quote: str | None) -> bool:
     """Whether the text is the quote, or sentences of it, give or take grammar and person.
 
     Words may be neither added, dropped nor reordered. No list of negations and conditions is
     complete, and "tea over coffee" has the same words as "coffee over tea".
     """
+    if quote is None or quote == text:
+        return quote == text
     claimed = _content(text)
     if not claimed or ("?" in quote) != ("?" in text):
         return False

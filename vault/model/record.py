@@ -109,8 +109,7 @@ class RecordView:
     @property
     def stated(self) -> bool:
         """Whether the text says no more than the user's verified quote."""
-        quote = self.quote
-        return quote is not None and (quote == self.text or says_no_more(self.text, quote))
+        return says_no_more(self.text, self.quote)
 
     @property
     def layer(self) -> Layer:

@@ -1,11 +1,12 @@
 """One transaction. Records change only through it, so none changes without its ledger event."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from vault.model.draft import screen_attachment, screened
 from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.scope import Viewer
 from vault.model.transitions import Action, require_transition
@@ -83,8 +84,10 @@ class Change:
             self.caller = outer
 
     def add(
-        self, record: Record, embedding: Embedding | None = None, files: Iterable[bytes] = ()
+        self, record: Record, embedding: Embedding | None = None, files: Sequence[bytes] = ()
     ) -> Record:
+        for attachment, content in zip(record.attachments, files, strict=True):
+            screen_attachment(attachment.name, content)
         stamp = self.chain.stamp()
         record = replace(
             record,
@@ -134,7 +137,7 @@ class Change:
         """Store a record that another vault stamped, with its stamps as they are."""
         for revision in revisions:
             self.chain.observe(revision.revision)
-            writer.save_revision(self.connection, self.vault.sealer, revision)
+            writer.save_revision(self.connection, self.vault.sealer, screened(revision))
         writer.save_attachments(self.connection, record.id, files)
         self.chain.observe(max(record.revision, record.standing_stamp))
         return self._save(before, record, "merge", self.chain.stamp())
@@ -174,6 +177,8 @@ class Change:
     ) -> Record:
         if not isinstance(record, Record):
             raise TypeError("an unverified row must not be sealed again")
+        # The last step before the row, so that no way in can skip it.
+        record = screened(record, before)
         self.ensure_project(record.project)
         record, digest = writer.save_record(self.connection, self.vault.sealer, before, record)
         self.chain.append(

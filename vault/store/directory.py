@@ -36,3 +36,8 @@ def move_project(connection: Connection, old: str, new: str, *, is_rename: bool)
             execute(
                 "UPDATE mirrors SET projects = ? WHERE folder = ?", (json.dumps(projects), folder)
             )
+
+
+def add_excluded_project(connection: Connection, name: str) -> None:
+    """Does nothing if the project is already here."""
+    connection.execute("INSERT OR IGNORE INTO projects VALUES (?, TRUE)", (name,))

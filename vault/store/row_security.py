@@ -64,8 +64,6 @@ _VIEWS = {
     "visible_attachments": "SELECT * FROM attachments WHERE EXISTS "
     "(SELECT 1 FROM visible WHERE id = attachments.record)",
 }
-# Only for the writer: what was rejected must not be proposed again, though no agent may read it.
-_REJECTED = f"SELECT r.* FROM records AS r WHERE r.status = 'rejected' AND {_IN_SCOPE}"
 
 
 class ScopedConnection:
@@ -85,8 +83,6 @@ class ScopedConnection:
             connection.execute(f"CREATE TEMP VIEW {name} AS {query}")
         if confined:
             connection.set_authorizer(_authorize)
-        else:
-            connection.execute(f"CREATE TEMP VIEW rejected AS {_REJECTED}")
 
     def freeze(self) -> None:
         """Read one moment's state from here to the end of the loan."""

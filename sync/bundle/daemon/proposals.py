@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sync.bundle.daemon.tally import Fate, Tally
+from sync.bundle.daemon.counts import ImportCounts, ImportOutcome
 from sync.state.records import load_record
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
@@ -15,7 +15,8 @@ from vault.server.params import without_nulls
 from vault.service.caller import Caller, importer
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
-from vault.service.writing.write_path import write
+from vault.service.writing.plan import apply
+from vault.service.writing.write_path import decide
 from vault.store.rows import text_hash
 from vault.store.tombstones import is_buried
 
@@ -27,17 +28,16 @@ def propose(vault: Vault, caller: Caller, given: Sequence[Json]) -> Json:
     """All or nothing. New records get new ids: keeping one would show whether it is taken."""
     caller.require_write()
     writer = importer("state", caller.project) if caller.is_owner else caller
-    records = [_loaded(position, each, vault.now()) for position, each in enumerate(given)]
-    tally = Tally()
+    records = [_loaded(position, fields, vault.now()) for position, fields in enumerate(given)]
     with vault.change(writer) as change:
         proposing = _Proposing(change, writer)
         for record, fields in zip(records, given, strict=True):
             is_dated = bool(fields.get("occurred_at") or fields.get("created_at"))
-            tally.fates[proposing.fate(record, is_dated=is_dated)] += 1
-    counts = tally.as_json()
+            proposing.counts.outcomes[proposing.take(record, is_dated=is_dated)] += 1
+    counts = proposing.counts.as_json()
     return {
         **{name: counts[name] for name in ("added", "skipped", "held", "reasons")},
-        "ids": [proposing.new_ids.get(each.id) for each in records],
+        "ids": [proposing.new_ids.get(record.id) for record in records],
     }
 
 
@@ -56,8 +56,9 @@ class _Proposing:
         self._change = change
         self._caller = caller
         self.new_ids: dict[str, str] = {}
+        self.counts = ImportCounts()
 
-    def fate(self, record: Record, *, is_dated: bool) -> Fate:
+    def take(self, record: Record, *, is_dated: bool) -> ImportOutcome:
         change = self._change
         if record.kind in ("approval", "scratch"):
             return record.kind
@@ -69,31 +70,24 @@ class _Proposing:
         draft = self._draft(record, is_dated)
         if self._is_here(record, draft):
             return "unchanged"
-        if self._was_forgotten(record):
+        if is_buried(change.connection, record.id):
             return "forgotten"
         try:
-            written = write(change, self._caller, draft)
+            plan = decide(change, self._caller, draft)
         except VaultError as error:
-            if error.code != "secret_detected" and error.reason != "echo":
+            if error.code != "secret_detected":
                 raise
-            return "duplicate" if error.reason == "echo" else "secret"
-        if written.outcome == "duplicate":
-            return "rejected" if "rejected_before" in written.remarks else "duplicate"
-        self.new_ids[record.id] = written.record.id
-        return "held" if written.record.held else "added"
-
-    def _was_forgotten(self, record: Record) -> bool:
-        connection = self._change.connection
-        # An agent is not told that it guessed a forgotten text. The write path holds that.
-        by_text = self._caller.party != "agent"
-        return is_buried(connection, record.id) or (
-            by_text and self._change.vault.fingerprints.matches(connection, record.text)
-        )
+            return "secret"
+        stored = apply(change, self._caller, plan).record
+        if not plan.is_accepted:
+            return "duplicate" if plan.outcome == "echo" else plan.outcome
+        self.new_ids[record.id] = stored.id
+        return self.counts.created(stored)
 
     def _draft(self, record: Record, is_dated: bool) -> Draft:
-        with self._change.seen_by(self._caller.reach) as visible:
-            sources = visible.by_ids(self.new_ids.get(each, each) for each in record.derived_from)
-            old = visible.find(record.supersedes) if record.supersedes else None
+        visible = self._change.records.seen_by(self._caller.reach)
+        sources = visible.by_ids(self.new_ids.get(source, source) for source in record.derived_from)
+        old = visible.find(record.supersedes) if record.supersedes else None
         draft = Draft(
             text=record.text,
             kind=record.kind,
@@ -107,7 +101,7 @@ class _Proposing:
             speaker=record.speaker,
             conversation=record.conversation
             or (_NO_CONVERSATION if record.kind == "turn" else None),
-            derived_from=tuple(each.id for each in sources),
+            derived_from=tuple(source.id for source in sources),
             tags=record.tags,
             for_agent=record.for_agent,
             hold_because="it was held where it came from" if record.held else None,
@@ -119,24 +113,24 @@ class _Proposing:
 
     def _is_here(self, record: Record, draft: Draft) -> bool:
         """Also what the write path would store twice: turns, and values that have since ended."""
-        with self._change.seen_by(self._caller.reach) as visible:
-            if visible.count("id = ?", record.id):
-                return True
-            narrowed, value = (
-                ("conversation = ?", draft.conversation)
-                if record.kind == "turn"
-                else ("kind != 'turn' AND text_hash = ?", text_hash(mask_secrets(record.text)))
+        visible = self._change.records.seen_by(self._caller.reach)
+        if visible.count("id = ?", record.id):
+            return True
+        narrowed, value = (
+            ("conversation = ?", draft.conversation)
+            if record.kind == "turn"
+            else ("kind != 'turn' AND text_hash = ?", text_hash(mask_secrets(record.text)))
+        )
+        return (
+            visible.count(
+                f"{narrowed} AND kind = ? AND text = ? AND speaker IS ? AND source = ? "
+                "AND occurred_at = coalesce(?, occurred_at)",
+                value,
+                record.kind,
+                mask_secrets(record.text),
+                record.speaker,
+                self._caller.name,
+                draft.occurred_at,
             )
-            return (
-                visible.count(
-                    f"{narrowed} AND kind = ? AND text = ? AND speaker IS ? AND source = ? "
-                    "AND occurred_at = coalesce(?, occurred_at)",
-                    value,
-                    record.kind,
-                    mask_secrets(record.text),
-                    record.speaker,
-                    self._caller.name,
-                    draft.occurred_at,
-                )
-                > 0
-            )
+            > 0
+        )

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from sync.bundle.contents import VaultFacts
-from sync.bundle.daemon.tally import Tally
+from sync.bundle.daemon.counts import ImportCounts
 from sync.state.merge import Files, State, merge
 from sync.state.records import Entry
 from sync.state.shapes import Tombstone
 from vault.service.change import Change
+from vault.store import directory
 from vault.store.ledger import Event
 
 
@@ -18,10 +19,10 @@ def restore(
     events: Sequence[Event],
     facts: VaultFacts,
     files: Files,
-) -> Tally:
+) -> ImportCounts:
     # Only for a project that is new here: the owner may have included it again since.
     for project in facts.excluded_projects:
-        change.connection.execute("INSERT OR IGNORE INTO projects VALUES (?, TRUE)", (project,))
+        directory.add_excluded_project(change.connection, project)
     state = State(
         tombstones=tombstones,
         fingerprint_keys=facts.fingerprint_keys,
@@ -32,9 +33,9 @@ def restore(
         events=events,
     )
     outcome = merge(change, state, files)
-    waiting = {e.record.id for e in entries if e.record.held and e.record.status == "proposed"}
-    tally = Tally(erased=outcome.erased, relinked=outcome.relinked)
-    tally.fates.update("held" if each in waiting else "added" for each in outcome.added)
-    tally.fates.update("updated" for _ in outcome.updated)
-    tally.fates.update(why for _, why in outcome.skipped)
-    return tally
+    counts = ImportCounts(erased=outcome.erased, relinked=outcome.relinked)
+    added = set(outcome.added)
+    counts.outcomes.update(counts.created(new.record) for new in entries if new.record.id in added)
+    counts.outcomes.update("updated" for _ in outcome.updated)
+    counts.outcomes.update(why for _, why in outcome.skipped)
+    return counts

@@ -13,8 +13,8 @@ from vault.service.deciding import decisions
 from vault.service.reading.context import count_waiting
 from vault.service.reading.search import Query, search
 from vault.service.upkeep import integrity
-from vault.service.writing.remember import Item, remember
-from vault.service.writing.update import Update, update
+from vault.service.writing.remember import Item, remember, update
+from vault.service.writing.update import Update
 
 OWNER_AT_THE_GATE = Caller(name="owner", party="owner", passed_gate=True)
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault.model.bearing import shared_topics
 from vault.model.quotes import repeats, sentences
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.sensitivity import is_sensitive
 from vault.model.text import one_line
 from vault.model.triage.candidates import triage, usable_sentences
 from vault.model.triage.wording import topic_words
+from vault.model.word_overlap import shared_topics
 
 _PARTS: dict[str, tuple[Kind, ...]] = {
     "Decisions": ("decision",),

@@ -54,16 +54,6 @@ def gist(text: str) -> str:
     return " ".join((about if _ORDERED.search(said) else sorted(about)) + tense)
 
 
-def covers(saved: str, said: str) -> bool:
-    """Whether an agent's wording holds all of the user's sentence, in order, and perhaps more."""
-    wanted = [word for word in topic_words(said) if word not in _CONNECTIVES]
-    offered = topic_words(saved)
-    if len(wanted) < 3 or _NEGATIONS.intersection(wanted) != _NEGATIONS.intersection(offered):
-        return False
-    remaining = iter(offered)
-    return all(word in remaining for word in wanted)
-
-
 def telltales(sentence: str) -> list[str]:
     """Pieces of words that any other wording of the sentence holds, for a quick first search."""
     pieces = {

@@ -1,11 +1,13 @@
 """What every agent uses: remember, recall, get, context, update and forget."""
 
 import base64
+from collections.abc import Iterable
 from datetime import tzinfo
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from memvault.types import Written
 from vault.model import limits
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
@@ -13,9 +15,11 @@ from vault.model.presentation import Json, present
 from vault.model.record import Kind, Origin, Sensitivity, Status
 from vault.model.scope import Scope
 from vault.model.times import parse_when
+from vault.protocol.memory import REMEMBER, REMEMBER_MANY, UPDATE, Ids
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
+from vault.service.deciding.edit import update_as_owner
 from vault.service.forgetting import forget
 from vault.service.forgetting.forget_request import request_forget
 from vault.service.reading import context, search
@@ -50,6 +54,21 @@ class Remember(Params):
     for_agent: str | None = None
     attachments: list[File] = Field(default_factory=list, max_length=16)
     request_id: Label | None = None
+
+    def __repr_args__(self) -> Iterable[tuple[str | None, Any]]:
+        """A retry is recognised by its `repr`, which a parameter added later must not change."""
+        return [
+            (name, value)
+            for name, value in self
+            if name in _FIRST_PARAMETERS or name in self.model_fields_set
+        ]
+
+
+_FIRST_PARAMETERS = (
+    "text", "kind", "origin", "key", "replaces", "quote", "scope", "confidence", "sensitivity",
+    "expires_at", "occurred_at", "speaker", "conversation", "derived_from", "tags", "for_agent",
+    "attachments", "request_id",
+)  # fmt: skip
 
 
 class RememberMany(Params):
@@ -95,13 +114,13 @@ class Forget(Get):
     quote: str | None = None
 
 
-@API.for_anyone("remember")
-def remember_one(call: Call, params: Remember) -> Json:
+@API.for_anyone(REMEMBER)
+def remember_one(call: Call, params: Remember) -> Written:
     return remember.remember(call.vault, call.caller, _item(call, params))
 
 
-@API.for_anyone("remember_many")
-def remember_many(call: Call, params: RememberMany) -> Json:
+@API.for_anyone(REMEMBER_MANY)
+def remember_many(call: Call, params: RememberMany) -> Ids:
     items = [_item(call, each) for each in params.items]
     return remember.remember_many(call.vault, call.caller, items, params.request_id)
 
@@ -154,8 +173,8 @@ def get_context(call: Call, params: Context) -> Json:
     return context.context(call.vault, call.caller, request)
 
 
-@API.for_anyone("update")
-def update_one(call: Call, params: Update) -> Json:
+@API.for_anyone(UPDATE)
+def update_one(call: Call, params: Update) -> Written:
     asked = update.Update(
         id=params.id,
         text=params.text,
@@ -163,7 +182,8 @@ def update_one(call: Call, params: Update) -> Json:
         expires_at=instant(call, params.expires_at, end_of_day=True),
         quote=params.quote,
     )
-    return update.update(call.vault, call.caller, asked)
+    apply_as = update_as_owner if call.caller.is_owner else remember.update
+    return apply_as(call.vault, call.caller, asked)
 
 
 @API.for_anyone("forget")

@@ -13,9 +13,9 @@ from vault.server.params import Ids, Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project
 from vault.service.deciding import decisions, inbox
+from vault.service.deciding.edit import Edit, apply_edit
 from vault.service.forgetting import forget
 from vault.service.reading import audit, browse
-from vault.service.writing.edit import Edit, apply_edit
 
 API = Api()
 

@@ -13,7 +13,8 @@ from vault.service.access.agents import require_agent
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
-from vault.service.writing.write_path import Written, write
+from vault.service.writing.plan import Plan
+from vault.service.writing.write_path import write
 from vault.store import spending
 from vault.store.reader import CURRENT, LIVE
 
@@ -101,7 +102,7 @@ def ask(change: Change, action: str, amount: Decimal | None, currency: str | Non
         account=new_id(),
     )
     written = _write(change, caller, terms, caller.name, change.now + REQUEST_LIFETIME, None)
-    return None if "rejected_before" in written.remarks else written.record.id
+    return None if written.outcome == "rejected" else written.record.id
 
 
 def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> list[Json]:
@@ -159,7 +160,7 @@ def present_approval(approval: Approval, now: int) -> Json:
 
 def _write(
     change: Change, caller: Caller, terms: Terms, agent: str | None, until: int, key: str | None
-) -> Written:
+) -> Plan:
     draft = Draft(
         text=terms.describe(agent),
         kind="approval",

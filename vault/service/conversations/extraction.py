@@ -19,7 +19,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use, saying_the_same
-from vault.service.writing.evidence import was_marked_sensitive
+from vault.service.writing.rules import was_marked_sensitive
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT
@@ -108,7 +108,7 @@ class Extraction:
         # A sentence that the write path refuses is no reason to lose the turn.
         with suppress(VaultError):
             written = write(change, caller, draft, quoted_turn=self.turn)
-            if written.outcome != "duplicate":
+            if written.is_accepted:
                 table.add_extraction(change, self.conversation, written.record.id)
 
     def _is_known(self, sentence: str) -> bool:

@@ -9,9 +9,8 @@ from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
 from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.conversations.lookup import proposer
-from vault.service.conversations.overlap import give_way
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
-from vault.service.writing.evidence import RECENT
+from vault.service.writing.rules import RECENT
 
 
 class Conversations:
@@ -35,8 +34,6 @@ class Conversations:
                     Extraction(change, proposer(caller), conversation, record).run()
             elif record.kind == "turn" and record.speaker == "assistant":
                 hide_reply_to_hidden_turn(change, record)
-            elif record.is_state and not caller.is_owner:
-                give_way(change, record)
         finally:
             self._is_writing = False
 

@@ -3,6 +3,8 @@
 It is rewritten as its tasks end, so that it never presents finished work as unfinished.
 """
 
+from dataclasses import replace
+
 from vault.model.draft import Draft
 from vault.model.record import Record
 from vault.model.times import DAY
@@ -13,6 +15,9 @@ from vault.service.conversations import table
 from vault.service.conversations.closing import records_of
 from vault.service.conversations.lookup import proposer
 from vault.service.vault import Vault
+from vault.service.writing.plan import apply
+from vault.service.writing.rules import was_forgotten
+from vault.service.writing.update import decide_revision
 from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT, IN_LIST, as_list
 
@@ -39,7 +44,7 @@ def refresh_handoff(vault: Vault, caller: Caller, name: str | None = None) -> st
         # One that somebody ended or forgot is not written again, unless there is more to say.
         if digest is None or (earlier is not None and earlier.text == digest.text):
             return None
-        if vault.fingerprints.matches(change.connection, digest.text):
+        if was_forgotten(change, digest.text):
             return None
         draft = Draft(
             text=digest.text,
@@ -109,5 +114,10 @@ def _rewrite(change: Change, handoff: Record, digest: Digest | None) -> str | No
         if digest.text != handoff.text:
             # Earlier revisions hold the words of earlier sources, so those stay listed.
             sources = tuple(dict.fromkeys(handoff.derived_from + digest.sources))
-            change.revise(handoff, text=digest.text, derived_from=sources)
+            wanted = replace(handoff, text=digest.text, derived_from=sources)
+            plan = decide_revision(change, THE_VAULT, handoff, wanted)
+            if plan.outcome == "forgotten":
+                change.move(handoff, "expire")
+                return None
+            apply(change, THE_VAULT, plan)
     return handoff.id

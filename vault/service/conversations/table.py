@@ -72,10 +72,6 @@ def add_extraction(change: Change, conversation: Conversation, record_id: str) -
     note(change, conversation, proposals=conversation.proposals + 1)
 
 
-def drop_extraction(change: Change, record_id: str) -> None:
-    change.connection.execute("DELETE FROM extractions WHERE record = ?", (record_id,))
-
-
 def is_extraction(change: Change, record_id: str) -> bool:
     query = "SELECT 1 FROM extractions WHERE record = ?"
     return change.connection.execute(query, (record_id,)).fetchone() is not None

@@ -6,9 +6,7 @@ from vault.model.transitions import TRANSITIONS, Action
 from vault.service.change import Change
 from vault.service.forgetting.cascade import withhold_digests
 from vault.service.writing import conflicts
-
-ASKED_ACTION = "asked_action"
-"""In the `details` of a held proposal that asks to end a record rather than to reword it."""
+from vault.service.writing.update import ASKED_ACTION, require_completable
 
 
 def apply(change: Change, record: Record, action: Action) -> Record:
@@ -28,14 +26,6 @@ def apply(change: Change, record: Record, action: Action) -> Record:
         reinstate_predecessors(change, record)
         withhold_digests(change, ended)
     return ended
-
-
-def require_completable(record: Record) -> None:
-    if record.layer != "project":
-        raise VaultError(
-            "invalid",
-            f"{record.id} is a {record.kind}, which cannot be completed. Revoke or forget it.",
-        )
 
 
 def take_key(change: Change, record: Record) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Generic, Literal
 
-from vault.model.bearing import shared_topics
 from vault.model.quotes import repeats
 from vault.model.record import AnyRecord, Record
 from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
+from vault.model.word_overlap import shared_topics
 from vault.service.change import Change
 from vault.store.reader import IN_LIST, RecordReader, as_list
 

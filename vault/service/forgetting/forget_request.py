@@ -12,7 +12,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.forgetting.cascade import echoes_among, trace
 from vault.service.vault import Vault
-from vault.service.writing.evidence import RECENT, find_quoted_turn, recent_user_turns
+from vault.service.writing.rules import RECENT, find_quoted_turn, recent_user_turns
 from vault.store.reader import IN_LIST, as_list
 
 Outcome = Literal["erased", "hidden", "requested"]

@@ -1,16 +1,23 @@
 """How a new record relates to those already there: duplicates, and what it replaces."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import Record
 from vault.model.text import exact_form, loose_form
+from vault.model.times import DAY
 from vault.model.transitions import require_transition
+from vault.model.triage.wording import topic_words
+from vault.model.word_overlap import covers, shared_topics
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.store.reader import CURRENT, IN_LIST, LIVE, Reader, as_list
 from vault.store.rows import text_hash
 
 _SAME_TEXT = "kind != 'turn' AND text_hash = ?"
+_LONGEST_COMPARED = 1000
 
 
 def find_duplicate(
@@ -20,77 +27,149 @@ def find_duplicate(
 
     With `timed`, an episode must share its time too.
     """
+    for other in _same_text(change, caller, new, or_global=or_global):
+        is_same_episode = (other.conversation == new.conversation or new.kind == "event") and (
+            not timed or other.occurred_at == new.occurred_at
+        )
+        if (
+            other.details == new.details
+            and set(new.attachments) <= set(other.attachments)
+            and (new.is_state or is_same_episode)
+        ):
+            return other
+    return None
+
+
+def find_twin(change: Change, caller: Caller, reworded: Record) -> Record | None:
+    """Another record in use that already has the text that this one is being given."""
+    twins = _same_text(change, caller, reworded) if reworded.is_state else []
+    return next((twin for twin in twins if twin.id != reworded.id and not twin.held), None)
+
+
+def _same_text(
+    change: Change, caller: Caller, new: Record, *, or_global: bool = False
+) -> list[Record]:
     if new.kind == "turn":
-        return None
+        return []
     also_in = None if or_global else new.project
     in_scope = "(project IS ? OR project IS ?) AND for_agent IS ?"
     condition = f"{_SAME_TEXT} AND kind = ? AND {in_scope} AND {LIVE}"
     values = (text_hash(new.text), new.kind, new.project, also_in, new.for_agent)
-    candidates = change.records.where(f"{condition} AND NOT hidden ORDER BY held", *values)
-    if candidates and caller.party == "agent":
-        with change.seen_by(caller.reach) as visible:
-            seen = {each.id for each in visible.where(condition, *values)}
-        # It knows what it proposed itself, even while that is held from it.
+    found = change.records.where(f"{condition} AND NOT hidden ORDER BY held", *values)
+    if found and caller.party == "agent":
+        visible = change.records.seen_by(caller.reach)
+        seen = {record.id for record in visible.where(condition, *values)}
+        # An agent knows what it proposed itself, even while that is held from it.
         own = caller.name if not caller.viewer.shared else None
-        candidates = [each for each in candidates if each.id in seen or each.source == own]
-    return next(
-        (
-            each
-            for each in candidates
-            if exact_form(each.text) == exact_form(new.text)
-            and each.isolated == new.isolated
-            and each.details == new.details
-            and set(new.attachments) <= set(each.attachments)
-            and (None in (new.key, each.key) or new.key == each.key)
-            and (new.is_state or each.conversation == new.conversation or new.kind == "event")
-            and (new.is_state or not timed or each.occurred_at == new.occurred_at)
-        ),
-        None,
-    )
+        found = [record for record in found if record.id in seen or record.source == own]
+    return [
+        record
+        for record in found
+        if exact_form(record.text) == exact_form(new.text)
+        and record.isolated == new.isolated
+        and (None in (new.key, record.key) or new.key == record.key)
+    ]
 
 
-def earlier_reading(change: Change, caller: Caller, new: Record) -> Record | None:
-    """The caller's unconfirmed record of the same sentence of the same turn, as triage makes."""
-    if new.quote is None or caller.party != "agent":
+def find_extracted(
+    change: Change, caller: Caller, new: Record, named: Record | None
+) -> Record | None:
+    """The record that triage already made of the user's words which the agent is now saving.
+
+    Triage sees a turn before the model does, so the model often saves the same thing after it.
+    """
+    if caller.party != "agent" or not new.is_state or len(new.text) > _LONGEST_COMPARED:
         return None
-    with change.seen_by(caller.reach) as visible:
-        candidates = visible.where(
-            f"id IN (SELECT record FROM derivations WHERE source {IN_LIST}) AND {CURRENT} "
-            "AND source = ? AND quote NOT NULL AND NOT confirmed",
-            as_list(new.derived_from),
-            caller.name,
-        )
-    return next(
-        (
-            each
-            for each in candidates
-            if says_no_more(new.text, each.text) and says_no_more(each.text, new.text)
-        ),
-        None,
+    if named and (successor := extracted_successor(change, caller, named, new.quote)):
+        return successor
+    visible = change.records.seen_by(caller.reach)
+    candidates = visible.where(
+        f"id IN (SELECT record FROM derivations WHERE source {IN_LIST} UNION ALL "
+        "SELECT record FROM extractions WHERE conversation IN (SELECT number FROM "
+        "conversations WHERE closed_at IS NULL AND source = ? AND active_at > ?)) "
+        f"AND {CURRENT} AND source = ? AND quote NOT NULL AND NOT confirmed",
+        as_list(new.derived_from),
+        caller.name,
+        change.now - DAY,
+        caller.name,
     )
+    matches = [record for record in candidates if _rewords(new, record)]
+    return max(matches, key=lambda record: shared_topics(new.text, record.text), default=None)
+
+
+def extracted_successor(
+    change: Change, caller: Caller, old: Record, quote: str | None
+) -> Record | None:
+    """The user's words with which triage has just replaced `old`, for this same agent."""
+    if old.superseded_by is None or caller.party != "agent":
+        return None
+    visible = change.records.seen_by(caller.reach)
+    newer = visible.find(old.superseded_by)
+    if newer is None or newer.confirmed or not newer.is_current(change.now):
+        return None
+    is_fresh = newer.source == caller.name and newer.created_at > change.now - DAY
+    return newer if is_fresh and newer.quote and newer.quote in (newer.text, quote) else None
+
+
+def _rewords(new: Record, extracted: Record) -> bool:
+    is_same = says_no_more(new.text, extracted.text) and says_no_more(extracted.text, new.text)
+    # Once reworded it is the agent's, and a second record from the same quote is another record.
+    is_verbatim = extracted.text == extracted.quote
+    if new.quote is None:
+        # Nobody who could see the extracted record may be left without it.
+        is_as_wide = new.project in (None, extracted.project) and not (
+            new.for_agent or new.expires_at
+        )
+        is_alike = new.layer != "policy" and (new.kind == "task") == (extracted.kind == "task")
+        says_it = is_same or (is_verbatim and is_alike and covers(new.text, extracted.text))
+        return is_as_wide and says_it
+    if not set(new.derived_from) & set(extracted.derived_from):
+        return False
+    if is_same or not is_verbatim or new.text == new.quote:
+        return is_same
+    # A quote may span several extracted clauses, so the text must be about this one.
+    subject = set(topic_words(extracted.text))
+    needed = 1 if set(topic_words(new.quote)) <= subject else max(1, len(subject) / 3)
+    is_quoted = shared_topics(new.quote, extracted.text) >= len(subject) / 2
+    return is_quoted and shared_topics(new.text, extracted.text) >= needed
+
+
+def replaces_confirmed(change: Change, record: Record) -> bool:
+    earlier = change.records.find(record.supersedes) if record.supersedes else None
+    return earlier is not None and earlier.confirmed
 
 
 def find_rejected(change: Change, caller: Caller, new: Record) -> Record | None:
-    with change.seen_by(caller.reach) as visible:
-        rows = visible.rows(
-            f"SELECT id FROM rejected WHERE {_SAME_TEXT} AND (project IS NULL OR project IS ?)",
-            text_hash(new.text),
-            caller.project,
-        )
-    rejected = change.records.by_ids(record_id for (record_id,) in rows) if rows else []
+    """A rejected record with this text. Agents cannot read those, but must not repeat them."""
     wording = loose_form(new.text)
-    for record in rejected:
+    for record in change.records.where(
+        f"{_SAME_TEXT} AND status = 'rejected' AND (project IS NULL OR project IS ?)",
+        text_hash(new.text),
+        caller.project,
+    ):
         # A refused request to end a record repeats its words, and says nothing against them.
         original = change.records.find(record.supersedes or "")
         is_request = original is not None and original.text == record.text
-        if loose_form(record.text) == wording and not is_request:
+        in_scope = caller.reach.sees(replace(record, status="proposed", held=False, hidden=False))
+        if in_scope and loose_form(record.text) == wording and not is_request:
             return record
+    return None
+
+
+def find_request(change: Change, caller: Caller, record: Record, wanted: Record) -> Record | None:
+    """An earlier held request for this same change: rejected, or the caller's and still waiting."""
+    asked = (wanted.text, wanted.expires_at, wanted.details)
+    for earlier in change.records.where("supersedes = ? AND held", record.id):
+        is_waiting = earlier.source == caller.name and earlier.status_at(change.now) == "proposed"
+        is_same = (earlier.text, earlier.expires_at, earlier.details) == asked
+        if is_same and (is_waiting or earlier.status == "rejected"):
+            return earlier
     return None
 
 
 def owner_forgot(change: Change, new: Record) -> bool:
     """Whether the owner forgot this very text, or has yet to decide on a request to."""
-    is_hidden = new.quote is None and change.records.count(
+    is_hidden = not new.stated and change.records.count(
         f"{_SAME_TEXT} AND hidden AND (project IS NULL OR project IS ?) AND NOT isolated "
         "AND sensitivity != 'sensitive'",
         text_hash(new.text),
@@ -138,18 +217,22 @@ def key_holders(visible: Reader, caller: Caller, new: Record) -> list[Record]:
         new.isolated,
         new.id,
     )
-    if new.is_state:
-        # A guess is left out of briefings, so it must not push out what the user stated.
-        return [
-            each
-            for each in holders
-            if each.is_state
-            and not (new.is_guess and each.origin == "user_stated" and not each.confirmed)
-        ]
-    return [each for each in holders if each.kind == new.kind and may_rewrite_history(caller, each)]
+    if not new.is_state:
+        return [old for old in holders if old.kind == new.kind and may_rewrite_history(caller, old)]
+    # A guess is left out of briefings, so it must not push out what the user stated.
+    return [
+        old
+        for old in holders
+        if old.is_state and not (new.is_guess and old.origin == "user_stated" and not old.confirmed)
+    ]
 
 
-def supersede(change: Change, old: list[Record], new: Record, since: int | None = None) -> None:
+def later_value(holders: Sequence[Record], new: Record, now: int) -> Record | None:
+    """Time decides between two values of one key, not the order in which they arrive."""
+    return next((held for held in holders if min(held.occurred_at, now) > new.occurred_at), None)
+
+
+def supersede(change: Change, old: Sequence[Record], new: Record, since: int | None = None) -> None:
     """`old` stays as history, true until the new value took over."""
     took_over = min(new.occurred_at, change.now) if since is None else since
     for record in old:

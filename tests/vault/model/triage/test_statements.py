@@ -1,6 +1,7 @@
 import pytest
 
-from vault.model.triage.statements import covers, gist, statements
+from vault.model.triage.statements import gist, statements
+from vault.model.word_overlap import covers
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 from tests.support.chat import Chat
 from vault.service.forgetting.forget_request import request_forget
-from vault.service.writing.update import Update, update
+from vault.service.writing.remember import update
+from vault.service.writing.update import Update
 
 EMAIL = "I prefer email over phone."
 MOVED = "Stand-up is now at 10:30."
@@ -11,9 +12,10 @@ MOVED = "Stand-up is now at 10:30."
 def test_its_own_record_takes_the_place_of_the_extracted_one(local_vault):
     hooks, tools = Chat(local_vault), Chat(local_vault)
     hooks.say(EMAIL)
-    tools.save("The user prefers email over phone", kind="preference", origin="user_stated")
+    saved = tools.save("The user prefers email over phone", kind="preference", origin="user_stated")
     assert hooks.proposed() == ["The user prefers email over phone"]
-    assert hooks.close()["extracted"] == []
+    assert hooks.close()["extracted"] == [saved]
+    assert hooks.record(saved).quote == EMAIL
 
 
 def test_a_narrower_record_does_not(local_vault):

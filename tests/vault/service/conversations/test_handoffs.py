@@ -1,7 +1,8 @@
 from tests.support.chat import Chat
 from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.forgetting.forget import Selector, forget
-from vault.service.writing.update import Update, update
+from vault.service.writing.remember import update
+from vault.service.writing.update import Update
 
 INVOICES = "We still need to migrate the invoices table."
 

@@ -1,0 +1,20 @@
+"""Queries that page through records for an export."""
+
+from vault.store.cipher import Connection, Row
+from vault.store.reader import Reader
+
+_SIZE = "octet_length(text) + coalesce(octet_length(quote), 0) + octet_length(details)"
+
+
+def sizes(records: Reader, condition: str, *values: object) -> list[Row]:
+    """The id, size in bytes and number of each record that meets `condition`."""
+    return records.rows(f"SELECT id, {_SIZE}, number FROM visible WHERE {condition}", *values)
+
+
+def changed_since(connection: Connection, event: int) -> set[str]:
+    query = "SELECT DISTINCT +record FROM events WHERE number > ? AND +record IS NOT NULL"
+    return {record_id for (record_id,) in connection.execute(query, (event,))}
+
+
+def last_event(connection: Connection) -> int:
+    return int(connection.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0])
