@@ -15,10 +15,12 @@ from tui.link import in_background
 from tui.screens.main import MainScreen
 from tui.screens.palette import Commands
 from tui.screens.splash import Splash
-from tui.shell import DEEDS, Shell
+from tui.shell import ACTIONS, Shell
 from tui.theme import DARK, LIGHT, chosen_theme
 from vault.home import Home
 from vault.model.errors import VaultError
+from vault.protocol.daemon import STATUS, WAIT
+from vault.protocol.records import VISIT
 
 _LONGEST_WAIT = 25
 """Times such as "2m ago", and what has expired, are brought up to date at least this often."""
@@ -65,7 +67,7 @@ class MemvaultApp(Shell):
 
     def action_reconnect(self) -> None:
         async def reconnect() -> None:
-            await self.link.call("status")
+            await self.link.call(STATUS)
             self.vault_changed.publish(None)
 
         self.attempt(reconnect)
@@ -79,8 +81,8 @@ class MemvaultApp(Shell):
         while True:
             try:
                 if may_start:
-                    await self.link.call("wait", timeout=0, passphrase=None)
-                change = await self.link.watch("wait", version=version, timeout=_LONGEST_WAIT)
+                    await self.link.call(WAIT, timeout=0, passphrase=None)
+                change = await self.link.watch(WAIT, version=version, timeout=_LONGEST_WAIT)
                 version, may_start = change["version"], False
                 await (self._show_locked() if change["locked"] else self._show_open())
                 await asyncio.sleep(_QUIET_SECONDS)
@@ -97,13 +99,13 @@ class MemvaultApp(Shell):
             self.vault_changed.publish(None)
         else:
             await self._open_main()
-        self.status = await self.link.watch("status")
+        self.status = await self.link.watch(STATUS)
         self.status_changed.publish(None)
 
     async def _open_main(self) -> None:
         if not self._is_visiting:
             with suppress(VaultError):  # A full disk must not keep the owner from looking.
-                self.last_visit = (await self.link.watch("visit"))["previous"]
+                self.last_visit = (await self.link.watch(VISIT))["previous"]
             self._is_visiting = True
         await self.link.unlocking_done()
         await self._clear_screens()
@@ -114,15 +116,15 @@ class MemvaultApp(Shell):
             self.attempt(entering.settle_in, self)
 
     async def _show_locked(self) -> None:
-        status = await self.link.watch("status")
+        status = await self.link.watch(STATUS)
         self.trouble = None
         if self._is_unlocking or not status["locked"]:
             return
-        is_new_daemon = status["pid"] != self.status.get("pid") and not status["locked_by_owner"]
-        if is_new_daemon and await entering.unlock_quietly(self):
+        is_new_daemon = self.status is None or status["pid"] != self.status["pid"]
+        if is_new_daemon and not status["locked_by_owner"] and await entering.unlock_quietly(self):
             return
         await self._clear_screens()
-        self.link.passphrase, self.status, self.undoable = None, {}, []
+        self.link.passphrase, self.status, self.undoable = None, None, []
         self.status_changed.publish(None)
 
         async def ask() -> None:
@@ -135,7 +137,7 @@ class MemvaultApp(Shell):
     async def _clear_screens(self) -> None:
         """Nothing that was read from the vault stays on screen, or behind it."""
         self.main, self._is_unlocking = None, False
-        self.workers.cancel_group(self, DEEDS)
+        self.workers.cancel_group(self, ACTIONS)
         self.clear_notifications()
         while len(self.screen_stack) > 1:
             await self.pop_screen()

@@ -1,19 +1,19 @@
-"""The terminal UI's line to the daemon. Nothing here ever blocks the event loop."""
+"""The terminal UI's connection to the daemon. Nothing here ever blocks the event loop."""
 
 import asyncio
 import os
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar, cast, overload
+from typing import Any, TypeVar, cast
 
 from textual.dom import DOMNode
 
 from memvault.launch import PASSPHRASE_VARIABLE
 from vault.home import Home
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
-from vault.protocol import R, Rpc
+from vault.protocol import Items, R, Rpc
+from vault.protocol.daemon import RECOVER, UNLOCK
 from vault.server.owner_client import OwnerClient
 
 T = TypeVar("T")
@@ -64,25 +64,21 @@ class Link:
         self._watcher = OwnerClient(home, start=False, timeout=_WATCH_TIMEOUT)
         self._clients = [self._watcher]
 
-    @overload
-    async def call(self, method: Rpc[R], /, **params: Any) -> R: ...
-    @overload
-    async def call(self, method: str, /, **params: Any) -> Json: ...
-    async def call(self, method: str, /, **params: Any) -> Any:
+    async def call(self, method: Rpc[R], /, **params: Any) -> R:
         return await self.run(lambda client: client.call(method, **params))
 
-    async def call_in(self, project: str | None, method: str, /, **params: Any) -> Json:
+    async def call_in(self, project: str | None, method: Rpc[R], /, **params: Any) -> R:
         """For the methods that take their project from the connection."""
 
-        def work(borrowed: OwnerClient) -> Json:
+        def work(borrowed: OwnerClient) -> R:
             with OwnerClient(self.home, project=project, start=self._start) as client:
                 client.passphrase = borrowed.passphrase
-                return dict(client.call(method, **params))
+                return client.call(method, **params)
 
         return await self.run(work)
 
-    async def items(self, method: str, /, **params: Any) -> list[Json]:
-        return list((await self.call(method, **params))["items"])
+    async def items(self, method: Rpc[Items[T]], /, **params: Any) -> list[T]:
+        return (await self.call(method, **params))["items"]
 
     async def run(self, work: Callable[[OwnerClient], T]) -> T:
         """If the gate stops `work`, asks for the passphrase and runs it again."""
@@ -102,10 +98,10 @@ class Link:
 
     async def unlock(self, passphrase: str | None) -> None:
         """Also checks a passphrase when the vault is open. With None, the keyring is tried."""
-        await self._open(passphrase, "unlock", passphrase=passphrase)
+        await self._open(passphrase, UNLOCK, passphrase=passphrase)
 
     async def recover(self, code: str, new: str) -> None:
-        await self._open(new, "recover", code=code, new_passphrase=new, passphrase=None)
+        await self._open(new, RECOVER, code=code, new_passphrase=new, passphrase=None)
 
     async def unlocking_done(self) -> None:
         """News that the vault is open can arrive before the reply to the call that opened it."""
@@ -116,9 +112,9 @@ class Link:
     def known_passphrase(self) -> str | None:
         return self.passphrase or os.environ.get(PASSPHRASE_VARIABLE) or None
 
-    async def watch(self, method: str, /, **params: Any) -> Json:
+    async def watch(self, method: Rpc[R], /, **params: Any) -> R:
         """A call that never starts the daemon, so that `memvault stop` stays stopped."""
-        return dict(await in_thread(lambda: self._watcher.call(method, **params, passphrase=None)))
+        return await in_thread(lambda: self._watcher.call(method, **params, passphrase=None))
 
     def close(self) -> None:
         for client in self._clients:

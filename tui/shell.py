@@ -16,14 +16,14 @@ from tui.failure import from_os_error
 from tui.link import Declined, Link
 from vault.home import Home
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.text import printable
+from vault.protocol.daemon import VaultStatus
 
-DEEDS = "deeds"
+ACTIONS = "actions"
 """The group of workers that act for the owner. Locking cancels it."""
 
 
-class Undoable(NamedTuple):
+class UndoEntry(NamedTuple):
     what: str
     tokens: list[str]
 
@@ -36,11 +36,11 @@ class Shell(App[None]):
         self.demo_passphrase = demo_passphrase
         self.link = Link(home, self._ask_passphrase, start=not self.is_demo)
         self.link.passphrase = demo_passphrase
-        self.status: Json = {}
+        self.status: VaultStatus | None = None
         self.trouble: str | None = None
         """Why the daemon cannot be reached, while it cannot."""
         self.last_visit: str | None = None
-        self.undoable: list[Undoable] = []
+        self.undoable: list[UndoEntry] = []
         self._turn = asyncio.Lock()
         self._turn_holder: object = None
         self.vault_changed: Signal[None] = Signal(self, "vault_changed")
@@ -49,15 +49,20 @@ class Shell(App[None]):
         self.flashed: Signal[Content] = Signal(self, "flashed")
 
     @property
+    def waiting(self) -> int | None:
+        """How many records wait for the owner, once that is known."""
+        return self.status["counts"].get("waiting") if self.status else None
+
+    @property
     def is_demo(self) -> bool:
         return self.demo_passphrase is not None
 
-    def attempt(self, deed: Callable[..., Awaitable[object]], *arguments: Any) -> Worker[None]:
-        """Run `deed` in the background. A refusal becomes a message, with its next step."""
+    def attempt(self, action: Callable[..., Awaitable[object]], *arguments: Any) -> Worker[None]:
+        """Run `action` in the background. A refusal becomes a message, with its next step."""
 
         async def run() -> None:
             try:
-                await deed(*arguments)
+                await action(*arguments)
             except Declined:
                 self.flash(Content("Cancelled."))
             except VaultError as error:
@@ -65,7 +70,7 @@ class Shell(App[None]):
             except OSError as error:
                 self.complain(from_os_error(error))
 
-        return self.run_worker(run, group=DEEDS)
+        return self.run_worker(run, group=ACTIONS)
 
     @property
     def is_deciding(self) -> bool:
@@ -91,11 +96,11 @@ class Shell(App[None]):
         if error.code != "locked":  # The lock screen is about to say so.
             self.notify(printable(error.message), severity="error", timeout=8, markup=False)
 
-    def require_own_vault(self, deed: str) -> None:
+    def require_own_vault(self, action: str) -> None:
         if self.is_demo:
             raise VaultError(
                 "forbidden",
-                f"{deed} would outlast the demo. Quit, and run `memvault` for your own vault.",
+                f"{action} would outlast the demo. Quit, and run `memvault` for your own vault.",
             )
 
     async def _ask_passphrase(self, refusal: VaultError) -> str | None:
@@ -103,9 +108,6 @@ class Shell(App[None]):
             await self.link.unlock(values["passphrase"])
             return str(values["passphrase"])
 
-        deed = refusal.message.partition(" needs ")[0] if refusal.code == "forbidden" else "This"
-        intro = (
-            f"{deed} needs your passphrase, so that no agent can do it for you. You are asked once."
-        )
+        intro = "This needs your passphrase, so that no agent can do it for you."
         field = Field("passphrase", "Passphrase", "secret", required=True)
         return await self.push_screen_wait(Form("Is it you?", [field], check, intro, "Continue"))

@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 
 from textual.content import Content
 
-from vault.model.presentation import Json
 from vault.model.text import one_line, printable
+from vault.protocol.records import Counted
 
 MUTED, ACCENT = "$muted", "$primary"
 GOOD, CAUTION, BAD = "$success", "$warning", "$error"
@@ -60,10 +60,6 @@ def when(stamp: str | None) -> Content | None:
     return dotted(Content(date_and_time(stamp)), ago(stamp)) if stamp else None
 
 
-def who(source: str) -> str:
-    return "you" if source == "owner" else source
-
-
-def tally(part: Json) -> str:
+def tally(part: Counted) -> str:
     """A total at which the daemon may have stopped counting."""
     return f"{part['total']:,}{'+' if part.get('more') else ''}"

@@ -11,6 +11,7 @@ from tui.cli.framework import Json, ask_secret, emit, owner, require_consent, te
 from tui.cli.stages import showing_stages
 from vault.home import Home
 from vault.model.errors import VaultError
+from vault.protocol.daemon import UNLOCK
 
 _AS_PROPOSALS = (
     "Its records came in as proposals, and nothing is confirmed. If the bundle is yours, add --own."
@@ -47,7 +48,7 @@ def import_bundle(
     with owner() as client:
         if passphrase is not None:
             client.passphrase = passphrase
-            client.call("unlock", passphrase=passphrase)
+            client.call(UNLOCK, passphrase=passphrase)
 
         def run(*, dry_run: bool) -> Json:
             with showing_stages() as on_progress:
@@ -69,7 +70,7 @@ def import_bundle(
         tell(line)
     if result["added"] and not (own or dry_run):
         tell(_AS_PROPOSALS)
-    return emit(result | created, describe_import(result))
+    return emit({**result, **created}, describe_import(result))
 
 
 def _require_vault(home: Home) -> None:

@@ -9,11 +9,11 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memvault import launch
-from tui.cli.framework import Json
 from vault import __version__
 from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.model.errors import VaultError
+from vault.protocol.daemon import CHECK, STATUS, IndexInfo
 from vault.recall import models
 from vault.server.owner_client import OwnerClient
 
@@ -40,7 +40,7 @@ class Finding(NamedTuple):
     """False for what is only worth knowing."""
 
 
-def describe_system() -> Json:
+def describe_system() -> dict[str, str]:
     return {
         "memvault": __version__,
         "python": platform.python_version(),
@@ -123,7 +123,7 @@ def _daemon(home: Home) -> Iterator[Finding]:
             yield Finding("old_daemon", message, "Run `memvault stop`; the new one then starts.")
         client.timeout = 3600
         try:
-            problems = client.call("check")["problems"]
+            problems = client.call(CHECK)["problems"]
         except VaultError as error:
             if error.code != "locked":
                 raise
@@ -135,7 +135,7 @@ def _daemon(home: Home) -> Iterator[Finding]:
             yield Finding(code, message, "`memvault check` has the details and the way back.")
         if problems:
             return
-        status = client.call("status")
+        status = client.call(STATUS)
     yield from _model(status["index"])
     last_write = status.get("last_write_at")
     if last_write and datetime.fromisoformat(last_write) > datetime.now(UTC) + _CLOCK_TOLERANCE:
@@ -146,7 +146,7 @@ def _daemon(home: Home) -> Iterator[Finding]:
         )
 
 
-def _model(index: Json) -> Iterator[Finding]:
+def _model(index: IndexInfo) -> Iterator[Finding]:
     if index["model"] is not None:
         return
     started = models.cache_folder() / f"models--{models.DEFAULT_MODEL.replace('/', '--')}"

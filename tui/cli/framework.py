@@ -16,6 +16,7 @@ from vault import __version__
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import printable
+from vault.protocol import Result
 from vault.server.owner_client import OwnerClient
 
 Json = dict[str, Any]
@@ -80,7 +81,7 @@ def group(app: typer.Typer, name: str, panel: str, help: str) -> typer.Typer:
     return commands
 
 
-def emit(result: Json, for_people: str | Callable[[], None]) -> None:
+def emit(result: Result, for_people: str | Callable[[], None]) -> None:
     """The command's one result: JSON with `--json`, else a sentence or a function that prints."""
     if invocation.as_json:
         print(json.dumps(result))

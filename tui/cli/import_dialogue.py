@@ -14,15 +14,17 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from sync.importers import run
 from sync.importers.discover import Place, discover
+from sync.importers.protocol import IMPORT_LIST
 from sync.importers.report import Report
 from sync.importers.scan import Origin
 from tui.cli.framework import emit, has_terminal, invocation, owner, require_consent, tell
 from tui.cli.render import console, local_time, print_table, safe
+from tui.wording import SHOWN_PROBLEMS, import_summary, undo_summary
 from vault.model.errors import VaultError
 from vault.model.text import count_of
 from vault.server.client import Client
 
-_SHOWN_PROBLEMS = 20
+_STYLES = {"title": "bold", "plain": "", "quiet": "dim", "warning": "yellow"}
 _QUIET_SECONDS = 2
 _LOGGED_EVERY_SECONDS = 5
 
@@ -60,7 +62,7 @@ def _preview(client: Client, origins: Sequence[Origin], options: run.Options) ->
 
 def _require_something(report: Report) -> Report:
     if report.has_failed:
-        for problem in report.problems[1:_SHOWN_PROBLEMS]:
+        for problem in report.problems[1:SHOWN_PROBLEMS]:
             tell(f"Skipped {problem}")
         raise VaultError("invalid", f"Nothing was imported. {report.reason}", "unreadable")
     return report
@@ -134,43 +136,10 @@ def _progress(doing: str) -> Iterator[run.OnProgress]:
 
 def _print(report: Report, *, done: bool, stderr: bool = False) -> None:
     out = console(stderr=stderr)
-    for line, style in _summary(report, done):
-        out.print(safe(line, style), soft_wrap=True)
-
-
-def _summary(report: Report, done: bool) -> Iterator[tuple[str, str]]:
-    if not report.added:
-        yield f"Nothing to add: {report.reason}", "bold"
-    else:
-        formats = ", ".join(sorted(report.formats))
-        verb = "Added" if done else "Would add"
-        yield f"{verb} {count_of(report.added, 'record')} from {formats}:", "bold"
-    for kind, count in report.kinds.most_common():
-        chats = f" in {count_of(len(report.conversations), 'conversation')}"
-        yield f"  {count:,} {kind}{chats if kind == 'turn' and report.conversations else ''}", ""
-        for sample_kind, text in [] if done else report.samples:
-            if sample_kind == kind:
-                yield f"      {text}", "dim"
-    projects = [name for name, _ in report.projects.most_common()]
-    remarks = {
-        "New versions of earlier records": report.replaced,
-        "Found in what you said": report.extracted,
-        "Held for you to confirm in the inbox": report.held,
-        "With a credential masked": report.masked,
-        "Projects": ", ".join(projects[:5]) + (", …" if len(projects) > 5 else ""),
-        "Persona and rules only for the agent": ", ".join(sorted(report.agents)),
-        "Skipped": report.added and report.skipped_in_words,
-    }
-    yield from ((f"{label}: {value}", "") for label, value in remarks.items() if value)
-    problems = sorted(report.problems, key=lambda each: not each.damaged)
-    for problem in problems[:_SHOWN_PROBLEMS]:
-        if str(problem) != report.reason:
-            yield f"  {problem}", "yellow" if problem.damaged else "dim"
-    if len(problems) > _SHOWN_PROBLEMS:
-        yield "  … and more, which --json lists.", "dim"
-    yield from ((f"Note: {n}", "") for n in report.notices[:_SHOWN_PROBLEMS] if n != report.reason)
+    for line, tone in import_summary(report, done=done):
+        out.print(safe(line, _STYLES[tone]), soft_wrap=True)
     if done and report.added:
-        yield f"To take it back: memvault import --undo {report.id}", "dim"
+        out.print(safe(f"To take it back: memvault import --undo {report.id}", "dim"))
 
 
 def import_discovered(pick: str | None, options: run.Options, *, yes: bool, dry_run: bool) -> None:
@@ -209,7 +178,7 @@ def _print_places(places: Sequence[Place]) -> None:
 
 def list_imports() -> None:
     with owner() as client:
-        result = client.call("import.list")
+        result = client.call(IMPORT_LIST)
     rows = [
         (each["id"], local_time(each["at"]), each["records"], each["source"], each["file"])
         for each in result["items"]
@@ -220,7 +189,7 @@ def list_imports() -> None:
 
 def undo_import(prefix: str, *, yes: bool, dry_run: bool) -> None:
     with owner() as client:
-        found = [e for e in client.call("import.list")["items"] if e["id"].startswith(prefix)]
+        found = [e for e in client.call(IMPORT_LIST)["items"] if e["id"].startswith(prefix)]
         if len(found) != 1 or not prefix:
             raise VaultError("not_found", "That names no single import. See `import --list`.")
         import_id, records = found[0]["id"], count_of(found[0]["records"], "record")
@@ -228,7 +197,4 @@ def undo_import(prefix: str, *, yes: bool, dry_run: bool) -> None:
             return emit({**found[0], "dry_run": True}, f"This would erase {records}.")
         require_consent(f"Erase its {records}, also any that you have confirmed or edited?", yes)
         result = run.undo(client, import_id)
-    lines = [f"Erased {count_of(result['erased'], 'record')}.", *result["out_of_reach"]]
-    if result["restored"]:
-        lines.insert(1, f"Restored {count_of(result['restored'], 'earlier version')}.")
-    return emit(result, "\n".join(lines))
+    return emit(result, "\n".join(undo_summary(result)))

@@ -2,13 +2,9 @@
 
 from memvault.launch import PASSPHRASE_VARIABLE
 from tui.cli.framework import ask_secret, ask_yes_no, tell
+from tui.wording import NO_GATE
 from vault.home import Home
 from vault.model.errors import VaultError
-
-NO_GATE = (
-    "With no passphrase, any program that can run commands as you, an agent with a shell "
-    "included, can confirm rules, approve spending and export the vault."
-)
 
 
 def create(

@@ -7,7 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from tui.cli.framework import Json
+from memvault.types import Record
+from tui.wording import excerpt, status_word
 from vault.model.briefing import SHORT_ID
 from vault.model.text import one_line, printable
 
@@ -33,14 +34,6 @@ def local_time(stamp: str | None, *, seconds: bool = False) -> str:
     return moment.strftime("%Y-%m-%d %H:%M:%S" if seconds else "%Y-%m-%d %H:%M")
 
 
-def standing(record: Json) -> str:
-    if record["hidden"]:
-        return "hidden"
-    if record["status"] == "proposed":
-        return "held" if record["held"] else "unconfirmed"
-    return "disputed" if record["disputed"] else str(record["status"])
-
-
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str, *, stderr: bool = False
 ) -> None:
@@ -53,7 +46,7 @@ def print_table(
     console(stderr=stderr).print(table if table.row_count else safe(empty))
 
 
-def print_records(records: Sequence[Json], empty: str, *, stderr: bool = False) -> None:
+def print_records(records: Sequence[Record], empty: str, *, stderr: bool = False) -> None:
     """A line of text for each, and under it where it comes from."""
     out = console(stderr=stderr)
     if not records:
@@ -66,13 +59,13 @@ def print_records(records: Sequence[Json], empty: str, *, stderr: bool = False) 
         speaker = f"{record['speaker']}: " if record["speaker"] else ""
         about = [
             record["kind"],
-            standing(record),
+            status_word(record),
             record["project"] or "global",
             record["source"],
             local_time(record["occurred_at"]),
-            record.get("why", "").replace("_", " "),
+            str(record.get("why", "")),
         ]
-        text = safe(speaker + one_line(record.get("passage") or record["text"], 600))
+        text = safe(speaker + one_line(excerpt(record), 600))
         text.append("\n").append(safe(" · ".join(filter(None, about)), "dim"))
         table.add_row(safe(record["id"][:SHORT_ID]), text)
     out.print(table)

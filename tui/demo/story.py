@@ -7,6 +7,9 @@ left are the vault's own answers to these calls.
 from collections.abc import Callable
 
 from tui.demo.stage import Stage
+from vault.protocol.access import AGENT_ADD
+from vault.protocol.authority import APPROVE
+from vault.protocol.records import VISIT
 
 FIRST_DAY = 27
 SHOP, TRIP, STUDIO = "web-shop", "lisbon-trip", "studio"
@@ -32,10 +35,10 @@ def live(stage: Stage) -> None:
 
 def _moving_in(stage: Stage) -> None:
     me = stage.owner()
-    me.call("agent.add", name="claude-code")
-    me.call("agent.add", name="codex", projects=[SHOP])
-    me.call("agent.add", name="concierge", sensitive=True)
-    me.call("agent.add", name="deal-finder", projects=[TRIP], profile=False)
+    me.call(AGENT_ADD, name="claude-code")
+    me.call(AGENT_ADD, name="codex", projects=[SHOP])
+    me.call(AGENT_ADD, name="concierge", sensitive=True)
+    me.call(AGENT_ADD, name="deal-finder", projects=[TRIP], profile=False)
     me.remember("Never send an email or a message without showing me first", kind="constraint")
     me.remember("I live in Bristol and work from a studio by the harbour", kind="personal")
     me.remember("Short answers, British spelling, metric units", kind="preference")
@@ -80,10 +83,10 @@ def _planning_the_trip(stage: Stage) -> None:
     me = stage.owner(TRIP)
     me.remember("A week in Lisbon for the ceramics fair, and to see Ines", kind="goal")
     me.call(
-        "approve", action="book_travel", project=TRIP, expires_at="30d",
+        APPROVE, action="book_travel", project=TRIP, expires_at="30d",
         limit="900", currency="EUR", agent="concierge",
     )  # fmt: skip
-    me.call("approve", action="deploy", project=SHOP, expires_at="21d", uses=5)
+    me.call(APPROVE, action="deploy", project=SHOP, expires_at="21d", uses=5)
 
 
 def _booking_flights(stage: Stage) -> None:
@@ -105,7 +108,7 @@ def _shipping_a_release(stage: Stage) -> None:
 
 
 def _the_last_visit(stage: Stage) -> None:
-    stage.owner().call("visit")
+    stage.owner().call(VISIT)
 
 
 def _a_web_page_tries_its_luck(stage: Stage) -> None:

@@ -7,6 +7,7 @@ from tui.demo.stage import Stage
 from tui.demo.story import SHOP, TRIP
 from vault.model.errors import VaultError
 from vault.model.text import count_of
+from vault.protocol.records import ERASE, LIST
 
 
 class Step(NamedTuple):
@@ -55,7 +56,7 @@ def _scope(stage: Stage) -> Step:
 
 
 def _inbox(stage: Stage) -> Step:
-    held = stage.owner().call("list", inbox=True, held=True)["items"]
+    held = stage.owner().call(LIST, inbox=True, held=True)["items"]
     return Step(
         "Rules, sensitive matters and changes to what you confirmed wait for you",
         "memvault list --status proposed",
@@ -76,9 +77,9 @@ def _approval(stage: Stage) -> Step:
 
 def _forgetting(stage: Stage) -> Step:
     owner, words = stage.owner(), "small commits"
-    target = owner.call("list", query=words, kind="preference")["items"][0]
-    receipt = owner.call("erase", ids=[target["id"]])
-    left = sum(words in each["text"] for each in owner.call("list")["items"])
+    target = owner.call(LIST, query=words, kind="preference")["items"][0]
+    receipt = owner.call(ERASE, ids=[target["id"]])
+    left = sum(words in each["text"] for each in owner.call(LIST)["items"])
     return Step(
         "Forgetting takes the sources too, and says what it cannot reach",
         "memvault forget ID",

@@ -12,30 +12,18 @@ from tui.dialogs.base import Dialog, buttons
 from tui.link import in_background
 from tui.widgets.blocks import empty_state
 from tui.widgets.records import summary
-from tui.widgets.row_list import Heading, Look, Row, RowList
+from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
+from tui.wording import also_erased, why_erased
 from tui.words import ACCENT, BAD, MUTED, line, plain
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.records import ErasePreview, WithReason
 
-_WHY = {
-    "asked": "you chose it",
-    "predecessor": "an earlier value",
-    "proposed_change": "a change to it",
-    "source": "its source",
-    "repeats_it": "repeats it",
-    "derived": "derived from it",
-    "hidden_with_it": "hidden with it",
-}
 _SOURCES = "sources"
 
 
-def aftermath(receipt: Json) -> list[str]:
-    files = [count_of(receipt["attachments"], "attachment")] if receipt["attachments"] else []
-    return [*files, *receipt["copies"]]
-
-
-class ForgetPreview(Dialog[tuple[Json, Json]]):
+class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
     """Its result is the selector that the owner agreed to, and the preview of it that they saw."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -45,7 +33,10 @@ class ForgetPreview(Dialog[tuple[Json, Json]]):
     ]
 
     def __init__(
-        self, selector: Json, preview: Json, look_again: Callable[[Json], Awaitable[Json]]
+        self,
+        selector: Json,
+        preview: ErasePreview,
+        look_again: Callable[[Json], Awaitable[ErasePreview]],
     ) -> None:
         alike = preview["look_alikes"] if "ids" in selector else []
         has_sources = "source" in preview["reasons"].values()
@@ -103,7 +94,7 @@ class ForgetPreview(Dialog[tuple[Json, Json]]):
         preview = self._preview
         count, listed = preview["count"], len(preview["items"])
         cut = f"the first {listed} are listed" if listed < count else ""
-        entries: list[Row | Heading] = [Heading(f"{count_of(count, 'record')} will go", cut)]
+        entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", cut)]
         entries += [Row(each["id"], each, _going) for each in preview["items"]]
         if self._has_sources:
             words = Content("Keep the turns that it came from")
@@ -117,7 +108,7 @@ class ForgetPreview(Dialog[tuple[Json, Json]]):
             entries.append(Heading("From the same turns", "these stay"))
             entries += [Row(r["id"], r, lambda r: Look(summary(r))) for r in preview["supported"]]
         self._list.show(entries, empty_state("Nothing matches"))
-        notes = [f"Also goes: {each}" for each in aftermath(preview)]
+        notes = [f"Also goes: {each}" for each in also_erased(preview)]
         notes += ["There is no undo.", *preview["out_of_reach"]]
         self._notes.update(plain("\n".join(notes), MUTED))
         self.query_one("#accept", Button).label = f"Erase {count_of(count, 'record')}"
@@ -128,5 +119,5 @@ class ForgetPreview(Dialog[tuple[Json, Json]]):
         return Look(Content.assemble(box, words))
 
 
-def _going(record: Json) -> Look:
-    return Look(summary(record), line(_WHY.get(record["why"], record["why"]), MUTED))
+def _going(record: WithReason) -> Look:
+    return Look(summary(record), line(why_erased(record["why"]), MUTED))

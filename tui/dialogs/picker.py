@@ -51,6 +51,6 @@ class Picker(Dialog[T]):
         self.finish(event.row.data.value)
 
 
-def _look(option: Option[object]) -> Look:
+def _look(option: Option[T]) -> Look:
     aside = option.aside
     return Look(line(option.label), aside if isinstance(aside, Content) else line(aside, MUTED))

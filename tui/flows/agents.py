@@ -1,5 +1,8 @@
 """Adding agents, changing what they may do, and looking through their eyes."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from textual.content import Content
 
 from tui.dialogs.form import Field, Form, Values, tick
@@ -13,6 +16,16 @@ from tui.widgets.blocks import Block, gap, hanging, paragraph
 from tui.words import ACCENT, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
+from vault.protocol.access import (
+    AGENT_ADD,
+    AGENT_CONTEXT,
+    AGENT_EDIT,
+    AGENT_MUTE,
+    AGENT_REVOKE,
+    AGENT_UNMUTE,
+    AddedAgent,
+    AgentInfo,
+)
 
 TERMS = {
     "profile": "Reads your profile",
@@ -25,11 +38,11 @@ _USUAL = {"projects": None, "profile": True, "write": True, "capture": True}
 
 
 async def add(app: Shell) -> None:
-    async def save(values: Values) -> Json:
+    async def save(values: Values) -> AddedAgent:
         name = values["name"].strip()
         if name in await agent_names(app):  # Adding it again would end its token.
             raise VaultError("invalid", f"There is already an agent {name}. Choose another name.")
-        return await app.link.call("agent.add", name=name, **_grant(values))
+        return await app.link.call(AGENT_ADD, name=name, **_grant(values))
 
     fields = [Field("name", "Name", hint="such as research-bot", required=True), *_fields(_USUAL)]
     if agent := await app.push_screen_wait(Form("Add an agent", fields, save, accept="Add")):
@@ -43,25 +56,25 @@ async def add(app: Shell) -> None:
         app.push_screen(Notice(f"Added {agent['name']}", blocks))
 
 
-async def edit_grant(app: Shell, agent: Json) -> None:
+async def edit_grant(app: Shell, agent: AgentInfo) -> None:
     fields = _fields(agent)
 
-    async def save(values: Values) -> Json:
+    async def save(values: Values) -> AgentInfo:
         grant = _grant(values)
         if values["projects"] == fields[0].value:  # A project's name may hold a comma.
             grant |= {"projects": None, "all_projects": False}
-        return await app.link.call("agent.edit", name=agent["name"], **grant)
+        return await app.link.call(AGENT_EDIT, name=agent["name"], **grant)
 
     if await app.push_screen_wait(Form(f"What {agent['name']} may do", fields, save)):
         app.flash(done(f"Changed the grant of {agent['name']}"))
 
 
-async def set_muted(app: Shell, agent: Json, muted: bool) -> None:
-    await app.link.call("agent.mute" if muted else "agent.unmute", name=agent["name"])
+async def set_muted(app: Shell, agent: AgentInfo, muted: bool) -> None:
+    await app.link.call(AGENT_MUTE if muted else AGENT_UNMUTE, name=agent["name"])
     app.flash(done(f"{'Muted' if muted else 'Unmuted'} {agent['name']}"))
 
 
-async def revoke(app: Shell, agent: Json) -> None:
+async def revoke(app: Shell, agent: AgentInfo) -> None:
     from vault.agents import connect
 
     name = agent["name"]
@@ -72,13 +85,13 @@ async def revoke(app: Shell, agent: Json) -> None:
         words += f" memvault is also taken out of {client.title}'s configuration."
     question = Question(f"Revoke {name}?", [paragraph(words)], "Revoke", danger=True)
     if await app.push_screen_wait(question):
-        await app.link.call("agent.revoke", name=name)
+        await app.link.call(AGENT_REVOKE, name=name)
         app.flash(done(f"Revoked {name}"))
         if client:
             await in_thread(lambda: connect.remove_entries(name, app.home))
 
 
-async def see_as(app: Shell, agent: Json) -> None:
+async def see_as(app: Shell, agent: AgentInfo) -> None:
     name, granted = agent["name"], agent["projects"]
     options = [Option(each, each) for each in granted or await project_names(app)]
     if granted is None or not options:
@@ -87,7 +100,7 @@ async def see_as(app: Shell, agent: Json) -> None:
     if len(options) > 1:
         project = await app.push_screen_wait(Picker(f"Where is {name} working?", options))
     if project is not None:
-        briefing = await app.link.call("agent.context", name=name, project=project or None)
+        briefing = await app.link.call(AGENT_CONTEXT, name=name, project=project or None)
         place = f" in {project}" if project else ""
         title = f"What {name} is told{place} · {briefing['tokens']:,} tokens"
         blocks = [_briefing_line(each) for each in briefing["text"].splitlines()]
@@ -100,7 +113,7 @@ def _briefing_line(text: str) -> Block:
     return paragraph(text, f"bold {ACCENT}" if text.startswith("#") else MUTED)
 
 
-def _fields(agent: Json) -> list[Field]:
+def _fields(agent: Mapping[str, Any]) -> list[Field]:
     projects = ", ".join(agent["projects"] or [])
     return [
         Field("projects", "Projects", value=projects, hint="all, or names separated by commas"),

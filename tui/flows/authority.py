@@ -11,21 +11,29 @@ from tui.flows.places import agent_names, local_when, project_names, typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
+from vault.protocol.authority import (
+    APPROVE,
+    SECRET_ALLOW,
+    SECRET_DISALLOW,
+    SECRET_REMOVE,
+    SECRET_SET,
+    Allowed,
+    ApprovalInfo,
+    CredentialInfo,
+    SecretSet,
+)
 
 _EXPIRES = Field("expires", "Expires", value="7d", hint="such as 2h or 2031-04-09", required=True)
 
 
 async def approve(app: Shell) -> None:
-    async def save(values: Values) -> Json:
+    async def save(values: Values) -> ApprovalInfo:
         typed = {name: value.strip() or None for name, value in values.items()}
         uses, expires = typed.pop("uses"), typed.pop("expires")
         if uses and not (uses.isascii() and uses.isdigit() and len(uses) < 10):
             raise VaultError("invalid", "“Uses” is a whole number, or empty for no limit.")
         expires_at = local_when(expires or "", end_of_day=True)
-        return await app.link.call(
-            "approve", **typed, uses=uses and int(uses), expires_at=expires_at
-        )
+        return await app.link.call(APPROVE, **typed, uses=uses and int(uses), expires_at=expires_at)
 
     fields = [
         Field("action", "Action", hint="such as book_travel or deploy", required=True),
@@ -43,8 +51,8 @@ async def approve(app: Shell) -> None:
 async def store_credential(app: Shell) -> None:
     app.require_own_vault("A credential in the keyring")
 
-    async def save(values: Values) -> Json:
-        return await app.link.call("secret.set", name=values["name"].strip(), value=values["value"])
+    async def save(values: Values) -> SecretSet:
+        return await app.link.call(SECRET_SET, name=values["name"].strip(), value=values["value"])
 
     fields = [
         Field("name", "Name", hint="such as shop-api", required=True),
@@ -55,18 +63,18 @@ async def store_credential(app: Shell) -> None:
         app.flash(done(f"{'Replaced' if stored['replaced'] else 'Stored'} {stored['name']}"))
 
 
-async def allow(app: Shell, credential: Json) -> None:
+async def allow(app: Shell, credential: CredentialInfo) -> None:
     agents = await agent_names(app)
     if not agents:
         raise VaultError("invalid", "There is no agent to allow. Add one in Agents first.")
 
-    async def save(values: Values) -> Json:
+    async def save(values: Values) -> Allowed:
         try:
             command = shlex.split(values["command"])
         except ValueError:
             raise VaultError("invalid", "The command has an unclosed quote. Close it.") from None
         return await app.link.call(
-            "secret.allow",
+            SECRET_ALLOW,
             name=credential["name"],
             agent=values["agent"],
             project=values["project"],
@@ -90,19 +98,19 @@ async def allow(app: Shell, credential: Json) -> None:
         app.flash(done("Allowed"))
 
 
-async def disallow(app: Shell, credential: Json) -> None:
+async def disallow(app: Shell, credential: CredentialInfo) -> None:
     options = [Option(use, shlex.join(use["command"]), use["agent"]) for use in credential["uses"]]
     if use := await app.push_screen_wait(Picker("Disallow which command?", options)):
-        which = {name: use[name] for name in ("use", "agent", "project")}
-        await app.link.call("secret.disallow", name=credential["name"], **which)
+        which = {"use": use["use"], "agent": use["agent"], "project": use["project"]}
+        await app.link.call(SECRET_DISALLOW, name=credential["name"], **which)
         app.flash(done("Disallowed"))
 
 
-async def remove_credential(app: Shell, credential: Json) -> None:
+async def remove_credential(app: Shell, credential: CredentialInfo) -> None:
     name = credential["name"]
     words = [paragraph("Its value is deleted from the keyring, and its allowed commands end.")]
     if await app.push_screen_wait(Question(f"Remove {name}?", words, "Remove", danger=True)):
-        await app.link.call("secret.remove", name=name)
+        await app.link.call(SECRET_REMOVE, name=name)
         app.flash(done(f"Removed {name}"))
 
 

@@ -5,16 +5,18 @@ import os
 from pathlib import Path
 from typing import Any
 
+from memvault.types import Record, Written
 from tui.dialogs.form import Field, Form, Values, choice
 from tui.dialogs.picker import Option, Picker
-from tui.flows.deciding import done, naming, undoably
+from tui.flows.deciding import done, naming, quoted, undoably
 from tui.flows.places import as_typed, local_when, project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
 from vault.files import write_atomically
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.record import KINDS_OF
+from vault.protocol.memory import ATTACHMENT_GET, REMEMBER
+from vault.protocol.records import EDIT, SHOW
 
 _STATE_KINDS: list[Option[str]] = [
     Option(kind, kind, f"{layer} layer")
@@ -32,7 +34,7 @@ _EDIT_CONFIRMS = "What you edit is yours, so saving also confirms it."
 
 
 async def add(app: Shell, project: str | None) -> None:
-    async def save(values: Values) -> Json:
+    async def save(values: Values) -> Written:
         params = {
             "text": values["text"],
             "kind": values["kind"],
@@ -41,7 +43,7 @@ async def add(app: Shell, project: str | None) -> None:
             "tags": _tags(values["tags"]),
             "scope": "project" if values["project"] else "global",
         }
-        return await app.link.call_in(values["project"] or None, "remember", **params)
+        return await app.link.call_in(values["project"] or None, REMEMBER, **params)
 
     fields = [
         Field("text", "Text", "paragraphs", hint="What should your agents know?", required=True),
@@ -56,8 +58,8 @@ async def add(app: Shell, project: str | None) -> None:
         app.flash(done("Remembered" if is_new else "The vault already had that"))
 
 
-async def edit(app: Shell, record: Json) -> None:
-    record = await app.link.call("show", id=record["id"])  # A list may show an earlier wording.
+async def edit(app: Shell, record: Record) -> None:
+    record = await app.link.call(SHOW, id=record["id"])  # A list may show an earlier wording.
     kinds = _STATE_KINDS if record["status"] != "recorded" else []
     fields = [
         Field("text", "Text", "paragraphs", record["text"], required=True),
@@ -76,13 +78,15 @@ async def edit(app: Shell, record: Json) -> None:
         if "expires_at" in changed:
             changed["expires_at"] = local_when(changed["expires_at"], end_of_day=True)
             changed["clear"] = [] if changed["expires_at"] else ["expires_at"]
-        await undoably(app, f"Saved {naming([values])}", "edit", [{"id": record["id"], **changed}])
+        await undoably(
+            app, f"Saved {quoted(values['text'])}", EDIT, [{"id": record["id"], **changed}]
+        )
 
     intro = _EDIT_CONFIRMS if record["status"] == "proposed" else ""
     await app.push_screen_wait(Form("Edit", fields, save, intro))
 
 
-async def change_scope(app: Shell, records: list[Json]) -> None:
+async def change_scope(app: Shell, records: list[Record]) -> None:
     options = [Option("", "Every project", "global")]
     options += [Option(name, name) for name in await project_names(app)]
     has_proposals = any(each["status"] == "proposed" for each in records)
@@ -91,12 +95,12 @@ async def change_scope(app: Shell, records: list[Json]) -> None:
     if (project := await app.push_screen_wait(picker)) is not None:
         change = {"project": project} if project else {"clear": ["project"]}
         what = f"Moved {naming(records)} to {project or 'every project'}"
-        await undoably(app, what, "edit", [{"id": each["id"], **change} for each in records])
+        await undoably(app, what, EDIT, [{"id": each["id"], **change} for each in records])
 
 
-async def save_attachment(app: Shell, record: Json) -> None:
+async def save_attachment(app: Shell, record: Record) -> None:
     async def save(values: Values) -> Path:
-        file = await app.link.call("attachment.get", id=record["id"], name=values["name"])
+        file = await app.link.call(ATTACHMENT_GET, id=record["id"], name=values["name"])
         path = typed_path(values["path"])
         path = path / Path(file["name"]).name if path.is_dir() else path
         await in_thread(lambda: _write_new(path, base64.b64decode(file["content"])))

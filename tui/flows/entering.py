@@ -10,15 +10,11 @@ from tui.flows import connecting, importing, upkeep
 from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
+from tui.wording import NO_GATE
 from tui.words import ACCENT, plain
 from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
-
-_NO_GATE = (
-    "Then any program that can run commands as you, an agent with a shell included, can confirm "
-    "rules, approve spending and export the vault."
-)
+from vault.protocol.daemon import VaultStatus
 
 
 async def create(app: Shell) -> bool:
@@ -33,7 +29,7 @@ async def create(app: Shell) -> bool:
         if passphrase is None:
             if not use_keyring:
                 raise VaultError("invalid", "With no keyring, the vault needs a passphrase.")
-            question = Question("No passphrase?", [paragraph(_NO_GATE)], "Go on", danger=True)
+            question = Question("No passphrase?", [paragraph(NO_GATE)], "Go on", danger=True)
             if not await app.push_screen_wait(question):
                 raise Declined
         code = await in_thread(lambda: create_vault(app.home, passphrase, use_keyring))
@@ -68,7 +64,7 @@ async def settle_in(app: Shell) -> None:
         await app.attempt(step, app, *arguments).wait()
 
 
-async def unlock(app: Shell, status: Json) -> bool:
+async def unlock(app: Shell, status: VaultStatus) -> bool:
     """False if the owner would rather quit."""
 
     async def try_it(values: Values) -> bool:

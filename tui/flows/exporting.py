@@ -4,6 +4,7 @@ import os
 from datetime import date
 from typing import TYPE_CHECKING
 
+from sync.mirror.protocol import MIRROR_START, MIRROR_STOP, MirrorInfo
 from sync.progress import OnProgress, Progress
 from tui.dialogs.form import Field, Form, Values, choice, repeated, tick
 from tui.dialogs.messages import Notice, Question
@@ -13,6 +14,7 @@ from tui.flows.deciding import done
 from tui.flows.places import project_names, typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
+from tui.wording import MIRROR_WARNING
 from tui.words import CAUTION, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -90,9 +92,9 @@ async def export(app: Shell) -> None:
 async def start_mirror(app: Shell) -> None:
     app.require_own_vault("A mirror")
 
-    async def start(values: Values) -> Json:
+    async def start(values: Values) -> MirrorInfo:
         return await app.link.call(
-            "mirror.start",
+            MIRROR_START,
             folder=str(typed_path(values["folder"])),
             projects=[values["project"]] if values["project"] else [],
             with_global=values["with_global"],
@@ -103,13 +105,14 @@ async def start_mirror(app: Shell) -> None:
         choice("project", "Project", await project_names(app), none="all projects"),
         tick("with_global", "Include what applies to every project", True),
     ]
-    intro = "The files are not encrypted. Anything that reads the folder reads these memories."
-    if await app.push_screen_wait(Form("Mirror to Markdown", fields, start, intro, "Start")):
+    if await app.push_screen_wait(
+        Form("Mirror to Markdown", fields, start, MIRROR_WARNING, "Start")
+    ):
         app.flash(done("Mirroring"))
 
 
 async def stop_mirror(app: Shell, folder: str) -> None:
     words = [paragraph(f"The files in {folder} stay, and forgetting no longer reaches them.")]
     if await app.push_screen_wait(Question("Stop mirroring?", words, "Stop", danger=True)):
-        await app.link.call("mirror.stop", folder=folder)
+        await app.link.call(MIRROR_STOP, folder=folder)
         app.flash(done("Stopped mirroring"))

@@ -2,12 +2,14 @@
 
 from collections.abc import Awaitable, Callable
 
+from sync.importers.protocol import IMPORT_LIST
 from tui.dialogs.form import Field, Form, Values, choice
 from tui.flows.places import agent_names, local_when, project_names
 from tui.shell import Shell
-from tui.words import who
+from tui.wording import who
 from vault.model.presentation import Json
 from vault.model.record import KINDS, KINDS_OF, OWNER, STATUSES
+from vault.protocol.records import LIST
 
 Filters = dict[str, str]
 """As typed, under the names that `list` takes."""
@@ -24,7 +26,7 @@ _PREPOSITIONS = {
 
 
 async def ask_filters(app: Shell, filters: Filters) -> Filters | None:
-    importers = sorted({each["source"] for each in await app.link.items("import.list")})
+    importers = sorted({each["source"] for each in await app.link.items(IMPORT_LIST)})
     options: dict[str, list[str]] = {
         "layer": list(KINDS_OF),
         "kind": list(KINDS),
@@ -71,7 +73,7 @@ async def _ask(
         chosen = {
             name: value.strip() for name, value in (filters | values).items() if value.strip()
         }
-        await app.link.call("list", **as_params(chosen), limit=1)  # A bad date is refused here.
+        await app.link.call(LIST, **as_params(chosen), limit=1)  # A bad date is refused here.
         return chosen
 
     return await app.push_screen_wait(Form(title, fields, check, intro, "Show"))

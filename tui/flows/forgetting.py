@@ -1,30 +1,20 @@
 """Forgetting: the preview, the erasure and the receipt."""
 
-from collections import Counter
-
-from tui.dialogs.forget_preview import ForgetPreview, aftermath
+from tui.dialogs.forget_preview import ForgetPreview
 from tui.dialogs.messages import Notice
 from tui.flows.deciding import done
-from tui.shell import Shell, Undoable
+from tui.shell import Shell, UndoEntry
 from tui.widgets.blocks import Block, bullet, paragraph, section
+from tui.wording import also_erased, erased_by_reason
 from tui.words import CAUTION, GOOD
 from vault.model.presentation import Json
 from vault.model.text import count_of
-
-_WHAT_WENT = {
-    "asked": ("record that you chose", "records that you chose"),
-    "predecessor": ("earlier value", None),
-    "proposed_change": ("proposed change", None),
-    "source": ("source turn", None),
-    "repeats_it": ("turn that repeated it", "turns that repeated it"),
-    "derived": ("derived record", None),
-    "hidden_with_it": ("turn hidden with it", "turns hidden with it"),
-}
+from vault.protocol.records import ERASE, ERASE_PREVIEW, ErasePreview, Receipt
 
 
 async def forget(app: Shell, selector: Json) -> None:
-    async def look(wanted: Json) -> Json:
-        return await app.link.call("erase", **wanted, dry_run=True)
+    async def look(wanted: Json) -> ErasePreview:
+        return await app.link.call(ERASE_PREVIEW, **wanted, dry_run=True)
 
     preview = await look(selector)
     while True:
@@ -35,19 +25,17 @@ async def forget(app: Shell, selector: Json) -> None:
             break
         app.notify("More would go than you were shown, so nothing went. Look again.")
         preview = await look(selector)
-    receipt = await app.link.call("erase", **wanted)
+    receipt = await app.link.call(ERASE, **wanted)
     app.forgot.publish(None)
     # Their labels quote records, perhaps these.
-    app.undoable[:] = [Undoable("an earlier decision", each.tokens) for each in app.undoable]
+    app.undoable[:] = [UndoEntry("an earlier decision", each.tokens) for each in app.undoable]
     app.flash(done("Forgotten"))
     app.push_screen(Notice("Forgotten", receipt_page(receipt)))
 
 
-def receipt_page(receipt: Json) -> list[Block]:
-    reasons = Counter(receipt["reasons"].values())
-    went = [count_of(n, *_WHAT_WENT.get(why, (why, why))) for why, n in reasons.items()]
+def receipt_page(receipt: Receipt) -> list[Block]:
     return [
         paragraph(f"Erased {count_of(receipt['count'], 'record')} from the vault.", "bold"),
-        *(bullet(each, "✓", GOOD) for each in [*went, *aftermath(receipt)]),
+        *(bullet(each, "✓", GOOD) for each in [*erased_by_reason(receipt), *also_erased(receipt)]),
         section("Out of reach", [bullet(each) for each in receipt["out_of_reach"]], CAUTION),
     ]

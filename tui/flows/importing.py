@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich import filesize
 
+from sync.importers.protocol import ImportInfo
 from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
@@ -17,8 +18,9 @@ from tui.flows.exporting import as_on_progress
 from tui.flows.places import project_names, typed_path
 from tui.link import Declined, in_thread
 from tui.shell import Shell
-from tui.widgets.blocks import Block, bullet, fields, gap, paragraph, section
-from tui.words import CAUTION, MUTED, dotted, line
+from tui.widgets.blocks import Block, bullet, gap, paragraph, section
+from tui.wording import import_summary, undo_summary
+from tui.words import CAUTION, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -26,7 +28,7 @@ from vault.model.text import count_of
 if TYPE_CHECKING:
     from sync.importers.report import Report as Findings
 
-_LISTED = 6
+_STYLES = {"title": "bold", "plain": "", "quiet": MUTED, "warning": CAUTION}
 _DATE_ORDERS = [
     Option("", "as the files show"),
     Option("dmy", "day first", "01/02 is in February"),
@@ -71,14 +73,14 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
         await (_import_bundle if is_ours else _import_files)(app, wanted)
 
 
-async def undo_import(app: Shell, batch: Json) -> None:
+async def undo_import(app: Shell, batch: ImportInfo) -> None:
     from sync.importers import run
 
     count = count_of(batch["records"], "record")
     words = [paragraph(f"Its {count} are erased, and what they replaced is current again.")]
     if await app.push_screen_wait(Question("Undo this import?", words, "Erase", danger=True)):
         result = await app.link.run(lambda owner: run.undo(owner, batch["id"]))
-        app.flash(done(f"Erased {count_of(result['erased'], 'imported record')}"))
+        app.flash(done(" ".join(undo_summary(result))))
 
 
 async def _import_files(app: Shell, wanted: Values) -> None:
@@ -104,29 +106,16 @@ async def _import_files(app: Shell, wanted: Values) -> None:
     if not found.added:
         title = "Nothing could be read" if found.has_failed else "Nothing new"
         await app.push_screen_wait(Notice(title, [paragraph(found.reason or "")]))
-    elif await app.push_screen_wait(Question("Import this?", _findings(found), "Import")):
+    elif await app.push_screen_wait(
+        Question("Import this?", _findings(found, done=False), "Import")
+    ):
         with _warning_if_stopped(app):
             stored = await go("Importing", run.run)
-        await app.push_screen_wait(Notice("Imported", _findings(stored, samples=False)))
+        await app.push_screen_wait(Notice("Imported", _findings(stored, done=True)))
 
 
-def _findings(found: "Findings", *, samples: bool = True) -> list[Block]:
-    examples = [(kind, text) for kind, text in found.samples[:_LISTED]] if samples else []
-    problems = [*map(str, found.problems[:_LISTED]), *found.notices[:_LISTED]]
-    return [
-        paragraph(dotted(line(count_of(found.added, "record"), "bold"), found.format)),
-        gap,
-        fields(
-            [
-                ("Kinds", ", ".join(f"{n:,} {kind}" for kind, n in found.kinds.most_common())),
-                ("Held", f"{found.held:,} wait in the inbox" if found.held else None),
-                ("Masked", f"{found.masked:,} had a credential in them" if found.masked else None),
-                ("Skipped", found.skipped_in_words),
-            ]
-        ),
-        section("For example", [fields(examples)] if examples else []),
-        section("Take note", [bullet(each) for each in problems], CAUTION),
-    ]
+def _findings(found: "Findings", *, done: bool) -> list[Block]:
+    return [paragraph(text, _STYLES[tone]) for text, tone in import_summary(found, done=done)]
 
 
 async def _import_bundle(app: Shell, wanted: Values) -> None:

@@ -9,20 +9,21 @@ from tui.shell import Shell
 from vault.agents.local_time import pinned
 from vault.model.errors import VaultError
 from vault.model.text import count_of
+from vault.protocol.access import AGENT_LIST, PROJECT_LIST
 
 
 async def project_names(app: Shell) -> list[str]:
-    return sorted((each["name"] for each in await app.link.items("project.list")), key=str.casefold)
+    return sorted((each["name"] for each in await app.link.items(PROJECT_LIST)), key=str.casefold)
 
 
 async def agent_names(app: Shell, *, revoked_too: bool = False) -> list[str]:
-    agents = await app.link.items("agent.list")
+    agents = await app.link.items(AGENT_LIST)
     return sorted(each["name"] for each in agents if revoked_too or not each["revoked"])
 
 
 async def pick_project(app: Shell, current: str | None) -> str | None:
     """The empty string stands for all projects."""
-    projects = sorted(await app.link.items("project.list"), key=lambda p: p["name"].casefold())
+    projects = sorted(await app.link.items(PROJECT_LIST), key=lambda p: p["name"].casefold())
     options = [Option("", "All projects")]
     options += [Option(p["name"], p["name"], count_of(p["records"], "record")) for p in projects]
     return await app.push_screen_wait(Picker("Project", options, current or ""))

@@ -1,11 +1,23 @@
 """Sync through a shared folder: starting, joining, and removing a device."""
 
+from sync.folder.protocol import (
+    SYNC_CODE,
+    SYNC_INIT,
+    SYNC_JOIN,
+    SYNC_LEAVE,
+    SYNC_NOW,
+    SYNC_REMOVE_DEVICE,
+    DeviceInfo,
+    Synced,
+    SyncStarted,
+)
 from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.messages import Notice, Question
 from tui.flows.deciding import done
 from tui.flows.places import typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, gap, paragraph, section
+from tui.wording import sync_summary
 from tui.words import ACCENT, CAUTION, MUTED, line
 from vault.model.presentation import Json
 
@@ -16,8 +28,8 @@ _NAME = Field("name", "This device", hint="a name to know it by")
 async def start(app: Shell) -> None:
     app.require_own_vault("Sync")
 
-    async def save(values: Values) -> Json:
-        return await app.link.call("sync.init", **_params(values))
+    async def save(values: Values) -> SyncStarted:
+        return await app.link.call(SYNC_INIT, **_params(values))
 
     intro = "Only signed, encrypted files go into the folder."
     if result := await app.push_screen_wait(
@@ -29,36 +41,36 @@ async def start(app: Shell) -> None:
 async def join(app: Shell) -> None:
     app.require_own_vault("Sync")
 
-    async def save(values: Values) -> Json:
-        return await app.link.call("sync.join", **_params(values), code=values["code"].strip())
+    async def save(values: Values) -> Synced:
+        return await app.link.call(SYNC_JOIN, **_params(values), code=values["code"].strip())
 
     code = Field("code", "Code", "secret", hint="shown on the first device", required=True)
     if result := await app.push_screen_wait(
         Form("Join", [_FOLDER, code, _NAME], save, accept="Join")
     ):
-        app.flash(done(f"Joined: {_moved(result)}"))
+        app.flash(done(f"Joined. {sync_summary(result)}"))
 
 
 async def sync_now(app: Shell) -> None:
     app.flash(line("Syncing…", MUTED))
-    result = await app.link.call("sync.now")
+    result = await app.link.call(SYNC_NOW)
     if result["problems"]:
-        app.flash(line(f"{_moved(result)}. {result['problems'][0]['message']}", CAUTION))
+        app.flash(line(f"{sync_summary(result)} {result['problems'][0]['message']}", CAUTION))
     else:
-        app.flash(done(f"Synced: {_moved(result)}"))
+        app.flash(done(f"Synced. {sync_summary(result)}"))
 
 
 async def show_code(app: Shell) -> None:
-    code = (await app.link.call("sync.code"))["code"]
+    code = (await app.link.call(SYNC_CODE))["code"]
     app.push_screen(Notice("Add a device", _code_page(code), wide=True))
 
 
-async def remove_device(app: Shell, device: Json) -> None:
+async def remove_device(app: Shell, device: DeviceInfo) -> None:
     words = [paragraph("It keeps what it has, and can read nothing that is written from now on.")]
     if await app.push_screen_wait(
         Question(f"Remove {device['name']}?", words, "Remove", danger=True)
     ):
-        result = await app.link.call("sync.remove_device", device=device["id"])
+        result = await app.link.call(SYNC_REMOVE_DEVICE, device=device["id"])
         rotate = section("Change these credentials", list(map(bullet, result["rotate"])), CAUTION)
         app.push_screen(Notice("Removed", [paragraph("The earlier code no longer works."), rotate]))
 
@@ -66,16 +78,12 @@ async def remove_device(app: Shell, device: Json) -> None:
 async def leave(app: Shell) -> None:
     words = [paragraph("This vault keeps all that it has, and stops using the folder.")]
     if await app.push_screen_wait(Question("Stop syncing?", words, "Stop", danger=True)):
-        await app.link.call("sync.leave")
+        await app.link.call(SYNC_LEAVE)
         app.flash(done("Sync is off"))
 
 
 def _params(values: Values) -> Json:
     return {"folder": str(typed_path(values["folder"])), "name": values["name"].strip() or None}
-
-
-def _moved(result: Json) -> str:
-    return ", ".join(f"{result[name]:,} {name}" for name in ("sent", "added", "updated", "erased"))
 
 
 def _code_page(code: str) -> list[Block]:

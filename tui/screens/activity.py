@@ -2,7 +2,7 @@
 
 import asyncio
 from datetime import date
-from typing import Any, ClassVar
+from typing import ClassVar, Literal
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -16,17 +16,21 @@ from tui.widgets.blocks import Block, columns, empty_state, fields, gap, hanging
 from tui.widgets.charts import bars
 from tui.widgets.row_list import Look, Row
 from tui.widgets.sheet import Sheet
-from tui.widgets.trail import Deed, deeds_of, named
-from tui.words import ACCENT, MUTED, ago, dotted, line, when, who
-from vault.model.presentation import Json
+from tui.widgets.trail import TrailEntry, named, trail_entries
+from tui.wording import who
+from tui.words import ACCENT, MUTED, ago, dotted, line, when
 from vault.model.record import OWNER
+from vault.protocol.records import ACTIVITY, OVERVIEW_TRAIL, DayActivity, Trail
 
 _PAGE = 500
 _DAYS = 30
 _LISTED = 50
 
 
-class Activity(ListSection):
+Fetched = tuple[Trail, list[DayActivity]]
+
+
+class Activity(ListSection[Fetched, TrailEntry]):
     TITLE = "Activity"
     HELP = "Every write (→) and every read by an agent (←). The trail itself holds no text."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -47,22 +51,22 @@ class Activity(ListSection):
         yield self._chart
         yield from super().compose()
 
-    async def fetch(self) -> tuple[Json, list[Json]]:
+    async def fetch(self) -> Fetched:
         return await asyncio.gather(
-            self.app.link.call("overview.trail", agent=self._agent, limit=self._limit),
-            self.app.link.items("activity", days=_DAYS),
+            self.app.link.call(OVERVIEW_TRAIL, agent=self._agent, limit=self._limit),
+            self.app.link.items(ACTIVITY, days=_DAYS),
         )
 
-    def show(self, fetched: tuple[Json, list[Json]]) -> None:
+    def show(self, fetched: Fetched) -> None:
         trail, days = fetched
         self._has_more = len(trail["items"]) == self._limit
         writes, reads = self._plot(days, "writes", ACCENT), self._plot(days, "reads", "$secondary")
         self._chart.show([columns(writes, reads)])
         self.listing.border_title = dotted(Content("Audit trail"), self._agent and who(self._agent))
         empty = empty_state("Nothing has happened yet", "", ("C", "connect an agent"))
-        self.listing.show((Row(each.key, each, _look) for each in deeds_of(trail)), empty)
+        self.listing.show((Row(each.key, each, _look) for each in trail_entries(trail)), empty)
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: TrailEntry) -> list[Block]:
         event, records = data.event, [named(each) for each in data.records[:_LISTED]]
         listed = [hanging(each[:2], paragraph(each[2:])) for each in records]
         if len(data.records) > _LISTED:
@@ -90,7 +94,9 @@ class Activity(ListSection):
 
         self.act(choose)
 
-    def _plot(self, days: list[Json], series: str, style: str) -> Block:
+    def _plot(
+        self, days: list[DayActivity], series: Literal["writes", "reads"], style: str
+    ) -> Block:
         def draw(width: int) -> list[Content]:
             shown = days[-width:]
             values, cell = [each[series] for each in shown], max(1, width // len(shown))
@@ -107,6 +113,6 @@ class Activity(ListSection):
         return draw
 
 
-def _look(deed: Deed) -> Look:
-    agent = line(who(deed.event["agent"])).truncate(12, ellipsis=True, pad=True)
-    return Look(deed.mark + agent + " " + deed.words, line(ago(deed.event["at"]), MUTED))
+def _look(entry: TrailEntry) -> Look:
+    agent = line(who(entry.event["agent"])).truncate(12, ellipsis=True, pad=True)
+    return Look(entry.mark + agent + " " + entry.words, line(ago(entry.event["at"]), MUTED))

@@ -1,6 +1,6 @@
 """Agents: what each may see, what it has been doing, and what it would be told."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
@@ -9,16 +9,18 @@ from tui.flows import agents, connecting, forgetting
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph, section
 from tui.widgets.row_list import Look, Row
-from tui.widgets.trail import Deed, deeds_of
+from tui.widgets.trail import TrailEntry, trail_entries
+from tui.wording import agent_projects, agent_terms
 from tui.words import CAUTION, GOOD, MUTED, ago, dotted, line, when
-from vault.model.presentation import Json
+from vault.protocol.access import AGENT_LIST, AgentInfo
+from vault.protocol.records import OVERVIEW_TRAIL
 
 _RECENT_EVENTS = 400
-_RECENT_DEEDS = 8
+_RECENT_ENTRIES = 8
 _NEED_A_TOKEN = ("edit", "mute", "see_as", "revoke")
 
 
-class Agents(ListSection):
+class Agents(ListSection[list[AgentInfo], AgentInfo]):
     TITLE = "Agents"
     HELP = "Each agent has a token and a grant. The database itself holds it to that grant."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -32,10 +34,15 @@ class Agents(ListSection):
         Binding("f", "forget", "Forget its records", tooltip="Erase all that it wrote", show=False),
     ]
 
-    async def fetch(self) -> list[Json]:
-        return await self.app.link.items("agent.list")
+    @property
+    def _agent(self) -> AgentInfo:
+        assert self.selected is not None  # `check_action` has seen to it.
+        return self.selected
 
-    def show(self, fetched: list[Json]) -> None:
+    async def fetch(self) -> list[AgentInfo]:
+        return await self.app.link.items(AGENT_LIST)
+
+    def show(self, fetched: list[AgentInfo]) -> None:
         ordered = sorted(fetched, key=lambda each: (each["revoked"], each["name"]))
         empty = empty_state(
             "No agent can use this vault yet",
@@ -46,22 +53,22 @@ class Agents(ListSection):
         self.listing.border_title = "Agents"
         self.listing.show((Row(each["name"], each, _look) for each in ordered), empty)
 
-    def page(self, data: Any) -> list[Block]:
-        grant = [_term(data[name], words) for name, words in agents.TERMS.items()]
+    def page(self, data: AgentInfo) -> list[Block]:
+        grant = [_term(bool(data.get(name)), words) for name, words in agents.TERMS.items()]
         return [
             paragraph(dotted(line(data["name"], "bold"), _state(data))),
             gap,
-            fields([("Projects", _projects(data)), ("Added", when(data["created_at"]))]),
+            fields([("Projects", agent_projects(data)), ("Added", when(data["created_at"]))]),
             section("Grant", grant),
         ]
 
-    async def full_page(self, data: Any) -> list[Block]:
-        trail = await self.app.link.call("overview.trail", agent=data["name"], limit=_RECENT_EVENTS)
-        deeds = deeds_of(trail)
+    async def full_page(self, data: AgentInfo) -> list[Block]:
+        trail = await self.app.link.call(OVERVIEW_TRAIL, agent=data["name"], limit=_RECENT_EVENTS)
+        entries = trail_entries(trail)
         return [
             *self.page(data),
-            section("Recent writes", _recent([d for d in deeds if d.event["type"] == "write"])),
-            section("Recent reads", _recent([d for d in deeds if d.event["type"] == "read"])),
+            section("Recent writes", _recent([d for d in entries if d.event["type"] == "write"])),
+            section("Recent reads", _recent([d for d in entries if d.event["type"] == "read"])),
         ]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -69,20 +76,20 @@ class Agents(ListSection):
         if action in _NEED_A_TOKEN and (agent is None or agent["revoked"]):
             return False
         if action == "mute":
-            return bool(agent["muted"] != parameters[0])
+            return agent is not None and agent["muted"] != parameters[0]
         return agent is not None if action == "forget" else True
 
     def action_see_as(self) -> None:
-        self.act(agents.see_as, self.selected)
+        self.act(agents.see_as, self._agent)
 
     def action_edit(self) -> None:
-        self.act(agents.edit_grant, self.selected)
+        self.act(agents.edit_grant, self._agent)
 
     def action_mute(self, muted: bool) -> None:
-        self.act(agents.set_muted, self.selected, muted)
+        self.act(agents.set_muted, self._agent, muted)
 
     def action_revoke(self) -> None:
-        self.act(agents.revoke, self.selected)
+        self.act(agents.revoke, self._agent)
 
     def action_add(self) -> None:
         self.act(agents.add)
@@ -91,30 +98,20 @@ class Agents(ListSection):
         self.act(connecting.connect_client)
 
     def action_forget(self) -> None:
-        self.act(forgetting.forget, {"agent": self.selected["name"]})
+        self.act(forgetting.forget, {"agent": self._agent["name"]})
 
 
-def _state(agent: Json) -> Content:
+def _state(agent: AgentInfo) -> Content:
     if agent["revoked"]:
         return Content.styled("× revoked", MUTED)
     return Content.styled(*(("○ muted", CAUTION) if agent["muted"] else ("● active", GOOD)))
 
 
-def _projects(agent: Json) -> str:
-    return "all projects" if agent["projects"] is None else ", ".join(agent["projects"]) or "none"
-
-
-def _look(agent: Json) -> Look:
+def _look(agent: AgentInfo) -> Look:
     state = _state(agent)
-    unusual = dotted(
-        "" if agent["write"] else "read-only",
-        "" if agent["profile"] else "no profile",
-        "sees sensitive records" if agent["sensitive"] else "",
-        "isolated" if agent["isolated"] else "",
-    )
     is_active = not (agent["muted"] or agent["revoked"])
-    aside = line(_projects(agent), MUTED) if is_active else state[2:]
-    return Look(state[:2] + line(agent["name"]), aside, unusual or dotted("the usual grant"))
+    aside = line(agent_projects(agent), MUTED) if is_active else state[2:]
+    return Look(state[:2] + line(agent["name"]), aside, line(agent_terms(agent), MUTED))
 
 
 def _term(is_granted: bool, words: str) -> Block:
@@ -122,6 +119,6 @@ def _term(is_granted: bool, words: str) -> Block:
     return paragraph(answer + " " + line(words, "" if is_granted else MUTED))
 
 
-def _recent(deeds: list[Deed]) -> list[Block]:
-    lines = [(ago(each.event["at"]), each.words) for each in deeds[:_RECENT_DEEDS]]
+def _recent(entries: list[TrailEntry]) -> list[Block]:
+    lines = [(ago(each.event["at"]), each.words) for each in entries[:_RECENT_ENTRIES]]
     return [fields(lines) if lines else paragraph("None lately.", MUTED)]

@@ -1,31 +1,41 @@
 """Authority: what agents may spend and do, and the credentials they may use."""
 
 import asyncio
-from typing import Any, ClassVar
+from typing import ClassVar, cast
 
 from textual.binding import Binding, BindingType
 
 from tui.flows import authority
-from tui.flows.deciding import decide
+from tui.flows.deciding import Decision, decide, quoted
 from tui.screens.section import ListSection
 from tui.widgets.authority import approval_row, authority_page, credential_row
 from tui.widgets.blocks import Block, empty_state
-from tui.widgets.row_list import Heading, Row
-from vault.model.presentation import Json
+from tui.widgets.row_list import Heading, ListEntry
+from vault.protocol.authority import (
+    APPROVAL_LIST,
+    APPROVAL_SHOW,
+    SECRET_LIST,
+    ApprovalInfo,
+    CredentialInfo,
+)
 
 _ENDED_SHOWN = 20
+_DECIDABLE = {"confirm": ["requested"], "reject": ["requested"], "revoke": ["live", "other_device"]}
 
 
-class Authority(ListSection):
+Fetched = tuple[list[ApprovalInfo], list[CredentialInfo]]
+
+
+class Authority(ListSection[Fetched, ApprovalInfo | CredentialInfo]):
     TITLE = "Authority"
     HELP = (
         "An approval lets agents do one thing in one project, up to a limit and until a date. "
         "A credential is used by name, through a command that you allowed."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("c", "answer('confirm')", "Grant", tooltip="Give the approval that was asked for"),
-        Binding("r", "answer('reject')", "Refuse", tooltip="Turn the request down"),
-        Binding("r", "revoke", "Revoke", tooltip="End the approval now"),
+        Binding("c", "decide('confirm')", "Grant", tooltip="Give the approval that was asked for"),
+        Binding("r", "decide('reject')", "Refuse", tooltip="Turn the request down"),
+        Binding("r", "decide('revoke')", "Revoke", tooltip="End the approval now"),
         Binding("w", "allow", "Allow a command", tooltip="Let one agent run one command with it"),
         Binding("d", "disallow", "Disallow", tooltip="Take an allowed command back"),
         Binding("r", "remove", "Remove", tooltip="Delete the credential from the keyring"),
@@ -33,13 +43,11 @@ class Authority(ListSection):
         Binding("n", "store", "New credential", tooltip="Put a credential in the OS keyring"),
     ]
 
-    async def fetch(self) -> tuple[list[Json], list[Json]]:
+    async def fetch(self) -> Fetched:
         link = self.app.link
-        return await asyncio.gather(
-            link.items("approval.list", all=True), link.items("secret.list")
-        )
+        return await asyncio.gather(link.items(APPROVAL_LIST, all=True), link.items(SECRET_LIST))
 
-    def show(self, fetched: tuple[list[Json], list[Json]]) -> None:
+    def show(self, fetched: Fetched) -> None:
         approvals, credentials = fetched
         ended = [each for each in approvals if each["state"] not in ("live", "requested")]
         groups = {
@@ -48,7 +56,7 @@ class Authority(ListSection):
             "Credentials": [credential_row(each) for each in credentials],
             "Not spendable": [approval_row(each) for each in ended[:_ENDED_SHOWN]],
         }
-        entries: list[Row | Heading] = []
+        entries: list[ListEntry] = []
         for title, rows in groups.items():
             entries += [Heading(title, str(len(rows))), *rows] if rows else []
         empty = empty_state(
@@ -60,32 +68,33 @@ class Authority(ListSection):
         self.listing.border_title = "Authority"
         self.listing.show(entries, empty)
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: ApprovalInfo | CredentialInfo) -> list[Block]:
         return authority_page(data)
 
-    async def full_page(self, data: Any) -> list[Block]:
+    async def full_page(self, data: ApprovalInfo | CredentialInfo) -> list[Block]:
         if "action" in data:
-            data = await self.app.link.call("approval.show", id=data["id"])
+            data = await self.app.link.call(APPROVAL_SHOW, id=data["id"])
         return authority_page(data)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        item = self.selected or {}
-        is_credential = "name" in item
+        item = self.selected
+        state = item["state"] if item and "action" in item else None
+        is_credential = item is not None and "name" in item
         return {
-            "answer": item.get("state") == "requested",
-            "revoke": item.get("state") in ("live", "other_device"),
+            "decide": state in _DECIDABLE.get(str(parameters and parameters[0]), ()),
             "allow": is_credential,
             "remove": is_credential,
-            "disallow": is_credential and bool(item["uses"]),
+            "disallow": is_credential and bool(self._credential["uses"]),
         }.get(action, True)
 
-    def action_answer(self, decision: str) -> None:
-        if self.is_settled():
-            self.act(decide, decision, [self.selected])
+    @property
+    def _credential(self) -> CredentialInfo:
+        return cast(CredentialInfo, self.selected)
 
-    def action_revoke(self) -> None:
+    def action_decide(self, decision: Decision) -> None:
         if self.is_settled():
-            self.act(decide, "revoke", [self.selected])
+            approval = cast(ApprovalInfo, self.selected)
+            self.act(decide, decision, [approval["id"]], quoted(approval["text"]))
 
     def action_approve(self) -> None:
         self.act(authority.approve)
@@ -94,10 +103,10 @@ class Authority(ListSection):
         self.act(authority.store_credential)
 
     def action_allow(self) -> None:
-        self.act(authority.allow, self.selected)
+        self.act(authority.allow, self._credential)
 
     def action_disallow(self) -> None:
-        self.act(authority.disallow, self.selected)
+        self.act(authority.disallow, self._credential)
 
     def action_remove(self) -> None:
-        self.act(authority.remove_credential, self.selected)
+        self.act(authority.remove_credential, self._credential)

@@ -1,6 +1,6 @@
 """Browse: search and filter everything, as it is or as it was."""
 
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Input, Static
 
+from memvault.types import Record
 from tui.flows import editing, filtering
 from tui.screens.record_keys import RecordKeys
 from tui.screens.section import ListSection
@@ -20,6 +21,9 @@ from tui.widgets.row_list import RowList
 from tui.words import ACCENT, CAUTION, dotted, line
 from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.records import LIST, RecordPage
+
+Fetched = tuple[Json, RecordPage]
 
 PAGE = 100
 _TYPING_PAUSE = 0.12
@@ -32,7 +36,7 @@ class SearchBox(Input):
     ]
 
 
-class Browse(ListSection, RecordKeys):
+class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
     TITLE = "Browse"
     HELP = "Every record, newest first, or best first while you search."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -50,7 +54,7 @@ class Browse(ListSection, RecordKeys):
         self._chips = Static(id="chips")
         self._typing: Timer | None = None
         self._filters: dict[str, str] = {}
-        self._page: Json = {"items": [], "total": 0, "cursor": None}
+        self._page: RecordPage = {"items": [], "total": 0, "cursor": None}
         self._listed_for: Json | None = None
         self._is_paging = False
 
@@ -58,27 +62,27 @@ class Browse(ListSection, RecordKeys):
         yield Horizontal(Static(Content.styled("/", f"bold {ACCENT}")), self._search, self._chips)
         yield from super().compose()
 
-    async def fetch(self) -> tuple[Json, Json]:
+    async def fetch(self) -> Fetched:
         wanted = {"query": self._search.value.strip() or None, **filtering.as_params(self._filters)}
         loaded = len(self._page["items"]) if wanted == self._listed_for else 0
-        page = await self.app.link.call("list", **wanted, limit=max(loaded, PAGE))
+        page = await self.app.link.call(LIST, **wanted, limit=max(loaded, PAGE))
         # New records push the selected one down, perhaps off the end of what was loaded.
-        pushed = page["total"] - self._page["total"] if loaded else 0
+        pushed = (page["total"] or 0) - (self._page["total"] or 0) if loaded else 0
         selected = self.selected and self.selected["id"]
         if pushed > 0 and page["cursor"] and all(r["id"] != selected for r in page["items"]):
             more = min(pushed, 50 * PAGE)
             page = _joined(page, await self._page_after(page, wanted, more))
         return wanted, page
 
-    def show(self, fetched: tuple[Json, Json]) -> None:
+    def show(self, fetched: Fetched) -> None:
         wanted, self._page = fetched
         is_new, self._listed_for = wanted != self._listed_for, wanted
         self._draw(from_top=is_new)
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: Record) -> list[Block]:
         return record_page(Story(data))
 
-    async def full_page(self, data: Any) -> list[Block]:
+    async def full_page(self, data: Record) -> list[Block]:
         story = await fetch_story(self.app.link, data["id"])
         if self._filters.get("as_of"):
             story.record["text"] = data["text"]
@@ -116,7 +120,8 @@ class Browse(ListSection, RecordKeys):
         self.act(editing.add, self._filters.get("project"))
 
     def action_save_file(self) -> None:
-        self.act(editing.save_attachment, self.selected)
+        if record := self.selected:
+            self.act(editing.save_attachment, record)
 
     def action_clear(self) -> None:
         self._filters, self._search.value = {}, ""
@@ -137,12 +142,12 @@ class Browse(ListSection, RecordKeys):
         finally:
             self._is_paging = False
 
-    async def _page_after(self, page: Json, wanted: Json, limit: int) -> Json:
-        return await self.app.link.call("list", **wanted, limit=limit, cursor=page["cursor"])
+    async def _page_after(self, page: RecordPage, wanted: Json, limit: int) -> RecordPage:
+        return await self.app.link.call(LIST, **wanted, limit=limit, cursor=page["cursor"])
 
     def _draw(self, *, from_top: bool = False) -> None:
         query = (self._listed_for or {}).get("query")
-        total, shown = self._page["total"], len(self._page["items"])
+        total, shown = self._page["total"] or 0, len(self._page["items"])
         title = count_of(total, "match", "matches") if query else count_of(total, "record")
         part = f"{shown:,} loaded" if shown < total else None
         self.listing.border_title = dotted(Content(title), part)
@@ -162,5 +167,5 @@ class Browse(ListSection, RecordKeys):
         return dotted(*chips)
 
 
-def _joined(page: Json, more: Json) -> Json:
+def _joined(page: RecordPage, more: RecordPage) -> RecordPage:
     return {**page, "items": page["items"] + more["items"], "cursor": more["cursor"]}

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.dom import DOMNode
 
 from tui.dialogs.messages import Notice
-from tui.screens.section import Section
+from tui.screens.section import AnySection
 from tui.widgets.blocks import Block, fields, paragraph, section
 from tui.widgets.records import STANDINGS
 from tui.words import ACCENT, MUTED, dotted
@@ -31,7 +31,7 @@ def explained(node: DOMNode) -> Iterator[Binding]:
                 yield binding
 
 
-def help_for(current: Section) -> Notice:
+def help_for(current: AnySection) -> Notice:
     marks = [(each.label, each.meaning) for each in STANDINGS]
     moving = [(Content.styled(keys, f"bold {ACCENT}"), what) for keys, what in _MOVING]
     blocks = [

@@ -3,13 +3,14 @@
 import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple, cast
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from memvault.types import Record
 from tui.dialogs.picker import Option, Picker
-from tui.flows.deciding import decide, naming, undoably
+from tui.flows.deciding import Decision, decide, naming, undoably
 from tui.link import Declined, in_background
 from tui.screens.record_keys import RecordKeys
 from tui.screens.section import ListSection
@@ -17,24 +18,32 @@ from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
 from tui.widgets.record_pages import Story, fetch_story, pair_page, proposal_page, record_page
 from tui.widgets.records import byline, summary
-from tui.widgets.row_list import Heading, Look, Row
-from tui.words import CAUTION, MUTED, ago, dotted, line, tally, who
+from tui.widgets.row_list import Heading, ListEntry, Look, Row
+from tui.wording import who
+from tui.words import CAUTION, MUTED, ago, dotted, line, tally
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.records import (
+    LIST,
+    OVERVIEW_INBOX,
+    REVIEW,
+    REVIEW_KEEP_BOTH,
+    REVIEW_SUPERSEDE,
+    Counted,
+    InboxLists,
+    Review,
+)
 
 _PAGE = 100
 _REVIEW_PAUSE = 2.0
-_LISTS = {"waiting": "Waiting for you", "unconfirmed": "In use, unconfirmed"}
-_REMINDERS = {"stale": "Untouched for a while", "expiring": "Expiring soon"}
 
 
 class Pair(NamedTuple):
-    older: Json
-    newer: Json
+    older: Record
+    newer: Record
 
 
-class Inbox(ListSection, RecordKeys):
+class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Record | Pair]):
     TITLE = "Inbox"
     HELP = (
         "What agents and imports proposed. Rules, sensitive matters and changes to what you "
@@ -52,39 +61,42 @@ class Inbox(ListSection, RecordKeys):
     def __init__(self) -> None:
         super().__init__()
         self._limit = _PAGE
-        self._parts: Json = {}
-        self._review: Json = {}
+        self._parts: dict[str, Counted] = {}
+        self._review = _no_review()
         self._is_reviewing = self._wants_review = False
-        self._ticked: dict[str, Json] = {}
+        self._ticked: dict[str, Record] = {}
         self._leaving: set[str] = set()
         """Decided here and not yet at the daemon. They are gone at once, so typing never waits."""
         self._refusals = 0
 
     @property
-    def targets(self) -> list[Json]:
+    def targets(self) -> list[Record]:
         return list(self._ticked.values()) or super().targets
 
-    async def fetch(self) -> Json:
+    async def fetch(self) -> InboxLists:
         self._wants_review = True
         if not self._is_reviewing:
             self._is_reviewing = True
             in_background(self, self._keep_reviewing)
-        return await self.app.link.call("overview.inbox", limit=self._limit)
+        return await self.app.link.call(OVERVIEW_INBOX, limit=self._limit)
 
-    def show(self, fetched: Json) -> None:
-        self._parts = fetched
-        listed = {each["id"]: each for part in fetched.values() for each in part["items"]}
-        is_whole = all(len(part["items"]) == part["total"] for part in fetched.values())
+    def show(self, fetched: InboxLists) -> None:
+        self._parts = {
+            "Waiting for you": fetched["waiting"],
+            "In use, unconfirmed": fetched["unconfirmed"],
+        }
+        listed = {each["id"]: each for part in self._parts.values() for each in part["items"]}
+        is_whole = all(len(part["items"]) == part["total"] for part in self._parts.values())
         for record_id, ticked in list(self._ticked.items()):
             current = listed.get(record_id, None if is_whole else ticked)
             if current is None or current["text"] != ticked["text"]:
                 del self._ticked[record_id]  # A tick was for the words that the owner saw.
         self._draw()
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: Record | Pair) -> list[Block]:
         return pair_page(*data) if isinstance(data, Pair) else _page(Story(data))
 
-    async def full_page(self, data: Any) -> list[Block]:
+    async def full_page(self, data: Record | Pair) -> list[Block]:
         if isinstance(data, Pair):
             return self.page(data)
         return _page(await fetch_story(self.app.link, data["id"]))
@@ -99,7 +111,7 @@ class Inbox(ListSection, RecordKeys):
         )
 
     def wipe(self) -> None:
-        self._review = {}
+        self._review = _no_review()
         super().wipe()
 
     def on_row_list_near_end(self) -> None:
@@ -107,7 +119,7 @@ class Inbox(ListSection, RecordKeys):
             self._limit += _PAGE
             self.reload()
 
-    def decide(self, decision: str, records: list[Json]) -> None:
+    def decide(self, decision: Decision, records: list[Record]) -> None:
         ids, refusals = {each["id"] for each in records}, self._refusals
 
         async def send(app: Shell) -> None:
@@ -115,7 +127,9 @@ class Inbox(ListSection, RecordKeys):
                 async with app.in_turn():
                     # Keys typed ahead of a refusal were meant for a list without that row.
                     if refusals == self._refusals:
-                        await decide(app, decision, records)
+                        await decide(
+                            app, decision, [record["id"] for record in records], naming(records)
+                        )
                         self._drop(ids)
             except (VaultError, Declined):
                 self._refusals += 1
@@ -130,7 +144,7 @@ class Inbox(ListSection, RecordKeys):
         self.act(send)
 
     def action_tick(self) -> None:
-        record = self.selected
+        record = cast(Record, self.selected)
         if self._ticked.pop(record["id"], None) is None:
             self._ticked[record["id"]] = record
         self._draw()
@@ -142,7 +156,7 @@ class Inbox(ListSection, RecordKeys):
 
     def action_tick_many(self) -> None:
         async def choose(app: Shell) -> None:
-            groups = _groups(await app.link.items("list", inbox=True))
+            groups = _groups(await app.link.items(LIST, inbox=True))
             options = [Option(name, name, _size(each)) for name, each in groups.items()]
             if name := await app.push_screen_wait(Picker("Select", options)):
                 self._ticked = {each["id"]: each for each in groups[name]}
@@ -153,17 +167,17 @@ class Inbox(ListSection, RecordKeys):
     def action_settle(self, winner: str) -> None:
         if not self.is_settled():
             return
-        older, newer = self.selected
+        older, newer = cast(Pair, self.selected)
         keep, drop = (older, newer) if winner == "older" else (newer, older)
 
         async def send(app: Shell) -> None:
             if winner == "both":
-                await app.link.call("review.keep_both", ids=[older["id"], newer["id"]])
+                await app.link.call(REVIEW_KEEP_BOTH, ids=[older["id"], newer["id"]])
                 app.flash(Content("Kept both."))
             else:
                 params = {"keep": keep["id"], "drop": drop["id"]}
-                await undoably(app, f"Kept {naming([keep])}", "review.supersede", [params])
-            self._review = await app.link.call("review")
+                await undoably(app, f"Kept {naming([keep])}", REVIEW_SUPERSEDE, [params])
+            self._review = await app.link.call(REVIEW)
 
         self.act(send)
 
@@ -173,7 +187,7 @@ class Inbox(ListSection, RecordKeys):
             while self._wants_review:
                 self._wants_review = False
                 with suppress(VaultError):  # The list itself reports what is wrong.
-                    review = await self.app.link.call("review")
+                    review = await self.app.link.call(REVIEW)
                     if review != self._review:
                         self._review = review
                         self.reload()
@@ -186,15 +200,16 @@ class Inbox(ListSection, RecordKeys):
     def _drop(self, ids: set[str]) -> None:
         for part in self._parts.values():
             kept = [each for each in part["items"] if each["id"] not in ids]
-            part.update(items=kept, total=part["total"] - len(part["items"]) + len(kept))
-        for name in _REMINDERS.keys() & self._review.keys():
-            self._review[name] = [each for each in self._review[name] if each["id"] not in ids]
+            part["total"] -= len(part["items"]) - len(kept)
+            part["items"] = kept
+        for records in (self._review["stale"], self._review["expiring"]):
+            records[:] = [record for record in records if record["id"] not in ids]
 
     def _draw(self) -> None:
-        entries: list[Row | Heading] = []
+        entries: list[ListEntry] = []
         seen = set(self._leaving)
 
-        def add(title: str, records: Iterable[Json], part: Json | None = None) -> None:
+        def add(title: str, records: Iterable[Record], part: Counted | None = None) -> None:
             rows = [Row(each["id"], each, _look) for each in records if each["id"] not in seen]
             seen.update(row.key for row in rows)
             if rows:
@@ -202,14 +217,14 @@ class Inbox(ListSection, RecordKeys):
                 count = tally({**part, "total": part["total"] - gone}) if part else str(len(rows))
                 entries.extend([Heading(title, count), *rows])
 
-        for name, part in self._parts.items():
-            add(_LISTS[name], part["items"], part)
-        pairs = [Pair(each["older"], each["newer"]) for each in self._review.get("look_alikes", [])]
+        for title, part in self._parts.items():
+            add(title, part["items"], part)
+        pairs = [Pair(each["older"], each["newer"]) for each in self._review["look_alikes"]]
         if pairs:
             entries.append(Heading("Look-alikes", str(len(pairs))))
             entries += [Row(f"{p.older['id']} {p.newer['id']}", p, _pair_look) for p in pairs]
-        for name, title in _REMINDERS.items():
-            add(title, self._review.get(name, []))
+        add("Untouched for a while", self._review["stale"])
+        add("Expiring soon", self._review["expiring"])
         self.listing.ticked = set(self._ticked) or None
         selected = f"{len(self._ticked):,} selected" if self._ticked else None
         self.listing.border_title = dotted(Content("Proposals"), selected)
@@ -217,7 +232,11 @@ class Inbox(ListSection, RecordKeys):
         self.listing.show(entries, empty_state("Nothing to review", advice, ("3", "browse")))
 
 
-def _is_proposal(record: Json) -> bool:
+def _no_review() -> Review:
+    return {"look_alikes": [], "stale": [], "expiring": []}
+
+
+def _is_proposal(record: Record) -> bool:
     return bool(record["status"] == "proposed" or record["forget_requested"])
 
 
@@ -225,7 +244,7 @@ def _page(story: Story) -> list[Block]:
     return proposal_page(story) if _is_proposal(story.record) else record_page(story)
 
 
-def _look(record: Json) -> Look:
+def _look(record: Record) -> Look:
     note = dotted(record["kind"], record["project"] or "global", ago(record["occurred_at"]))
     return Look(summary(record), line(who(record["source"]), MUTED), note)
 
@@ -235,7 +254,7 @@ def _pair_look(pair: Pair) -> Look:
     return Look(text, note=dotted(f"like “{pair.older['text'][:200]}”", byline(pair.older)))
 
 
-def _groups(records: list[Json]) -> dict[str, list[Json]]:
+def _groups(records: list[Record]) -> dict[str, list[Record]]:
     groups = {
         "All that is in use": [r for r in records if not (r["held"] or r["forget_requested"])],
         "All that is waiting": [r for r in records if r["held"] or r["forget_requested"]],
@@ -246,7 +265,7 @@ def _groups(records: list[Json]) -> dict[str, list[Json]]:
     return {name: each for name, each in groups.items() if each}
 
 
-def _size(records: list[Json]) -> Content:
+def _size(records: list[Record]) -> Content:
     held = sum(each["held"] for each in records)
     return dotted(
         count_of(len(records), "record"), line(f"{held:,} held", CAUTION) if held else None

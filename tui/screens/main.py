@@ -1,5 +1,6 @@
 """The open vault: a row of tabs, one section at a time, and the keys that work everywhere."""
 
+from collections.abc import Awaitable, Callable
 from typing import ClassVar
 
 from textual import getters
@@ -16,14 +17,14 @@ from tui.screens.browse import Browse
 from tui.screens.help import help_for
 from tui.screens.inbox import Inbox
 from tui.screens.now import Now
-from tui.screens.section import Section
+from tui.screens.section import AnySection
 from tui.screens.vault import Vault
 from tui.shell import Shell
 from tui.theme import DARK, LIGHT, keep_theme
 from tui.widgets.bars import KeyBar, StatusLine, TopBar
 
-SECTIONS: tuple[type[Section], ...] = (Now, Inbox, Browse, Agents, Authority, Activity, Vault)
-_FLOWS = {
+SECTIONS: tuple[type[AnySection], ...] = (Now, Inbox, Browse, Agents, Authority, Activity, Vault)
+_FLOWS: dict[str, Callable[[Shell], Awaitable[None]]] = {
     "connect": connecting.connect_client,
     "import": importing.import_memory,
     "export": exporting.export,
@@ -62,11 +63,11 @@ class MainScreen(Screen[None]):
         super().__init__()
         self._tabs = TopBar(each.TITLE for each in SECTIONS)
         self._body = Container(id="body")
-        self._sections: dict[int, Section] = {}
+        self._sections: dict[int, AnySection] = {}
         """Each is made when it is first opened, which keeps the first paint quick."""
 
     @property
-    def section(self) -> Section:
+    def section(self) -> AnySection:
         return self._sections[self._tabs.active]
 
     def compose(self) -> ComposeResult:

@@ -10,6 +10,7 @@ from textual.containers import Container, Vertical
 from textual.content import Content
 from textual.widgets import Static
 
+from memvault.types import Record
 from tui.dialogs.messages import Notice
 from tui.flows import editing
 from tui.flows.places import pick_project
@@ -18,15 +19,19 @@ from tui.widgets.authority import allowed_rows, authority_page
 from tui.widgets.blocks import empty_state
 from tui.widgets.record_pages import fetch_story, record_page
 from tui.widgets.records import caveat, summary
-from tui.widgets.row_list import Heading, Look, Row, RowList
-from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally, who
-from vault.model.presentation import Json
+from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row, RowList
+from tui.wording import who
+from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally
+from vault.protocol.authority import APPROVAL_LIST, SECRET_LIST, ApprovalInfo, CredentialInfo
+from vault.protocol.records import OVERVIEW, Counted, Overview
 
-_TRUE = {"rules": "Rules", "profile": "About you", "facts": "Facts and decisions"}
 _PANELS = ("true", "work", "allowed", "changed")
 
 
-class Now(RecordKeys):
+Fetched = tuple[Overview, list[ApprovalInfo], list[CredentialInfo]]
+
+
+class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
     TITLE = "Now"
     HELP = "What a new conversation would be told, and what agents changed since you last looked."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -56,20 +61,24 @@ class Now(RecordKeys):
         self._activate(self._active)
         self.app.status_changed.subscribe(self, lambda _: self._write_headline())
 
-    async def fetch(self) -> tuple[Json, list[Json], list[Json]]:
+    async def fetch(self) -> Fetched:
         link = self.app.link
         return await asyncio.gather(
-            link.call("overview", project=self.project, since=self.app.last_visit or "7d"),
-            link.items("approval.list", project=self.project),
-            link.items("secret.list"),
+            link.call(OVERVIEW, project=self.project, since=self.app.last_visit or "7d"),
+            link.items(APPROVAL_LIST, project=self.project),
+            link.items(SECRET_LIST),
         )
 
-    def show(self, fetched: tuple[Json, list[Json], list[Json]]) -> None:
+    def show(self, fetched: Fetched) -> None:
         overview, approvals, credentials = fetched
-        true: list[Row | Heading] = []
-        for name, title in _TRUE.items():
-            if overview[name]["items"]:
-                true += [Heading(title, _counted(overview[name])), *_rows(overview[name])]
+        true: list[ListEntry] = []
+        for title, part in (
+            ("Rules", overview["rules"]),
+            ("About you", overview["profile"]),
+            ("Facts and decisions", overview["facts"]),
+        ):
+            if part["items"]:
+                true += [Heading(title, _counted(part)), *_rows(part)]
         allowed = allowed_rows(approvals, credentials, self.project)
         visit = self.app.last_visit
         since = f"Since your last visit, {ago(visit)}" if visit else "Changed this week"
@@ -137,22 +146,22 @@ class Now(RecordKeys):
 
     def _write_headline(self) -> None:
         place = line(self.project or "All projects", "bold")
-        waiting = self.app.status.get("counts", {}).get("waiting")
+        waiting = self.app.waiting
         call = Content.styled("nothing is waiting for you", MUTED) if waiting == 0 else None
         if waiting:
             call = line(f"◆ {waiting:,} waiting for you", CAUTION) + "  " + key_hint("2", "review")
         self._headline.update(dotted(place, call))
 
 
-def _rows(part: Json) -> list[Row]:
+def _rows(part: Counted) -> list[AnyRow]:
     return [Row(each["id"], each, _look) for each in part["items"]]
 
 
-def _look(record: Json) -> Look:
+def _look(record: Record) -> Look:
     note = dotted(record["kind"], who(record["source"]), ago(record["occurred_at"]), caveat(record))
     return Look(summary(record), line(record["project"] or "", MUTED), note)
 
 
-def _counted(part: Json) -> str:
+def _counted(part: Counted) -> str:
     shown = len(part["items"])
     return tally(part) if shown >= part["total"] else f"{shown} of {tally(part)}"

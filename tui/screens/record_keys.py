@@ -1,20 +1,20 @@
 """The keys that act on records. They are the same wherever records are listed."""
 
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from textual.binding import Binding, BindingType
 
+from memvault.types import Record
 from tui.flows import editing, forgetting
-from tui.flows.deciding import APPLIES, decide
-from tui.screens.section import Section
-from vault.model.presentation import Json
+from tui.flows.deciding import APPLIES, Decision, decide, naming
+from tui.screens.section import Fetched, Item, Section
 
 
 def _key(key: str, action: str, title: str, help: str, *, show: bool = True) -> Binding:
     return Binding(key, action, title, tooltip=help, show=show)
 
 
-class RecordKeys(Section):
+class RecordKeys(Section[Fetched, Item]):
     BINDINGS: ClassVar[list[BindingType]] = [
         _key("c", "decide('confirm')", "Confirm", "Vouch for it; a held record goes into use"),
         _key("r", "decide('reject')", "Reject", "Turn it down; it is not proposed again"),
@@ -29,23 +29,25 @@ class RecordKeys(Section):
     ]
 
     @property
-    def targets(self) -> list[Json]:
+    def targets(self) -> list[Record]:
         selected = self.selected
-        return [selected] if isinstance(selected, dict) and "layer" in selected else []
+        return (
+            [cast(Record, selected)] if isinstance(selected, dict) and "layer" in selected else []
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "decide":
-            return any(map(APPLIES[str(parameters[0])], self.targets))
+            return any(map(APPLIES[cast(Decision, parameters[0])], self.targets))
         if action == "edit":
             return len(self.targets) == 1 and self.targets[0]["kind"] != "approval"
         return bool(self.targets) if action in ("scope", "forget") else True
 
-    def action_decide(self, decision: str) -> None:
+    def action_decide(self, decision: Decision) -> None:
         if self.is_settled():
             self.decide(decision, list(filter(APPLIES[decision], self.targets)))
 
-    def decide(self, decision: str, records: list[Json]) -> None:
-        self.act(decide, decision, records)
+    def decide(self, decision: Decision, records: list[Record]) -> None:
+        self.act(decide, decision, [record["id"] for record in records], naming(records))
 
     def action_edit(self) -> None:
         self.act(editing.edit, self.targets[0])

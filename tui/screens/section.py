@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
 
 from textual import getters
 from textual.app import ComposeResult
@@ -16,17 +16,23 @@ from tui.dialogs.messages import Notice
 from tui.link import in_background
 from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
-from tui.widgets.row_list import Row, RowList
+from tui.widgets.row_list import AnyRow, RowList
 from tui.widgets.sheet import Sheet
 from tui.words import CAUTION
 from vault.model.errors import VaultError
+
+Fetched = TypeVar("Fetched")
+Item = TypeVar("Item")
+P = ParamSpec("P")
 
 SETTLING_SECONDS = 0.8
 """About how long a person takes to notice that the screen changed and hold their finger."""
 _DETAIL_DELAY = 0.08
 
 
-class Section(Vertical):
+class Section(Vertical, Generic[Fetched, Item]):
+    """`fetch` gives a `Fetched`, and each row stands for an `Item`."""
+
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
     app = getters.app(Shell)
@@ -48,14 +54,14 @@ class Section(Vertical):
         return self.query_one(RowList)
 
     @property
-    def selected(self) -> Any:
+    def selected(self) -> Item | None:
         row = self.listing.current if self.is_loaded else None
-        return row and row.data
+        return None if row is None else row.data
 
-    async def fetch(self) -> Any:
+    async def fetch(self) -> Fetched:
         raise NotImplementedError
 
-    def show(self, fetched: Any) -> None:
+    def show(self, fetched: Fetched) -> None:
         raise NotImplementedError
 
     def opened(self) -> None:
@@ -72,12 +78,17 @@ class Section(Vertical):
             self._is_fetching = True
             in_background(self, self._keep_up)
 
-    def act(self, deed: Callable[..., Awaitable[object]], *arguments: Any) -> None:
-        """Run a flow, which takes the app and then `arguments`, and show what became of it."""
+    def act(
+        self,
+        flow: Callable[Concatenate[Shell, P], Awaitable[object]],
+        *args: P.args,
+        **kwargs: P.kwargs,
+    ) -> None:
+        """Run a flow, which takes the app and then the arguments, and show what became of it."""
 
         async def run() -> None:
             try:
-                await deed(self.app, *arguments)
+                await flow(self.app, *args, **kwargs)
             finally:
                 self.reload(own=True)
 
@@ -111,7 +122,7 @@ class Section(Vertical):
         finally:
             self._is_fetching = False
 
-    def _take(self, fetched: Any) -> None:
+    def _take(self, fetched: Fetched) -> None:
         before = self._selection()
         self.is_loaded = True
         self.show(fetched)
@@ -133,7 +144,10 @@ class Section(Vertical):
             self.app.complain(error)
 
 
-class ListSection(Section):
+AnySection = Section[Any, Any]
+
+
+class ListSection(Section[Fetched, Item]):
     """A list, with a page about the selected row beside it or below it."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -145,7 +159,7 @@ class ListSection(Section):
         super().__init__()
         self._listing = RowList(notes=True, id="list")
         self.detail = Sheet(id="detail")
-        self._detailed: Row | None = None
+        self._detailed: AnyRow | None = None
 
     @property
     def listing(self) -> RowList:
@@ -154,11 +168,11 @@ class ListSection(Section):
     def compose(self) -> ComposeResult:
         yield Container(self._listing, self.detail, id="panes")
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: Item) -> list[Block]:
         """What can be said at once."""
         raise NotImplementedError
 
-    async def full_page(self, data: Any) -> list[Block]:
+    async def full_page(self, data: Item) -> list[Block]:
         """What can be said after asking the daemon."""
         return self.page(data)
 
@@ -190,5 +204,5 @@ class ListSection(Section):
                 self.detail.show(await self.full_page(row.data), row.key)
 
 
-def _whole_text(row: Row) -> object:
+def _whole_text(row: AnyRow) -> object:
     return row.data.get("text") if isinstance(row.data, dict) else None

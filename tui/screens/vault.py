@@ -8,31 +8,42 @@ from typing import Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from sync.folder.protocol import SYNC_STATUS, DeviceInfo, SyncStatus
+from sync.importers.protocol import IMPORT_LIST, ImportInfo
+from sync.mirror.protocol import MIRROR_STATUS, MirrorInfo
 from tui.flows import exporting, importing, syncing, upkeep
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph
-from tui.widgets.row_list import Heading, Look, Row, RowList
+from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.words import CAUTION, GOOD, MUTED, ago, line
-from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.access import CONFIG_LIST, PROJECT_LIST, ProjectInfo, SettingInfo
+from vault.protocol.daemon import STATUS, VaultStatus
 
-_METHODS = ("status", "sync.status", "import.list", "mirror.status", "project.list", "config.list")
+Fetched = tuple[
+    VaultStatus,
+    SyncStatus,
+    list[ImportInfo],
+    list[MirrorInfo],
+    list[ProjectInfo],
+    list[SettingInfo],
+]
 
 
 @dataclass(frozen=True)
-class Entry:
-    """Something to read about and, with `deed`, to do by pressing Enter."""
+class MenuItem:
+    """Something to read about and, with `action`, to do by pressing Enter."""
 
     title: str
     about: str
-    deed: Callable[..., Awaitable[None]] | None = None
+    action: Callable[..., Awaitable[None]] | None = None
     subject: Any = None
     aside: str = ""
     mark: tuple[str, str] = ("›", MUTED)
     facts: Sequence[tuple[str, str | None]] = field(default_factory=list)
 
 
-class Vault(ListSection):
+class Vault(ListSection[Fetched, MenuItem]):
     TITLE = "Vault"
     HELP = "Where memory goes and comes from, and how the vault itself is kept."
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -50,27 +61,35 @@ class Vault(ListSection):
         super().__init__()
         self.listing.has_notes = False
 
-    async def fetch(self) -> list[Json]:
-        return await asyncio.gather(*map(self.app.link.call, _METHODS))
+    async def fetch(self) -> Fetched:
+        link = self.app.link
+        return await asyncio.gather(
+            link.call(STATUS),
+            link.call(SYNC_STATUS),
+            link.items(IMPORT_LIST),
+            link.items(MIRROR_STATUS),
+            link.items(PROJECT_LIST),
+            link.items(CONFIG_LIST),
+        )
 
-    def show(self, fetched: list[Json]) -> None:
+    def show(self, fetched: Fetched) -> None:
         status, sync, imports, mirrors, projects, settings = fetched
         groups = {
             "Sync": _sync(sync),
-            "Export and import": _transfers(status, imports["items"], mirrors["items"]),
-            "Projects": map(_project, sorted(projects["items"], key=lambda each: each["name"])),
-            "Settings": _settings(status, settings["items"], self.app.is_demo),
+            "Export and import": _transfers(status, imports, mirrors),
+            "Projects": map(_project, sorted(projects, key=lambda each: each["name"])),
+            "Settings": _settings(status, settings, self.app.is_demo),
             "Safety": _safety(status),
         }
-        notices = [Entry(each, "", mark=("!", CAUTION)) for each in status["warnings"]]
-        entries: list[Row | Heading] = []
+        notices = [MenuItem(each, "", mark=("!", CAUTION)) for each in status["warnings"]]
+        entries: list[ListEntry] = []
         for title, group in {"Notices": [] if self.app.is_demo else notices, **groups}.items():
             rows = [Row(f"{title} {_identity(each)}", each, _look) for each in group]
             entries += [Heading(title), *rows] if rows else []
         self.listing.border_title = "Vault"
         self.listing.show(entries, empty_state(""))
 
-    def page(self, data: Any) -> list[Block]:
+    def page(self, data: MenuItem) -> list[Block]:
         about = [paragraph(data.about)] if data.about else []
         return [paragraph(data.title, "bold"), *about, gap, fields(data.facts)]
 
@@ -80,30 +99,30 @@ class Vault(ListSection):
 
     def action_open(self) -> None:
         entry = self.selected
-        if entry and entry.deed:
-            self.act(entry.deed, *([] if entry.subject is None else [entry.subject]))
+        if entry and entry.action:
+            self.act(entry.action, *([] if entry.subject is None else [entry.subject]))
 
 
-def _identity(entry: Entry) -> str:
+def _identity(entry: MenuItem) -> str:
     return str(
         entry.subject.get("id", entry.title) if isinstance(entry.subject, dict) else entry.title
     )
 
 
-def _look(entry: Entry) -> Look:
+def _look(entry: MenuItem) -> Look:
     return Look(Content.assemble(entry.mark, " ", line(entry.title)), line(entry.aside, MUTED))
 
 
-def _sync(sync: Json) -> Iterator[Entry]:
+def _sync(sync: SyncStatus) -> Iterator[MenuItem]:
     if not sync["enabled"]:
         about = "Keep several machines in step through a folder that you already share."
-        yield Entry("Start sync", about, syncing.start, aside="off")
+        yield MenuItem("Start sync", about, syncing.start, aside="off")
         about = "Use the folder and the code of a device that has already started sync."
-        yield Entry("Join another device", about, syncing.join)
+        yield MenuItem("Join another device", about, syncing.join)
         return
     is_well = sync["state"] == "ok"
     last = ago(sync["last_sync_at"]) if sync["last_sync_at"] else ""
-    yield Entry(
+    yield MenuItem(
         "Sync now",
         "It also happens by itself whenever the vault or the folder changes.",
         syncing.sync_now,
@@ -111,20 +130,22 @@ def _sync(sync: Json) -> Iterator[Entry]:
         mark=("●", GOOD) if is_well else ("!", CAUTION),
         facts=[
             ("Folder", sync["folder"]),
-            ("Not yet sent", sync["unpublished"] and f"{sync['unpublished']:,}"),
-            ("Conflicts", sync["conflicts"] and f"{sync['conflicts']:,}, in the inbox"),
+            ("Not yet sent", f"{sync['unpublished']:,}" if sync["unpublished"] else None),
+            ("Conflicts", f"{sync['conflicts']:,}, in the inbox" if sync["conflicts"] else None),
             *(("Problem", f"{each['message']} {each['fix']}") for each in sync["problems"]),
         ],
     )
     yield from map(_device, sync["devices"])
-    yield Entry("Add a device", "Shows the code that another device joins with.", syncing.show_code)
-    yield Entry("Stop syncing", "This vault keeps all that it has.", syncing.leave)
+    yield MenuItem(
+        "Add a device", "Shows the code that another device joins with.", syncing.show_code
+    )
+    yield MenuItem("Stop syncing", "This vault keeps all that it has.", syncing.leave)
 
 
-def _device(device: Json) -> Entry:
+def _device(device: DeviceInfo) -> MenuItem:
     seen = device["last_seen_at"] and f"seen {ago(device['last_seen_at'])}"
     is_other = not (device["this"] or device["removed"])
-    return Entry(
+    return MenuItem(
         device["name"],
         "Enter removes this device, as you would if it were lost." if is_other else "",
         syncing.remove_device if is_other else None,
@@ -135,16 +156,18 @@ def _device(device: Json) -> Entry:
     )
 
 
-def _transfers(status: Json, imports: list[Json], mirrors: list[Json]) -> Iterator[Entry]:
+def _transfers(
+    status: VaultStatus, imports: list[ImportInfo], mirrors: list[MirrorInfo]
+) -> Iterator[MenuItem]:
     last = status.get("last_backup_at")
     about = "An encrypted bundle as a backup, or Markdown, CSV or Portable AI Memory."
-    yield Entry(
+    yield MenuItem(
         "Export", about, exporting.export, aside=f"backed up {ago(last)}" if last else "no backup"
     )
     about = "From another assistant, from notes, or from a bundle. You see a preview first."
-    yield Entry("Import", about, importing.import_memory)
+    yield MenuItem("Import", about, importing.import_memory)
     for each in imports:
-        yield Entry(
+        yield MenuItem(
             each["file"] or each["source"],
             "Enter undoes this import.",
             importing.undo_import,
@@ -154,14 +177,14 @@ def _transfers(status: Json, imports: list[Json], mirrors: list[Json]) -> Iterat
             [("From", each["source"]), ("When", ago(each["at"]))],
         )
     about = "Keeps a folder of Markdown files in step with the vault, for reading."
-    yield Entry("Mirror to a folder", about, exporting.start_mirror)
-    for each in mirrors:
-        folder, about = each["folder"], "Enter stops this mirror."
-        yield Entry(folder, about, exporting.stop_mirror, folder, "mirror", ("→", "$secondary"))
+    yield MenuItem("Mirror to a folder", about, exporting.start_mirror)
+    for mirror in mirrors:
+        folder, about = mirror["folder"], "Enter stops this mirror."
+        yield MenuItem(folder, about, exporting.stop_mirror, folder, "mirror", ("→", "$secondary"))
 
 
-def _project(project: Json) -> Entry:
-    return Entry(
+def _project(project: ProjectInfo) -> MenuItem:
+    return MenuItem(
         project["name"],
         "Enter excludes, renames, merges or forgets this project.",
         upkeep.manage_project,
@@ -172,26 +195,28 @@ def _project(project: Json) -> Entry:
     )
 
 
-def _settings(status: Json, settings: list[Json], is_demo: bool) -> Iterator[Entry]:
+def _settings(
+    status: VaultStatus, settings: list[SettingInfo], is_demo: bool
+) -> Iterator[MenuItem]:
     for each in settings:
         value = "automatic" if each["value"] == "" else str(each["value"])
         title = each["name"].replace("_", " ").capitalize()
-        yield Entry(title, f"{each['help']}.", upkeep.change_setting, each, value)
+        yield MenuItem(title, f"{each['help']}.", upkeep.change_setting, each, value)
     if status["index"]["model"] is None and not is_demo:
         about = "Until then, search works by keywords alone."
-        yield Entry("Fetch the search model", about, upkeep.fetch_model)
+        yield MenuItem("Fetch the search model", about, upkeep.fetch_model)
 
 
-def _safety(status: Json) -> Iterator[Entry]:
-    yield Entry("Lock", "Drops the key. No agent has any memory until you unlock.", upkeep.lock)
+def _safety(status: VaultStatus) -> Iterator[MenuItem]:
+    yield MenuItem("Lock", "Drops the key. No agent has any memory until you unlock.", upkeep.lock)
     about = "It unlocks the vault, and stands between an agent with a shell and your authority."
     aside = "" if status["has_passphrase"] else "none set"
-    yield Entry("Change the passphrase", about, upkeep.change_passphrase, aside=aside)
+    yield MenuItem("Change the passphrase", about, upkeep.change_passphrase, aside=aside)
     about = "With the keyring, the vault opens by itself when an agent needs it. Enter switches."
     is_on = status["has_keyring"]
-    yield Entry(
+    yield MenuItem(
         "Unlock from the keyring", about, upkeep.use_keyring, not is_on, "on" if is_on else "off"
     )
     about = "The raw SQLCipher key, with which other tools can read vault.db."
-    yield Entry("Show the key", about, upkeep.show_key)
-    yield Entry("Check the vault", "Compares every record with the signed ledger.", upkeep.check)
+    yield MenuItem("Show the key", about, upkeep.show_key)
+    yield MenuItem("Check the vault", "Compares every record with the signed ledger.", upkeep.check)

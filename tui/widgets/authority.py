@@ -7,10 +7,10 @@ from textual.content import Content
 
 from tui.widgets.blocks import Block, barred, fields, gap, paragraph, section
 from tui.widgets.charts import gauge
-from tui.widgets.row_list import Look, Row
+from tui.widgets.row_list import AnyRow, Look, Row
 from tui.words import ACCENT, CAUTION, GOOD, MUTED, ago, dotted, line, when
-from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.authority import ApprovalInfo, CredentialInfo, SpendInfo
 
 _STATES = {
     "live": ("●", GOOD),
@@ -19,15 +19,17 @@ _STATES = {
 _LOW_SHARE = 0.2
 
 
-def approval_row(approval: Json) -> Row:
+def approval_row(approval: ApprovalInfo) -> AnyRow:
     return Row(approval["id"], approval, _approval_look)
 
 
-def credential_row(credential: Json) -> Row:
+def credential_row(credential: CredentialInfo) -> AnyRow:
     return Row(f"credential {credential['name']}", credential, _credential_look)
 
 
-def allowed_rows(approvals: list[Json], credentials: list[Json], project: str | None) -> list[Row]:
+def allowed_rows(
+    approvals: list[ApprovalInfo], credentials: list[CredentialInfo], project: str | None
+) -> list[AnyRow]:
     """Only what an agent could use this minute."""
     usable = [
         each
@@ -38,11 +40,11 @@ def allowed_rows(approvals: list[Json], credentials: list[Json], project: str | 
     return [*map(approval_row, live), *map(credential_row, usable)]
 
 
-def authority_page(item: Json) -> list[Block]:
+def authority_page(item: ApprovalInfo | CredentialInfo) -> list[Block]:
     return _approval_page(item) if "action" in item else _credential_page(item)
 
 
-def _balance(approval: Json) -> str:
+def _balance(approval: ApprovalInfo) -> str:
     parts = []
     if approval["limit"] is not None:
         parts.append(f"{approval['remaining']} of {approval['limit']} {approval['currency'] or ''}")
@@ -51,26 +53,26 @@ def _balance(approval: Json) -> str:
     return f"{', '.join(each.strip() for each in parts)} left" if parts else "no limit"
 
 
-def _gauge(approval: Json, width: int) -> Content:
+def _gauge(approval: ApprovalInfo, width: int) -> Content:
     shares = [1.0]
     if approval["limit"] is not None and (limit := Decimal(approval["limit"])):
-        shares.append(float(Decimal(approval["remaining"]) / limit))
+        shares.append(float(Decimal(approval["remaining"] or 0) / limit))
     if approval["uses"]:
-        shares.append(approval["uses_left"] / approval["uses"])
+        shares.append((approval["uses_left"] or 0) / approval["uses"])
     style = MUTED if approval["state"] != "live" else GOOD if min(shares) > _LOW_SHARE else CAUTION
     return gauge(min(shares), width, style)
 
 
-def _state(approval: Json) -> Content:
+def _state(approval: ApprovalInfo) -> Content:
     mark, style = _STATES.get(approval["state"], ("×", MUTED))
     return line(f"{mark} {approval['state'].replace('_', ' ')}", style)
 
 
-def _approval_look(approval: Json) -> Look:
+def _approval_look(approval: ApprovalInfo) -> Look:
     state = _state(approval)
     is_live = approval["state"] == "live"
     balance = line(_balance(approval), MUTED) + " " + _gauge(approval, 8)
-    end = f"ends {ago(approval['expires_at'])}" if is_live else None
+    end = f"ends {ago(approval['expires_at'])}" if is_live and approval["expires_at"] else None
     return Look(
         state[:2] + line(approval["action"], "" if approval["state"] in _STATES else MUTED),
         balance if is_live else state[2:],
@@ -78,7 +80,7 @@ def _approval_look(approval: Json) -> Look:
     )
 
 
-def _approval_page(approval: Json) -> list[Block]:
+def _approval_page(approval: ApprovalInfo) -> list[Block]:
     spends = [
         (ago(each["at"]), dotted(line(_spent(each, approval)), each["agent"], each["request_id"]))
         for each in approval.get("spends", [])
@@ -101,12 +103,12 @@ def _approval_page(approval: Json) -> list[Block]:
     ]
 
 
-def _spent(spend: Json, approval: Json) -> str:
+def _spent(spend: SpendInfo, approval: ApprovalInfo) -> str:
     has_amount = spend["amount"] and Decimal(spend["amount"])
     return f"{spend['amount']} {approval['currency'] or ''}" if has_amount else "one use"
 
 
-def _credential_look(credential: Json) -> Look:
+def _credential_look(credential: CredentialInfo) -> Look:
     live = [each for each in credential["uses"] if not each["expired"]]
     used = credential["last_used_at"]
     return Look(
@@ -116,7 +118,7 @@ def _credential_look(credential: Json) -> Look:
     )
 
 
-def _credential_page(credential: Json) -> list[Block]:
+def _credential_page(credential: CredentialInfo) -> list[Block]:
     uses: list[Block] = []
     for use in credential["uses"]:
         end = f"{'ended' if use['expired'] else 'ends'} {ago(use['expires_at'])}"

@@ -69,7 +69,7 @@ class TopBar(Bar):
         return [*brand, *tabs], [Part(self._switch(), "toggle_memory")]
 
     def _tab(self, number: int, title: str, is_wide: bool) -> Part:
-        waiting = self.app.status.get("counts", {}).get("waiting") if title == "Inbox" else None
+        waiting = self.app.waiting if title == "Inbox" else None
         badge = f" •{waiting if waiting < 100 else '99+'}" if waiting else ""
         digit = f"{number + 1} " if is_wide else ""
         if number == self.active:
@@ -81,7 +81,7 @@ class TopBar(Bar):
     def _switch(self) -> Content:
         if self.app.trouble:
             return Content.styled(" ✕ No daemon ", f"bold {BAD}")
-        if self.app.status.get("paused"):
+        if self.app.status and self.app.status["paused"]:
             return Content.styled(" ○ Memory OFF ", f"bold reverse {CAUTION}")
         return Content.styled(" ● Memory on " if self.app.status else "", GOOD)
 
@@ -114,10 +114,10 @@ class StatusLine(Bar):
             return dotted(key_hint("ctrl+r", "try again"), line(self.app.trouble, BAD))
         if self._flash:
             return self._flash
-        if status.get("paused"):
+        if status and status["paused"]:
             off = line("No agent can read or store anything", CAUTION)
             return dotted(off, key_hint("P", "turn memory on"))
-        if not status.get("counts"):
+        if not status or not status["counts"]:
             return Content()
         counts, notices = status["counts"], len(status["warnings"])
         return dotted(

@@ -7,6 +7,7 @@ from difflib import SequenceMatcher
 from rich import filesize
 from textual.content import Content
 
+from memvault.types import Attachment, Record
 from tui.link import Link
 from tui.widgets.blocks import (
     Block,
@@ -21,8 +22,9 @@ from tui.widgets.blocks import (
     stack,
 )
 from tui.widgets.records import HELD, byline, standing, summary
-from tui.words import BAD, CAUTION, MUTED, ago, dotted, line, plain, when, who
-from vault.model.presentation import Json
+from tui.wording import who
+from tui.words import BAD, CAUTION, MUTED, ago, dotted, line, plain, when
+from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
 _ORIGINS = {
     "user_stated": "from what you said",
@@ -36,42 +38,45 @@ _AROUND_QUOTE = 240
 
 @dataclass
 class Story:
-    record: Json
-    """With the fields that `show` adds, once they have arrived."""
-    versions: list[Json] = field(default_factory=list)
-    turns: list[Json] = field(default_factory=list)
+    record: Record
+    shown: Described | None = None
+    """What `show` adds, once it has arrived."""
+    versions: list[Record] = field(default_factory=list)
+    turns: list[Record] = field(default_factory=list)
     """The turn that it came from, between its neighbours."""
 
 
 async def fetch_story(link: Link, record_id: str) -> Story:
-    record = await link.call("show", id=record_id)
-    story = Story(record, await link.items("history", id=record_id))
+    record = await link.call(SHOW, id=record_id)
+    story = Story(record, record, await link.items(HISTORY, id=record_id))
     if turn := next((each for each in record["sources"] if each["kind"] == "turn"), None):
-        story.turns = await link.items("overview.turns", id=turn["id"])
+        story.turns = await link.items(OVERVIEW_TURNS, id=turn["id"])
     return story
 
 
 def record_page(story: Story) -> list[Block]:
-    record = story.record
-    sources = [each for each in record.get("sources", []) if each not in story.turns]
+    record, shown = story.record, story.shown
+    sources = [source for source in shown["sources"] if source not in story.turns] if shown else []
     return [
         paragraph(record["text"], "bold" if len(record["text"]) < 400 else ""),
         paragraph(dotted(standing(record).label, standing(record).meaning)),
-        *_tamper_warning(record),
+        *_tamper_warning(story),
         gap,
         _provenance(record),
         _in_context(story),
-        section("Waiting to replace it", _listed(record.get("proposed_changes", [])), CAUTION),
+        section(
+            "Waiting to replace it", _listed(shown["proposed_changes"] if shown else []), CAUTION
+        ),
         section("Versions", _listed(story.versions[::-1]) if len(story.versions) > 1 else []),
         section("Sources", _listed(sources)),
-        section("Derived from it", _listed(record.get("derived", []))),
+        section("Derived from it", _listed(shown["derived"] if shown else [])),
         section("Attachments", [_attachment(each) for each in record["attachments"]]),
-        section("Read by", _readers(record)),
+        section("Read by", _readers(shown) if shown else []),
     ]
 
 
 def proposal_page(story: Story) -> list[Block]:
-    record, old = story.record, story.record.get("replaces")
+    record, old = story.record, story.shown["replaces"] if story.shown else None
     if asked := record["details"].get("asked_action"):
         title = f"Asks to {asked} it"
     else:
@@ -84,16 +89,16 @@ def proposal_page(story: Story) -> list[Block]:
         body = columns(_side(title, record, becomes), _side(old_title, old, was))
     return [
         body,
-        *_tamper_warning(record),
+        *_tamper_warning(story),
         gap,
-        paragraph(_consequence(record)),
+        paragraph(_consequence(record, old)),
         _in_context(story),
         gap,
         _provenance(record),
     ]
 
 
-def pair_page(older: Json, newer: Json) -> list[Block]:
+def pair_page(older: Record, newer: Record) -> list[Block]:
     was, becomes = differences(older["text"], newer["text"])
     advice = "These read alike. Both are in use until you say that one replaces the other."
     sides = columns(_side("Newer", newer, becomes), _side("Older", older, was))
@@ -113,13 +118,13 @@ def differences(old: str, new: str) -> tuple[Content, Content]:
     return was, becomes
 
 
-def _side(title: str, record: Json, text: Content) -> Block:
+def _side(title: str, record: Record, text: Content) -> Block:
     state = standing(record)
     about = dotted(state.label, who(record["source"]), ago(record["occurred_at"]))
     return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
 
 
-def _consequence(record: Json) -> Content:
+def _consequence(record: Record, old: Record | None) -> Content:
     state = standing(record)
     if record["forget_requested"]:
         meanwhile = "It is hidden from agents" if record["hidden"] else "It stays in force"
@@ -134,15 +139,15 @@ def _consequence(record: Json) -> Content:
         why = "Agents would follow it as your rule"
     elif record["sensitivity"] == "sensitive":
         why = "It is sensitive"
-    elif (record.get("replaces") or {}).get("confirmed"):
+    elif old and old["confirmed"]:
         why = "It changes something that you confirmed"
     else:
         return plain(f"{state.meaning}.", CAUTION)
     return plain(f"{why}. {state.meaning}.", CAUTION)
 
 
-def _provenance(record: Json) -> Block:
-    was_revised = record["revised_at"] != record["created_at"] and record["revised_by"]
+def _provenance(record: Record) -> Block:
+    was_revised = record["revised_by"] if record["revised_at"] != record["created_at"] else ""
     source = line(who(record["source"]))
     is_backdated = record["occurred_at"][:16] != record["created_at"][:16]
     return fields(
@@ -156,7 +161,7 @@ def _provenance(record: Json) -> Block:
             ("Edited", was_revised and dotted(when(record["revised_at"]), who(was_revised))),
             ("Expires", when(record["expires_at"])),
             ("Ended", when(record["ended_at"])),
-            ("Privacy", record["sensitivity"] != "personal" and record["sensitivity"]),
+            ("Privacy", None if record["sensitivity"] == "personal" else record["sensitivity"]),
             ("Confidence", f"{record['confidence']:.0%}" if record["confidence"] < 1 else None),
             ("Key", record["key"]),
             ("Tags", ", ".join(record["tags"])),
@@ -174,7 +179,7 @@ def _in_context(story: Story) -> Block:
     return section("In your words" if quote else "Where it came up", [barred(fields(turns))])
 
 
-def _speaker(turn: Json) -> str:
+def _speaker(turn: Record) -> str:
     return "you" if turn["speaker"] == "user" else str(turn["speaker"] or "")
 
 
@@ -187,7 +192,7 @@ def _turn_text(text: str, quote: str | None) -> Content:
     return Content.assemble(plain(before, MUTED), plain(found, "bold"), plain(after, MUTED))
 
 
-def _listed(records: list[Json]) -> list[Block]:
+def _listed(records: list[Record]) -> list[Block]:
     blocks = []
     for each in records[:_LISTED]:
         about = dotted(byline(each), ago(each["revised_at"]))
@@ -198,17 +203,15 @@ def _listed(records: list[Json]) -> list[Block]:
     return blocks
 
 
-def _attachment(attachment: Json) -> Block:
+def _attachment(attachment: Attachment) -> Block:
     return paragraph(dotted(line(attachment["name"]), filesize.decimal(attachment["size"])))
 
 
-def _readers(record: Json) -> list[Block]:
-    if "read_by" not in record:
-        return []
+def _readers(record: Described) -> list[Block]:
     readers = [(line(each["agent"]), line(ago(each["at"]), MUTED)) for each in record["read_by"]]
     return [fields(readers) if readers else paragraph("No agent has been shown it.", MUTED)]
 
 
-def _tamper_warning(record: Json) -> list[Block]:
+def _tamper_warning(story: Story) -> list[Block]:
     warning = "Changed behind the vault's back, so no agent is served it. Run `memvault check`."
-    return [] if record.get("intact", True) else [paragraph(warning, f"bold {BAD}")]
+    return [paragraph(warning, f"bold {BAD}")] if story.shown and not story.shown["intact"] else []

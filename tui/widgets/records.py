@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from tui.widgets.row_list import Look, Row
-from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line, who
-from vault.model.presentation import Json
+from memvault.types import Record
+from tui.widgets.row_list import AnyRow, Look, Row
+from tui.wording import excerpt, status_word, who
+from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from vault.model.record import LIVE_STATUSES
 
 
@@ -32,46 +33,43 @@ ENDED = Standing("×", "ended", MUTED, "No longer in force, and kept as history"
 STANDINGS = (CONFIRMED, UNCONFIRMED, HELD, DISPUTED, TO_FORGET, RECORDED, COMPLETED, ENDED)
 
 
-def standing(record: Json) -> Standing:
-    status = record["status"]
-    if record["forget_requested"] or record["hidden"]:
-        return TO_FORGET._replace(word="hidden") if record["hidden"] else TO_FORGET
-    if status not in LIVE_STATUSES:
-        return COMPLETED if status == "completed" else ENDED._replace(word=status)
-    if status == "recorded":
-        return RECORDED
-    if record["held"]:
-        return HELD
-    return DISPUTED if record["disputed"] else CONFIRMED if record["confirmed"] else UNCONFIRMED
+_BY_WORD = {state.word: state for state in STANDINGS} | {
+    "hidden": TO_FORGET._replace(word="hidden")
+}
 
 
-def place_of(record: Json) -> str:
-    return str(record["project"] or "global")
+def standing(record: Record) -> Standing:
+    word = status_word(record)
+    return _BY_WORD.get(word) or ENDED._replace(word=word)
 
 
-def summary(record: Json) -> Content:
+def place_of(record: Record) -> str:
+    return record["project"] or "global"
+
+
+def summary(record: Record) -> Content:
     """Its mark and its first line."""
     state = standing(record)
     speaker = line(f"{record['speaker']}:", MUTED) + " " if record["speaker"] else ""
     has_ended = record["status"] not in LIVE_STATUSES
-    text = line(record.get("passage") or record["text"], MUTED if has_ended else "")
+    text = line(excerpt(record), MUTED if has_ended else "")
     return Content.assemble((f"{state.mark} ", state.style), speaker, text)
 
 
-def byline(record: Json) -> Content:
+def byline(record: Record) -> Content:
     return dotted(record["kind"], place_of(record), who(record["source"]))
 
 
-def caveat(record: Json) -> Content | None:
+def caveat(record: Record) -> Content | None:
     """Its standing in a word, unless that is the ordinary one."""
     state = standing(record)
     return None if state in (CONFIRMED, RECORDED) else line(state.word, state.style)
 
 
-def record_look(record: Json) -> Look:
+def record_look(record: Record) -> Look:
     note = dotted(byline(record), caveat(record))
     return Look(summary(record), line(ago(record["occurred_at"]), MUTED), note)
 
 
-def record_row(record: Json) -> Row:
+def record_row(record: Record) -> AnyRow:
     return Row(record["id"], record, record_look)

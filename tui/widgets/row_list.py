@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from textual import events
 from textual.binding import Binding, BindingType
@@ -17,6 +17,8 @@ from textual.strip import Strip
 from tui.widgets.blocks import Block, centred, paragraph
 from tui.widgets.lines import Lines
 from tui.words import ACCENT, MUTED, line
+
+T = TypeVar("T")
 
 _ROOMY_SCREEN_HEIGHT = 36
 _ROWS_AHEAD = 40
@@ -32,16 +34,20 @@ class Look(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class Row(Generic[T]):
     key: str
-    data: Any
-    look: Callable[[Any], Look]
+    data: T
+    look: Callable[[T], Look]
     """Called with `data`, and only while the row is on screen."""
 
 
 class Heading(NamedTuple):
     title: str
     aside: str = ""
+
+
+AnyRow = Row[Any]
+ListEntry = AnyRow | Heading
 
 
 class RowList(Lines):
@@ -53,7 +59,7 @@ class RowList(Lines):
 
     @dataclass
     class Chosen(Message):
-        row: Row
+        row: AnyRow
 
     class NearEnd(Message):
         """Time to load another page."""
@@ -72,7 +78,7 @@ class RowList(Lines):
         """While this is a set, each row has a box, ticked if its key is in the set."""
         self.has_notes = notes
         self._one_click = one_click
-        self._entries: list[Row | Heading] = []
+        self._entries: list[ListEntry] = []
         self._tops = [0]
         self._places: list[int] = []
         """Where in `_entries` each row is."""
@@ -80,17 +86,15 @@ class RowList(Lines):
         self._empty: Block = centred(paragraph("Loading…", MUTED))
 
     @property
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[AnyRow]:
         return [each for each in self._entries if isinstance(each, Row)]
 
     @property
-    def current(self) -> Row | None:
+    def current(self) -> AnyRow | None:
         entry = self._entries[self._places[self._cursor]] if self._places else None
         return entry if isinstance(entry, Row) else None
 
-    def show(
-        self, entries: Iterable[Row | Heading], empty: Block, *, from_top: bool = False
-    ) -> None:
+    def show(self, entries: Iterable[ListEntry], empty: Block, *, from_top: bool = False) -> None:
         """The cursor keeps its row and its line on screen, or takes the next row that is left."""
         before = self.rows
         followers = [] if from_top else before[self._cursor :] + before[: self._cursor][::-1]
@@ -174,7 +178,7 @@ class RowList(Lines):
         title = line(heading.title, "bold $secondary")
         return Content.assemble(" ", title, "  ", line(heading.aside, MUTED))
 
-    def _row_line(self, row: Row, number: int, has_cursor: bool) -> Content:
+    def _row_line(self, row: AnyRow, number: int, has_cursor: bool) -> Content:
         look = row.look(row.data)
         margin = Content.styled("▌", ACCENT) if has_cursor else Content(" ")
         if self.ticked is not None:

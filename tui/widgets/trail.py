@@ -1,13 +1,14 @@
-"""The audit trail, as deeds: one briefing or one batch is one line, however many records it had."""
+"""The audit trail in words. One briefing or one batch is one line, however many records it had."""
 
 from dataclasses import dataclass, field
 
 from textual.content import Content
 
+from memvault.types import Record
 from tui.widgets.records import summary
 from tui.words import ACCENT, MUTED, line
-from vault.model.presentation import Json
 from vault.model.text import count_of
+from vault.protocol.records import AuditEvent, Trail
 
 _VERBS = {
     "context": "was briefed on",
@@ -54,9 +55,9 @@ _REGULAR = (
 
 
 @dataclass
-class Deed:
-    event: Json
-    records: list[Json | None] = field(default_factory=list)
+class TrailEntry:
+    event: AuditEvent
+    records: list[Record | None] = field(default_factory=list)
     """None stands for one that has been erased."""
 
     @property
@@ -75,7 +76,7 @@ class Deed:
             return f"{action.removesuffix('e')}ed"
         if self.event["type"] == "read":
             return _VERBS.get(action, "was shown")
-        return _VERBS.get(action) or str(action.replace("_", " "))
+        return _VERBS.get(action) or action.replace("_", " ")
 
     @property
     def words(self) -> Content:
@@ -88,18 +89,18 @@ class Deed:
         return line(self.verb, MUTED) + " " + what
 
 
-def named(record: Json | None) -> Content:
+def named(record: Record | None) -> Content:
     return summary(record) if record else Content.styled("× a forgotten record", MUTED)
 
 
-def deeds_of(trail: Json) -> list[Deed]:
-    deeds: dict[tuple[str, ...], Deed] = {}
+def trail_entries(trail: Trail) -> list[TrailEntry]:
+    entries: dict[tuple[str, ...], TrailEntry] = {}
     for event in trail["items"]:
-        deed = deeds.setdefault(_identity(event), Deed(event))
+        entry = entries.setdefault(_identity(event), TrailEntry(event))
         if event["record"]:
-            deed.records.append(trail["records"].get(event["record"]))
-    return list(deeds.values())
+            entry.records.append(trail["records"].get(event["record"]))
+    return list(entries.values())
 
 
-def _identity(event: Json) -> tuple[str, ...]:
+def _identity(event: AuditEvent) -> tuple[str, ...]:
     return (event["at"], event["agent"], event["type"], event["action"], event.get("note") or "")

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from typing import Generic, TypedDict, TypeVar
 
 Result = Mapping[str, object]
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=Result, covariant=True)
 T = TypeVar("T")
 
 

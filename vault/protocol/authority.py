@@ -1,6 +1,6 @@
 """Approvals and credentials. Amounts are decimal strings."""
 
-from typing import NotRequired, TypedDict
+from typing import NotRequired, TypedDict, final
 
 from memvault.types import Authorization, CommandOutput
 from vault.protocol import Items, Rpc
@@ -14,6 +14,7 @@ class SpendInfo(TypedDict):
     currency: str | None
 
 
+@final
 class ApprovalInfo(TypedDict):
     id: str
     text: str
@@ -49,6 +50,7 @@ class UseInfo(TypedDict):
     expired: bool
 
 
+@final
 class CredentialInfo(TypedDict):
     name: str
     created_at: str

@@ -81,13 +81,13 @@ class Receipt(TypedDict):
     out_of_reach: list[str]
 
 
-class ToErase(Record):
+class WithReason(Record):
     why: str
 
 
 class ErasePreview(Receipt):
     would_erase: list[str]
-    items: list[ToErase]
+    items: list[WithReason]
     look_alikes: list[Record]
     supported: list[Record]
 

@@ -5,9 +5,25 @@ from typing import Annotated
 
 import typer
 
-from tui.cli.framework import Json, command, emit, group, owner, project_argument, tell
+from tui.cli.framework import command, emit, group, owner, project_argument, tell
 from tui.cli.render import print_table
+from tui.wording import agent_projects, agent_state, agent_terms
 from vault.model.text import count_of
+from vault.protocol import Rpc
+from vault.protocol.access import (
+    AGENT_ADD,
+    AGENT_EDIT,
+    AGENT_LIST,
+    AGENT_MUTE,
+    AGENT_REVOKE,
+    AGENT_UNMUTE,
+    PROJECT_EXCLUDE,
+    PROJECT_INCLUDE,
+    PROJECT_LIST,
+    PROJECT_MERGE,
+    PROJECT_RENAME,
+    AgentInfo,
+)
 
 Name = Annotated[str, typer.Argument(help="The agent's name.")]
 Projects = Annotated[
@@ -21,12 +37,17 @@ def register(app: typer.Typer) -> None:
     command(agent, "add")(add_agent)
     command(agent, "edit")(edit_agent)
     command(agent, "list")(list_agents)
-    for action, done, summary in (
-        ("mute", "Muted", "Stop an agent from reading and writing, at once."),
-        ("unmute", "Unmuted", "Let a muted agent read and write again."),
-        ("revoke", "Revoked", "Cancel an agent's token, at once. What it wrote stays."),
+    for action, method, done, summary in (
+        ("mute", AGENT_MUTE, "Muted", "Stop an agent from reading and writing, at once."),
+        ("unmute", AGENT_UNMUTE, "Unmuted", "Let a muted agent read and write again."),
+        (
+            "revoke",
+            AGENT_REVOKE,
+            "Revoked",
+            "Cancel an agent's token, at once. What it wrote stays.",
+        ),
     ):
-        command(agent, action, help=summary)(_agent_action(action, done))
+        command(agent, action, help=summary)(_agent_action(method, done))
 
     project = group(app, "project", "Agents", "List, rename, merge and exclude projects.")
     command(project, "list")(list_projects)
@@ -54,7 +75,7 @@ def add_agent(
     """
     with owner() as client:
         result = client.call(
-            "agent.add",
+            AGENT_ADD,
             name=name,
             projects=_folders_resolved(project),
             profile=not no_profile,
@@ -81,7 +102,7 @@ def edit_agent(
     """Change an agent's grant and keep its token. --project replaces its list of projects."""
     with owner() as client:
         result = client.call(
-            "agent.edit",
+            AGENT_EDIT,
             name=name,
             projects=_folders_resolved(project),
             all_projects=all_projects,
@@ -97,14 +118,14 @@ def edit_agent(
 def list_agents() -> None:
     """List the agents and their grants."""
     with owner() as client:
-        result = client.call("agent.list")
+        result = client.call(AGENT_LIST)
     emit(result, lambda: _print_agents(result["items"]))
 
 
 def list_projects() -> None:
     """List the projects, and how their folders are recognised."""
     with owner() as client:
-        result = client.call("project.list")
+        result = client.call(PROJECT_LIST)
     rows = [
         (p["name"], p["records"], "excluded" if p["excluded"] else "on", ", ".join(p["identities"]))
         for p in result["items"]
@@ -116,7 +137,7 @@ def list_projects() -> None:
 def rename(project: Project, new_name: Annotated[str, typer.Argument()]) -> None:
     """Rename a project. Its records, folders and grants follow."""
     with owner() as client:
-        result = client.call("project.rename", project=project_argument(project), to=new_name)
+        result = client.call(PROJECT_RENAME, project=project_argument(project), to=new_name)
     emit(result, f"Renamed to {new_name}, with {count_of(result['records'], 'record')}.")
 
 
@@ -124,7 +145,7 @@ def merge(project: Project, into: Project) -> None:
     """Move one project into another. This also relinks a folder that was moved."""
     with owner() as client:
         result = client.call(
-            "project.merge", project=project_argument(project), to=project_argument(into)
+            PROJECT_MERGE, project=project_argument(project), to=project_argument(into)
         )
     emit(result, f"Moved {count_of(result['records'], 'record')} into {result['project']}.")
 
@@ -132,21 +153,21 @@ def merge(project: Project, into: Project) -> None:
 def exclude(project: Project) -> None:
     """Turn memory off in one project: agents there read and store nothing."""
     with owner() as client:
-        result = client.call("project.exclude", project=project_argument(project))
+        result = client.call(PROJECT_EXCLUDE, project=project_argument(project))
     emit(result, f"Memory is off in {result['project']}. `project include` turns it back on.")
 
 
 def include(project: Project) -> None:
     """Turn memory back on in an excluded project."""
     with owner() as client:
-        result = client.call("project.include", project=project_argument(project))
+        result = client.call(PROJECT_INCLUDE, project=project_argument(project))
     emit(result, f"Memory is on in {result['project']}.")
 
 
-def _agent_action(action: str, done: str) -> Callable[[str], None]:
+def _agent_action(method: Rpc[AgentInfo], done: str) -> Callable[[str], None]:
     def act(name: Name) -> None:
         with owner() as client:
-            emit(client.call(f"agent.{action}", name=name), f"{done} {name}.")
+            emit(client.call(method, name=name), f"{done} {name}.")
 
     return act
 
@@ -155,21 +176,7 @@ def _folders_resolved(projects: list[str] | None) -> list[str | None] | None:
     return [project_argument(each) for each in projects] if projects else None
 
 
-def _print_agents(agents: list[Json]) -> None:
-    def row(agent: Json) -> tuple[str, ...]:
-        terms = {
-            "read-only": not agent["write"],
-            "no profile": not agent["profile"],
-            "isolated": agent["isolated"],
-            "sees sensitive": agent["sensitive"],
-            "no capture": not agent["capture"],
-        }
-        return (
-            agent["name"],
-            "revoked" if agent["revoked"] else "muted" if agent["muted"] else "active",
-            ", ".join(term for term, applies in terms.items() if applies) or "standard",
-            "all" if agent["projects"] is None else ", ".join(agent["projects"]) or "none",
-        )
-
+def _print_agents(agents: list[AgentInfo]) -> None:
+    rows = [(a["name"], agent_state(a), agent_terms(a), agent_projects(a)) for a in agents]
     empty = "No agents yet. Run `memvault connect CLIENT`, or `memvault agent add NAME`."
-    print_table(("Agent", "State", "Grant", "Projects"), map(row, agents), empty)
+    print_table(("Agent", "State", "Grant", "Projects"), rows, empty)

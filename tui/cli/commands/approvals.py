@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from tui.cli.framework import (
-    Json,
     ProjectOption,
     command,
     emit,
@@ -15,6 +14,7 @@ from tui.cli.framework import (
     tell,
 )
 from vault.agents.local_time import pinned
+from vault.protocol.authority import APPROVAL_LIST, APPROVAL_SHOW, APPROVE, ApprovalInfo
 
 InProject = Annotated[
     str, typer.Option("--project", "-p", help="The one project in which it holds.")
@@ -52,7 +52,7 @@ def approve(
     """
     with owner() as client:
         result = client.call(
-            "approve",
+            APPROVE,
             action=action,
             project=project_argument(project),
             expires_at=pinned(expires, end_of_day=True),
@@ -73,18 +73,18 @@ def list_approvals(
 ) -> None:
     """List approvals, and agents' requests for them, with what is left of each."""
     with owner() as client:
-        result = client.call("approval.list", project=project_argument(project), all=ended_too)
+        result = client.call(APPROVAL_LIST, project=project_argument(project), all=ended_too)
     emit(result, lambda: _print_approvals(result["items"]))
 
 
 def show_approval(id: Annotated[str, typer.Argument(help="Its id, or the start of it.")]) -> None:
     """Show one approval, and who spent what under it."""
     with owner() as client:
-        result = client.call("approval.show", id=id)
+        result = client.call(APPROVAL_SHOW, id=id)
     emit(result, lambda: _print_approval(result))
 
 
-def _print_approvals(approvals: list[Json]) -> None:
+def _print_approvals(approvals: list[ApprovalInfo]) -> None:
     from tui.cli.render import local_time, print_table
     from vault.model.briefing import SHORT_ID
 
@@ -102,7 +102,7 @@ def _print_approvals(approvals: list[Json]) -> None:
     print_table(("Id", "State", "Project", "Until", "Terms"), rows, empty)
 
 
-def _print_approval(approval: Json) -> None:
+def _print_approval(approval: ApprovalInfo) -> None:
     from tui.cli.render import local_time, print_fields, print_table
 
     print_fields(

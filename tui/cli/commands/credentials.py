@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.types import CommandOutput
 from tui.cli.commands.approvals import Expires, InProject
 from tui.cli.framework import (
     Json,
@@ -24,6 +25,15 @@ from vault.agents.local_time import pinned
 from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
 from vault.model.text import count_of, printable
+from vault.protocol.authority import (
+    SECRET_ALLOW,
+    SECRET_DISALLOW,
+    SECRET_LIST,
+    SECRET_REMOVE,
+    SECRET_RUN,
+    SECRET_SET,
+    CredentialInfo,
+)
 from vault.server.owner_client import OwnerClient
 
 Name = Annotated[str, typer.Argument(help="The credential's name.")]
@@ -65,7 +75,7 @@ def set_secret(context: typer.Context, name: Name) -> None:
     else:
         value = read_stdin().removesuffix("\n").removesuffix("\r")
     with _owner_with_keyring() as client:
-        result = client.call("secret.set", name=name, value=value)
+        result = client.call(SECRET_SET, name=name, value=value)
     done = "Replaced" if result["replaced"] else "Stored"
     emit(result, f"{done} {name} in the OS keyring. `memvault secret allow` lets an agent use it.")
 
@@ -73,7 +83,7 @@ def set_secret(context: typer.Context, name: Name) -> None:
 def list_secrets() -> None:
     """List credentials and their allowed uses. Values are never shown."""
     with owner() as client:
-        result = client.call("secret.list")
+        result = client.call(SECRET_LIST)
     emit(result, lambda: _print_credentials(result["items"]))
 
 
@@ -85,7 +95,7 @@ def remove_secret(
 ) -> None:
     """Delete a credential from the OS keyring, with its allowed uses."""
     with _owner_with_keyring() as client:
-        result = client.call("secret.remove", name=name, force=force)
+        result = client.call(SECRET_REMOVE, name=name, force=force)
     if not result["value_removed"]:
         tell("The keyring was out of reach, so the value is still in it.")
     emit(result, f"Removed {name}.")
@@ -112,7 +122,7 @@ def allow(
     """
     with _owner_with_keyring() as client:
         result = client.call(
-            "secret.allow",
+            SECRET_ALLOW,
             name=name,
             agent=agent,
             project=project_argument(project),
@@ -136,7 +146,7 @@ def disallow(
     """Withdraw a credential's allowed uses, and keep its value."""
     with owner() as client:
         result = client.call(
-            "secret.disallow", name=name, use=use, agent=agent, project=project_argument(project)
+            SECRET_DISALLOW, name=name, use=use, agent=agent, project=project_argument(project)
         )
     emit(result, f"Withdrew {count_of(result['removed'], 'use')} of {name}.")
 
@@ -147,7 +157,7 @@ def run(name: Name, words: Words, variable: Variable = None, timeout: Timeout = 
     Its output is shown when it ends, with the value masked, and its exit status is passed on.
     """
     with _owner_with_keyring() as client:
-        result = client.call("secret.run", name=name, **_command(words, variable, timeout))
+        result = client.call(SECRET_RUN, name=name, **_command(words, variable, timeout))
     emit(result, lambda: _print_output(result))
     if result["truncated"]:
         tell("The output was cut at 32 KiB.")
@@ -175,13 +185,13 @@ def _command(words: list[str], variable: str | None, timeout: float) -> Json:
     }
 
 
-def _print_output(result: Json) -> None:
+def _print_output(result: CommandOutput) -> None:
     for text, stream in ((result["stdout"], sys.stdout), (result["stderr"], sys.stderr)):
         stream.write(printable(text) if stream.isatty() else text)
         stream.flush()
 
 
-def _print_credentials(credentials: list[Json]) -> None:
+def _print_credentials(credentials: list[CredentialInfo]) -> None:
     from tui.cli.render import local_time, print_table
 
     rows: list[tuple[str, ...]] = []

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from memvault.launch import PASSPHRASE_VARIABLE, is_running, wait_until_stopped
-from tui.cli.framework import Json, command, emit, group, owner, tell
+from tui.cli.framework import command, emit, group, owner, tell
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of
+from vault.protocol.access import CONFIG_LIST, CONFIG_SET, PAUSE, RESUME
+from vault.protocol.daemon import STATUS, STOP, UNLOCK, VaultStatus
 
 
 def register(app: typer.Typer) -> None:
@@ -38,11 +40,11 @@ def _must_come_first() -> None:
 def status() -> None:
     """Show the vault's state. Starts the daemon if it is not running."""
     with owner() as client:
-        state = client.call("status")
+        state = client.call(STATUS)
         passphrase = os.environ.get(PASSPHRASE_VARIABLE)
         if state["locked"] and not state["locked_by_owner"] and passphrase:
-            client.call("unlock", passphrase=passphrase)
-            state = client.call("status")
+            client.call(UNLOCK, passphrase=passphrase)
+            state = client.call(STATUS)
     emit(state, lambda: _print_status(state))
     for warning in state["warnings"]:
         tell(warning)
@@ -55,7 +57,7 @@ def stop() -> None:
     while is_running(home):
         try:
             with owner(start=False) as client:
-                client.call("stop")
+                client.call(STOP)
         except VaultError as error:
             # It may be starting, and not listening yet, or already on its way out.
             if error.reason not in ("not_running", "disconnected"):
@@ -71,13 +73,13 @@ def stop() -> None:
 def pause() -> None:
     """Turn memory off for every agent: nothing is read or stored."""
     with owner() as client:
-        emit(client.call("pause"), "Paused. `memvault resume` turns memory back on.")
+        emit(client.call(PAUSE), "Paused. `memvault resume` turns memory back on.")
 
 
 def resume() -> None:
     """Turn memory back on."""
     with owner() as client:
-        emit(client.call("resume"), "Memory is on.")
+        emit(client.call(RESUME), "Memory is on.")
 
 
 def list_settings() -> None:
@@ -85,7 +87,7 @@ def list_settings() -> None:
     from tui.cli.render import print_table
 
     with owner() as client:
-        result = client.call("config.list")
+        result = client.call(CONFIG_LIST)
     rows = [(each["name"], each["value"], each["help"]) for each in result["items"]]
     emit(result, lambda: print_table(("Setting", "Value", "Meaning"), rows, ""))
 
@@ -96,11 +98,11 @@ def set_setting(
 ) -> None:
     """Change one setting, as in `config set review strict`."""
     with owner() as client:
-        result = client.call("config.set", name=name, value=value)
+        result = client.call(CONFIG_SET, name=name, value=value)
     emit(result, f"{name} = {result['value']}")
 
 
-def _print_status(state: Json) -> None:
+def _print_status(state: VaultStatus) -> None:
     from tui.cli.render import print_fields
 
     counts, index = state["counts"], state["index"]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tui.cli.framework import Json, command, emit, has_terminal, invocation, tell
+from vault.protocol.daemon import STATUS
 
 _FAREWELL = "The demo vault is gone. `memvault` makes one of your own."
 
@@ -30,7 +31,7 @@ def demo(
 
             run_tui(stage.home, demo_passphrase=stage.passphrase)
         else:
-            counts = stage.owner().call("status")["counts"]
+            counts = stage.owner().call(STATUS)["counts"]
             steps = [step._asdict() for step in take_tour(stage)]
             emit({"counts": counts, "tour": steps}, _in_words(steps))
     tell(_FAREWELL)

@@ -1,11 +1,12 @@
 """`forget`: a preview, a question, and a receipt."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
+from memvault.types import Record
 from tui.cli.framework import (
-    Json,
     Yes,
     command,
     emit,
@@ -15,7 +16,9 @@ from tui.cli.framework import (
     require_consent,
 )
 from tui.cli.render import console, print_records, safe
+from tui.wording import also_erased, why_erased
 from vault.model.text import count_of
+from vault.protocol.records import ERASE, ERASE_PREVIEW, ErasePreview, Receipt, WithReason
 
 
 def register(app: typer.Typer) -> None:
@@ -43,7 +46,7 @@ def forget(
     }
     with owner() as client:
         if dry_run or not yes:
-            preview = client.call("erase", **selector, dry_run=True)
+            preview = client.call(ERASE_PREVIEW, **selector, dry_run=True)
             if dry_run:
                 would_be = {**preview, "erased": preview["would_erase"], "dry_run": True}
                 emit(would_be, lambda: _print_preview(preview, stderr=False))
@@ -51,15 +54,16 @@ def forget(
             if has_terminal():
                 _print_preview(preview, stderr=True)
             require_consent(f"Erase {count_of(preview['count'], 'record')} for good?", yes)
-        receipt = client.call("erase", **selector)
+        receipt = client.call(ERASE, **selector)
     lines = [f"Erased {count_of(receipt['count'], 'record')}.", *_aftermath(receipt)]
     emit(receipt, "\n".join(lines))
 
 
-def _print_preview(preview: Json, *, stderr: bool) -> None:
+def _print_preview(preview: ErasePreview, *, stderr: bool) -> None:
     out = console(stderr=stderr)
-    sections = {
-        f"This would erase {count_of(preview['count'], 'record')}:": preview["items"],
+    going: list[WithReason] = [{**r, "why": why_erased(r["why"])} for r in preview["items"]]
+    sections: dict[str, Sequence[Record]] = {
+        f"This would erase {count_of(preview['count'], 'record')}:": going,
         "These look alike and would stay. Add their ids to erase them too:": preview["look_alikes"],
         "These came from the same turns, and would stay:": preview["supported"],
     }
@@ -71,9 +75,8 @@ def _print_preview(preview: Json, *, stderr: bool) -> None:
     out.print(safe("\n".join(_aftermath(preview))))
 
 
-def _aftermath(receipt: Json) -> list[str]:
-    files = [count_of(receipt["attachments"], "attachment")] if receipt["attachments"] else []
+def _aftermath(receipt: Receipt) -> list[str]:
     return [
-        *(f"Also: {line}" for line in files + receipt["copies"]),
+        *(f"Also: {line}" for line in also_erased(receipt)),
         *(f"Out of reach: {line}" for line in receipt["out_of_reach"]),
     ]

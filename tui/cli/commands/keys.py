@@ -19,8 +19,18 @@ from tui.cli.framework import (
     require_consent,
     tell,
 )
+from tui.wording import NO_GATE
 from vault.home import Home
 from vault.model.errors import VaultError
+from vault.protocol.daemon import (
+    KEY_EXPORT,
+    KEY_KEYRING,
+    LOCK,
+    PASSPHRASE_SET,
+    RECOVER,
+    STATUS,
+    UNLOCK,
+)
 
 NEW_PASSPHRASE_VARIABLE = "MEMVAULT_NEW_PASSPHRASE"
 
@@ -62,13 +72,13 @@ def init(
         try_fetch_model()
     if not has_keyring and not os.environ.get(PASSPHRASE_VARIABLE):
         with owner() as client:  # They have just typed it; do not ask again.
-            client.call("unlock", passphrase=secret)
+            client.call(UNLOCK, passphrase=secret)
 
 
 def lock() -> None:
     """Close the vault and drop its key. It stays locked until `unlock`."""
     with owner() as client:
-        emit(client.call("lock"), "Locked. `memvault unlock` opens it again.")
+        emit(client.call(LOCK), "Locked. `memvault unlock` opens it again.")
 
 
 def unlock() -> None:
@@ -83,13 +93,13 @@ def unlock() -> None:
         has_passphrase = KeyFile(home.keys).has_passphrase
         secret = (has_passphrase and os.environ.get(PASSPHRASE_VARIABLE)) or None
         try:
-            result = client.call("unlock", passphrase=secret)
+            result = client.call(UNLOCK, passphrase=secret)
         except VaultError as error:
             if not (error.reason or "").startswith(("keyring", "no_keyring")):
                 raise
             if not has_passphrase or (secret := ask_secret("Passphrase")) is None:
                 raise _stays_locked(error, has_passphrase) from None
-            result = client.call("unlock", passphrase=secret)
+            result = client.call(UNLOCK, passphrase=secret)
     emit(result, "Unlocked.")
 
 
@@ -105,7 +115,7 @@ def recover() -> None:
         raise VaultError("invalid", "Give the recovery code, at the prompt or on standard input.")
     new = _new_passphrase(lines[1:], os.environ.get(PASSPHRASE_VARIABLE))
     with owner() as client:
-        result = client.call("recover", code=lines[0], new_passphrase=new)
+        result = client.call(RECOVER, code=lines[0], new_passphrase=new)
     emit(result, "Unlocked, with the new passphrase.")
 
 
@@ -120,13 +130,13 @@ def passphrase(
     MEMVAULT_NEW_PASSPHRASE or standard input.
     """
     with owner() as client:
-        if client.call("status")["has_passphrase"]:
+        if client.call(STATUS)["has_passphrase"]:
             client.passphrase = ask_secret("Present passphrase", PASSPHRASE_VARIABLE)
         if remove:
-            tell(new_vault.NO_GATE)
+            tell(NO_GATE)
         piped = not (remove or has_terminal() or os.environ.get(NEW_PASSPHRASE_VARIABLE))
         new = None if remove else _new_passphrase(read_stdin().splitlines() if piped else [])
-        result = client.call("passphrase.set", new_passphrase=new)
+        result = client.call(PASSPHRASE_SET, new_passphrase=new)
     emit(result, "The passphrase is removed." if remove else "The passphrase is changed.")
 
 
@@ -134,7 +144,7 @@ def export_key(yes: Yes = False) -> None:
     """Print the raw SQLCipher key of vault.db, so that any SQLCipher tool can read it."""
     require_consent("Whoever has this key and vault.db can read everything. Print it?", yes)
     with owner() as client:
-        result = client.call("key.export")
+        result = client.call(KEY_EXPORT)
     emit(result, result["key"])
 
 
@@ -146,7 +156,7 @@ def set_keyring(
 
     with owner() as client:
         remember_bus(client.home.folder)
-        result = client.call("key.keyring", enabled=enabled)
+        result = client.call(KEY_KEYRING, enabled=enabled)
     emit(result, f"The keyring {'now unlocks' if enabled else 'no longer unlocks'} this vault.")
 
 

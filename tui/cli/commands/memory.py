@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.types import Written
 from tui.cli.framework import (
     Json,
     ProjectOption,
@@ -20,6 +21,8 @@ from vault.agents.local_time import local_zone, pinned
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.record import KINDS
+from vault.protocol.access import AGENT_CONTEXT
+from vault.protocol.memory import CONTEXT, RECALL, REMEMBER
 
 KIND_HELP = f"One of {', '.join(KINDS)}."
 
@@ -58,7 +61,7 @@ def remember(
     files = [_attachment(path) for path in attach or []]
     with owner(project) as client:
         result = client.call(
-            "remember",
+            REMEMBER,
             text=read_stdin(limits.TEXT_BYTES * 4) if text == "-" else text,
             kind=kind,
             key=key,
@@ -89,7 +92,7 @@ def recall(
     """Search by meaning and by words, best first."""
     with owner(project) as client:
         result = client.call(
-            "recall",
+            RECALL,
             query=query,
             limit=limit,
             kinds=kind,
@@ -121,10 +124,10 @@ def context(
     asked = {"query": query, "action": action, "budget": budget}
     with owner(project) as client:
         if agent is None:
-            result = client.call("context", **asked)
+            result = client.call(CONTEXT, **asked)
         else:
             where = project_argument(project)
-            result = client.call("agent.context", name=agent, project=where, **asked)
+            result = client.call(AGENT_CONTEXT, name=agent, project=where, **asked)
     emit(result, result["text"])
 
 
@@ -136,7 +139,7 @@ def _attachment(path: Path) -> Json:
     return {"name": path.name, "content": base64.b64encode(content).decode()}
 
 
-def _print_written(result: Json) -> None:
+def _print_written(result: Written) -> None:
     from tui.cli.render import print_records
 
     print(f"{result['id']}  {result['message'].partition(' If it replaces')[0]}")

@@ -5,14 +5,11 @@ from typing import Annotated
 
 import typer
 
-from tui.cli.framework import Json, command, emit, owner, project_argument, tell
+from sync.mirror.protocol import MIRROR_START, MIRROR_STATUS, MIRROR_STOP, MirrorInfo
+from tui.cli.framework import command, emit, owner, project_argument, tell
+from tui.wording import MIRROR_WARNING
 from vault.model.errors import VaultError
 from vault.model.text import count_of
-
-_WARNING = (
-    "Warning: a mirror is not encrypted. Whatever can read its folder can read these memories, "
-    "and git or a backup will keep them after you forget them. Sensitive ones are left out."
-)
 
 
 def register(app: typer.Typer) -> None:
@@ -38,13 +35,13 @@ def mirror(
         raise VaultError("invalid", "Name the mirror's folder, as in `memvault mirror ~/memory`.")
     with owner() as client:
         if folder is None:
-            result = client.call("mirror.status")
-            listing = "\n".join(_summary(each) for each in result["items"])
-            emit(result, listing or "There is no mirror. `memvault mirror DIR` starts one.")
+            mirrors = client.call(MIRROR_STATUS)
+            listing = "\n".join(map(_summary, mirrors["items"]))
+            emit(mirrors, listing or "There is no mirror. `memvault mirror DIR` starts one.")
             return
         folder = os.path.abspath(os.path.expanduser(folder))
         if stop or delete:
-            result = client.call("mirror.stop", folder=folder, delete_files=delete)
+            result = client.call(MIRROR_STOP, folder=folder, delete_files=delete)
             left = count_of(len(result["files"]), "file")
             kept = (
                 f" It left {left}, which forgetting no longer reaches." if result["files"] else ""
@@ -53,14 +50,14 @@ def mirror(
             return
         chosen = [project_argument(each) for each in projects or ()]
         result = client.call(
-            "mirror.start", folder=folder, projects=chosen, with_global=not no_global
+            MIRROR_START, folder=folder, projects=chosen, with_global=not no_global
         )
-    for line in (_WARNING, *result["problems"]):
+    for line in (f"Warning: {MIRROR_WARNING}", *result["problems"]):
         tell(line)
     emit(result, _summary({**result, "problems": []}))
 
 
-def _summary(mirror: Json) -> str:
+def _summary(mirror: MirrorInfo) -> str:
     projects = mirror["projects"]
     scopes = ["global"] * mirror["global"] + (["every project"] if projects is None else projects)
     records = count_of(mirror["records"], "memory", "memories")

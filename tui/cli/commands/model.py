@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from tui.cli.framework import Json, command, emit, group, owner, tell
+from tui.cli.framework import command, emit, group, owner, tell
 from vault.model.errors import VaultError
 from vault.model.text import count_of
+from vault.protocol.daemon import MODEL_STATUS, MODEL_USE, ModelStatus
 from vault.recall import models
 
 _NAME_HELP = "A sentence-transformers model on the hub, a model's folder, or `default`."
@@ -26,7 +27,7 @@ def register(app: typer.Typer) -> None:
 def status() -> None:
     """Show the model in use, and how many memories wait for it."""
     with owner() as client:
-        state = client.call("model.status")
+        state = client.call(MODEL_STATUS)
     emit(state, _describe(state))
 
 
@@ -47,10 +48,10 @@ def use(name: Annotated[str, typer.Argument(help=_NAME_HELP)]) -> None:
     name = models.full_name(name)
     models.require_runnable(name)
     with owner() as client:
-        client.call("model.status")  # A locked vault should refuse before a long download.
+        client.call(MODEL_STATUS)  # A locked vault should refuse before a long download.
         fetch_model(name)
         tell("Loading the model…")
-        state = client.call("model.use", name=name)
+        state = client.call(MODEL_USE, name=name)
     emit(state, _describe(state))
 
 
@@ -58,25 +59,27 @@ def fetch(name: Annotated[str | None, typer.Argument(help=_NAME_HELP)] = None) -
     """Download a model without switching to it: by default, the one that the vault uses."""
     from tui.cli.model_download import fetch_model
 
-    name = models.full_name(name) if name else _vault_state().get("name", models.DEFAULT_MODEL)
-    assert name
+    if not name:
+        name = state["name"] if (state := _vault_state()) else models.DEFAULT_MODEL
+    else:
+        name = models.full_name(name)
     fetch_model(name)
     state = _vault_state(start=False)  # Asking also makes a running daemon notice the download.
-    if state.get("name") == name and not state["available"] and models.can_run(name):
+    if state and state["name"] == name and not state["available"] and models.can_run(name):
         tell(f"The running daemon looks in {state['cache']}. Run `memvault stop` to restart it.")
     emit({"name": name, "cache": str(models.cache_folder())}, f"{name} is on disk.")
 
 
-def _vault_state(*, start: bool = True) -> Json:
-    """Empty if there is no open vault: a model can be fetched without one."""
+def _vault_state(*, start: bool = True) -> ModelStatus | None:
+    """None if there is no open vault: a model can be fetched without one."""
     try:
         with owner(start=start) as client:
-            return dict(client.call("model.status"))
+            return client.call(MODEL_STATUS)
     except VaultError:
-        return {}
+        return None
 
 
-def _describe(state: Json) -> str:
+def _describe(state: ModelStatus) -> str:
     lines = [f"Search uses {state['name']}."] if state["available"] else []
     if state["pending"]:
         lines.append(

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.types import Record
 from tui.cli.commands.memory import (
     KIND_HELP,
     AsOf,
@@ -16,7 +17,6 @@ from tui.cli.commands.memory import (
     Until,
 )
 from tui.cli.framework import (
-    Json,
     ProjectOption,
     command,
     emit,
@@ -26,17 +26,30 @@ from tui.cli.framework import (
     project_argument,
     tell,
 )
-from tui.cli.render import local_time, print_fields, print_records, print_table, standing
+from tui.cli.render import local_time, print_fields, print_records, print_table
+from tui.wording import status_word
 from vault.agents.local_time import local_zone, pinned
 from vault.model.errors import VaultError
 from vault.model.record import STATUSES
 from vault.model.text import count_of, one_line, printable
+from vault.model.transitions import Action
+from vault.protocol.memory import ATTACHMENT_GET, GET
+from vault.protocol.records import (
+    AUDIT,
+    DECISIONS,
+    EDIT,
+    HISTORY,
+    LIST,
+    SHOW,
+    AuditEvent,
+    Described,
+)
 
 Id = Annotated[str, typer.Argument(help="A record's id, or any unique start of it.")]
 
 _PAGE = 2000
 _LISTED_FOR_PEOPLE = 50
-_DECISIONS = {
+_DECISIONS: dict[Action, tuple[str, str]] = {
     "confirm": ("Confirmed", "Accept proposals as true. A held one comes into force."),
     "reject": ("Rejected", "Turn proposals down. What they replaced returns; they do not."),
     "revoke": ("Revoked", "End records that no longer hold. They stay in history."),
@@ -83,10 +96,10 @@ def list_records(
         "timezone": local_zone(),
     }
     with owner() as client:
-        page = client.call("list", **wanted, limit=min(limit or _PAGE, _PAGE))
-        items, total = page["items"], page["total"]
+        page = client.call(LIST, **wanted, limit=min(limit or _PAGE, _PAGE))
+        items, total = page["items"], page["total"] or 0
         while page["cursor"] and (limit is None or len(items) < limit):
-            page = client.call("list", **wanted, limit=_PAGE, cursor=page["cursor"])
+            page = client.call(LIST, **wanted, limit=_PAGE, cursor=page["cursor"])
             items += page["items"]
     items = items[:limit]
 
@@ -106,9 +119,9 @@ def show(
 ) -> None:
     """Show a record, and why the vault believes it."""
     with owner() as client:
-        record = client.call("show", id=id)
+        record = client.call(SHOW, id=id)
         for each in record["attachments"] if save_attachments else []:
-            file = client.call("attachment.get", id=record["id"], name=each["name"])
+            file = client.call(ATTACHMENT_GET, id=record["id"], name=each["name"])
             assert save_attachments is not None
             save_attachments.mkdir(parents=True, exist_ok=True)
             path = save_attachments / Path(each["name"]).name
@@ -120,11 +133,11 @@ def show(
 def history(id: Id) -> None:
     """Show every version of a record, and what happened to it."""
     with owner() as client:
-        result = client.call("history", id=id)
+        result = client.call(HISTORY, id=id)
 
     def show_versions() -> None:
         rows = [
-            (local_time(r["revised_at"]), r["revised_by"], standing(r), one_line(r["text"], 600))
+            (local_time(r["revised_at"]), r["revised_by"], status_word(r), one_line(r["text"], 600))
             for r in result["items"]
         ]
         print_table(("Written", "By", "Now", "Text"), rows, "")
@@ -141,7 +154,7 @@ def audit(
 ) -> None:
     """Show who wrote and who was shown what, newest first."""
     with owner() as client:
-        result = client.call("audit", agent=agent, since=since and pinned(since), limit=limit)
+        result = client.call(AUDIT, agent=agent, since=since and pinned(since), limit=limit)
     emit(result, lambda: _print_trail(result["items"]))
 
 
@@ -173,15 +186,15 @@ def edit(
     }
     with owner() as client:
         if all(value is None for value in changes.values()):
-            changes["text"] = _ask_for_text(client.call("get", id=id)["text"])
-        record = client.call("edit", id=id, **changes)
+            changes["text"] = _ask_for_text(client.call(GET, id=id)["text"])
+        record = client.call(EDIT, id=id, **changes)
     emit(record, f"Edited {record['id']}.")
 
 
-def _decision(action: str, done: str) -> Callable[[list[str]], None]:
+def _decision(action: Action, done: str) -> Callable[[list[str]], None]:
     def decide(ids: Annotated[list[str], typer.Argument(metavar="ID...")]) -> None:
         with owner() as client:
-            result = client.call(action, ids=ids)
+            result = client.call(DECISIONS[action], ids=ids)
         emit(result, f"{done} {count_of(len(result['items']), 'record')}.")
 
     return decide
@@ -197,7 +210,7 @@ def _ask_for_text(text: str) -> str:
     return input("Text: ")
 
 
-def _print_record(record: Json) -> None:
+def _print_record(record: Described) -> None:
     print(printable(record["text"]), end="\n\n")
     edited = record["revised_at"] != record["created_at"]
     print_fields(
@@ -205,7 +218,7 @@ def _print_record(record: Json) -> None:
             ("Id", record["id"]),
             ("Warning", None if record["intact"] else "changed behind the vault's back"),
             ("Kind", f"{record['kind']} ({record['layer']})"),
-            ("Status", standing(record) + ", forgetting requested" * record["forget_requested"]),
+            ("Status", status_word(record)),
             ("Scope", record["project"] or "global"),
             ("Only for", record["for_agent"]),
             ("Sensitivity", record["sensitivity"]),
@@ -236,11 +249,11 @@ def _print_record(record: Json) -> None:
     )
 
 
-def _brief(record: Json) -> str:
+def _brief(record: Record) -> str:
     return f"{record['id']}  {one_line(record['text'], 100)}"
 
 
-def _print_trail(entries: list[Json]) -> None:
+def _print_trail(entries: list[AuditEvent]) -> None:
     rows = [
         (
             local_time(each["at"], seconds=True),

@@ -1,12 +1,15 @@
 """`review`: the weekly round."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
 
-from tui.cli.framework import Json, ProjectOption, command, emit, owner
+from memvault.types import Record
+from tui.cli.framework import ProjectOption, command, emit, owner
 from tui.cli.render import console, local_time, print_records, safe
 from vault.model.errors import VaultError
+from vault.protocol.records import REVIEW, REVIEW_KEEP_BOTH, REVIEW_SUPERSEDE, Review, WithReason
 
 Pair = tuple[str, str] | None
 
@@ -29,20 +32,23 @@ def review(
         raise VaultError("invalid", "Nothing was done. Give --keep-both or --supersede, not both.")
     with owner(project) as client:
         if keep_both:
-            emit(client.call("review.keep_both", ids=list(keep_both)), "Kept both.")
+            emit(client.call(REVIEW_KEEP_BOTH, ids=list(keep_both)), "Kept both.")
         elif supersede:
             old, new = supersede
-            emit(client.call("review.supersede", keep=new, drop=old), f"{new} replaces {old}.")
+            emit(client.call(REVIEW_SUPERSEDE, keep=new, drop=old), f"{new} replaces {old}.")
         else:
-            found = client.call("review")
+            found = client.call(REVIEW)
             emit(found, lambda: _print_round(found))
 
 
-def _print_round(found: Json) -> None:
+def _print_round(found: Review) -> None:
     out = console()
     if not any(found.values()):
         out.print(safe("Nothing needs a look."))
-    parts = (
+    expiring: list[WithReason] = [
+        {**r, "why": f"expires {local_time(r['expires_at'])}"} for r in found["expiring"]
+    ]
+    parts: Sequence[tuple[str, str, Sequence[Sequence[Record]]]] = (
         (
             "Look-alikes",
             "memvault review --supersede OLD NEW, or --keep-both ID ID",
@@ -52,7 +58,7 @@ def _print_round(found: Json) -> None:
         (
             "Expiring within a week",
             "memvault confirm ID keeps a proposal; edit ID --expires WHEN moves an expiry",
-            [[r | {"why": f"expires {local_time(r['expires_at'])}"} for r in found["expiring"]]],
+            [expiring],
         ),
     )
     for heading, next_step, groups in parts:

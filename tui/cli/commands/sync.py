@@ -6,8 +6,18 @@ from typing import Annotated
 
 import typer
 
+from sync.folder.protocol import (
+    SYNC_CODE,
+    SYNC_INIT,
+    SYNC_JOIN,
+    SYNC_LEAVE,
+    SYNC_NOW,
+    SYNC_REMOVE_DEVICE,
+    SYNC_STATUS,
+    DeviceInfo,
+    SyncStatus,
+)
 from tui.cli.framework import (
-    Json,
     Yes,
     ask_secret,
     command,
@@ -19,9 +29,11 @@ from tui.cli.framework import (
     require_consent,
     tell,
 )
+from tui.wording import sync_summary
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of, printable, require_label
+from vault.protocol.daemon import UNLOCK
 
 Folder = Annotated[
     str, typer.Argument(metavar="DIR", help="A folder that Syncthing, Dropbox or the like shares.")
@@ -40,7 +52,7 @@ def register(app: typer.Typer) -> None:
 def init(folder: Folder, name: Name = None) -> None:
     """Start syncing through a folder, and show the code that pairs other devices."""
     with owner() as client:
-        result = client.call("sync.init", folder=_absolute(folder), name=name)
+        result = client.call(SYNC_INIT, folder=_absolute(folder), name=name)
     emit(result, f"Syncing through {result['folder']}.\n\n{_pairing_help(result['code'])}")
     _warn(result)
 
@@ -63,38 +75,38 @@ def join(folder: Folder, name: Name = None) -> None:
     with owner() as client:
         if passphrase is not None:
             client.passphrase = passphrase
-            client.call("unlock", passphrase=passphrase)
-        result = client.call("sync.join", folder=path, code=given, name=name)
-    emit(result | created, f"Syncing through {result['folder']}. {_summary(result)}")
+            client.call(UNLOCK, passphrase=passphrase)
+        result = client.call(SYNC_JOIN, folder=path, code=given, name=name)
+    emit({**result, **created}, f"Syncing through {result['folder']}. {sync_summary(result)}")
     _warn(result)
 
 
 def now() -> None:
     """Publish every change and merge all that the folder holds. The daemon does so by itself."""
     with owner() as client:
-        result = client.call("sync.now")
-    emit(result, _summary(result))
+        result = client.call(SYNC_NOW)
+    emit(result, sync_summary(result))
     _warn(result)
 
 
 def status() -> None:
     """Show the folder, the devices, and anything that needs a look."""
     with owner() as client:
-        result = client.call("sync.status")
+        result = client.call(SYNC_STATUS)
     emit(result, lambda: _print_status(result))
 
 
 def devices() -> None:
     """List the paired devices."""
     with owner() as client:
-        items = client.call("sync.status")["devices"]
+        items = client.call(SYNC_STATUS)["devices"]
     emit({"items": items}, lambda: _print_devices(items))
 
 
 def code() -> None:
     """Show the pairing code again."""
     with owner() as client:
-        result = client.call("sync.code")
+        result = client.call(SYNC_CODE)
     emit(result, _pairing_help(result["code"]))
 
 
@@ -105,7 +117,7 @@ def remove(
     """Shut out a lost device: move the folder to a new key, and list the credentials to rotate."""
     require_consent(f"Remove {device}, and rewrite the folder under a new key?", yes)
     with owner() as client:
-        result = client.call("sync.remove_device", device=device)
+        result = client.call(SYNC_REMOVE_DEVICE, device=device)
     names = ", ".join(result["rotate"])
     emit(
         result,
@@ -120,7 +132,7 @@ def leave(yes: Yes = False) -> None:
     """Stop syncing this vault. It keeps its memories, and so do the folder and other devices."""
     require_consent("Stop syncing? What you forget here will no longer leave the folder.", yes)
     with owner() as client:
-        result = client.call("sync.leave")
+        result = client.call(SYNC_LEAVE)
     emit(result, f"No longer syncing through {result['left']}.")
 
 
@@ -147,16 +159,7 @@ def _pairing_help(pairing_code: str) -> str:
     )
 
 
-def _summary(result: Json) -> str:
-    counts = [
-        f"{result[name]:,} {name}"
-        for name in ("sent", "added", "updated", "erased")
-        if result[name]
-    ]
-    return f"Records: {', '.join(counts)}." if counts else "Nothing new to send or merge."
-
-
-def _warn(result: Json) -> None:
+def _warn(result: SyncStatus) -> None:
     if result["conflicts"]:
         tell(_conflicts(result))
     if result["problems"]:
@@ -165,12 +168,12 @@ def _warn(result: Json) -> None:
         )
 
 
-def _conflicts(result: Json) -> str:
+def _conflicts(result: SyncStatus) -> str:
     waiting = count_of(result["conflicts"], "concurrent change")
     return f"The inbox holds {waiting} for you to decide on. See `memvault list --inbox`."
 
 
-def _print_status(result: Json) -> None:
+def _print_status(result: SyncStatus) -> None:
     from tui.cli.render import local_time, print_fields
 
     if not result["enabled"]:
@@ -192,7 +195,7 @@ def _print_status(result: Json) -> None:
         print(printable(f"\n{problem['message']}\n  {problem['fix']}"))
 
 
-def _print_devices(items: list[Json]) -> None:
+def _print_devices(items: list[DeviceInfo]) -> None:
     from tui.cli.render import local_time, print_table
 
     print_table(

@@ -1,0 +1,156 @@
+"""What the CLI and the terminal UI both say, so that they say it alike. It is all plain text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal
+
+from memvault.types import Record
+from sync.folder.protocol import RoundCounts
+from sync.importers.protocol import ImportUndone
+from vault.model.text import count_of
+from vault.protocol.access import AgentInfo
+from vault.protocol.records import Receipt
+
+if TYPE_CHECKING:
+    from sync.importers.report import Report
+
+Tone = Literal["title", "plain", "quiet", "warning"]
+
+NO_GATE = (
+    "With no passphrase, any program that can run commands as you, an agent with a shell "
+    "included, can confirm rules, approve spending and export the vault."
+)
+MIRROR_WARNING = (
+    "A mirror is not encrypted. Whatever can read its folder can read these memories, and git or "
+    "a backup will keep them after you forget them. Sensitive ones are left out."
+)
+SHOWN_PROBLEMS = 20
+
+# Why a record goes: beside it in a preview, then counted in the receipt, for one and for many.
+_WHY_ERASED = {
+    "asked": ("you chose it", "record that you chose", "records that you chose"),
+    "predecessor": ("an earlier value", "earlier value", "earlier values"),
+    "proposed_change": ("a change to it", "proposed change", "proposed changes"),
+    "source": ("its source", "source turn", "source turns"),
+    "repeats_it": ("repeats it", "turn that repeated it", "turns that repeated it"),
+    "derived": ("derived from it", "derived record", "derived records"),
+    "hidden_with_it": ("hidden with it", "turn hidden with it", "turns hidden with it"),
+}
+
+
+def status_word(record: Record) -> str:
+    if record["hidden"]:
+        return "hidden"
+    if record["forget_requested"]:
+        return "asked to forget"
+    if record["status"] not in ("proposed", "confirmed"):
+        return record["status"]
+    if record["held"]:
+        return "held"
+    return (
+        "disputed" if record["disputed"] else "confirmed" if record["confirmed"] else "unconfirmed"
+    )
+
+
+def excerpt(record: Record) -> str:
+    """The passage that a search matched, or else the whole text."""
+    return str(record.get("passage") or record["text"])
+
+
+def who(source: str) -> str:
+    return "you" if source == "owner" else source
+
+
+def why_erased(reason: str) -> str:
+    return _why(reason)[0]
+
+
+def erased_by_reason(receipt: Receipt) -> list[str]:
+    reasons = Counter(receipt["reasons"].values())
+    return [count_of(n, *_why(reason)[1:]) for reason, n in reasons.items()]
+
+
+def _why(reason: str) -> tuple[str, str, str]:
+    words = reason.replace("_", " ")
+    return _WHY_ERASED.get(reason, (words, f"record ({words})", f"records ({words})"))
+
+
+def also_erased(receipt: Receipt) -> list[str]:
+    files = [count_of(receipt["attachments"], "attachment")] if receipt["attachments"] else []
+    return [*files, *receipt["copies"]]
+
+
+def agent_state(agent: AgentInfo) -> str:
+    return "revoked" if agent["revoked"] else "muted" if agent["muted"] else "active"
+
+
+def agent_projects(agent: AgentInfo) -> str:
+    return "all projects" if agent["projects"] is None else ", ".join(agent["projects"]) or "none"
+
+
+def agent_terms(agent: AgentInfo) -> str:
+    """How its access differs from the usual."""
+    terms = {
+        "read-only": not agent["write"],
+        "no profile": not agent["profile"],
+        "isolated": agent["isolated"],
+        "sees sensitive": agent["sensitive"],
+        "no capture": not agent["capture"],
+    }
+    return ", ".join(term for term, applies in terms.items() if applies) or "standard"
+
+
+def sync_summary(counts: RoundCounts) -> str:
+    moved = {
+        "sent": counts["sent"],
+        "added": counts["added"],
+        "updated": counts["updated"],
+        "erased": counts["erased"],
+    }
+    parts = [f"{count:,} {verb}" for verb, count in moved.items() if count]
+    return f"Records: {', '.join(parts)}." if parts else "Nothing new to send or merge."
+
+
+def undo_summary(undone: ImportUndone) -> list[str]:
+    lines = [f"Erased {count_of(undone['erased'], 'record')}."]
+    if undone["restored"]:
+        lines.append(f"Restored {count_of(undone['restored'], 'earlier version')}.")
+    return [*lines, *undone["out_of_reach"]]
+
+
+def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]]:
+    if not report.added:
+        yield f"Nothing to add: {report.reason}", "title"
+    else:
+        formats = ", ".join(sorted(report.formats))
+        verb = "Added" if done else "Would add"
+        yield f"{verb} {count_of(report.added, 'record')} from {formats}:", "title"
+    for kind, count in report.kinds.most_common():
+        chats = f" in {count_of(len(report.conversations), 'conversation')}"
+        yield (
+            f"  {count:,} {kind}{chats if kind == 'turn' and report.conversations else ''}",
+            "plain",
+        )
+        for sample_kind, text in [] if done else report.samples:
+            if sample_kind == kind:
+                yield f"      {text}", "quiet"
+    projects = [name for name, _ in report.projects.most_common()]
+    remarks = {
+        "New versions of earlier records": report.replaced,
+        "Found in what you said": report.extracted,
+        "Held for you to confirm in the inbox": report.held,
+        "With a credential masked": report.masked,
+        "Projects": ", ".join(projects[:5]) + (", …" if len(projects) > 5 else ""),
+        "Persona and rules only for the agent": ", ".join(sorted(report.agents)),
+        "Skipped": report.added and report.skipped_in_words,
+    }
+    yield from ((f"{label}: {value}", "plain") for label, value in remarks.items() if value)
+    problems = sorted(report.problems, key=lambda each: not each.damaged)
+    for problem in problems[:SHOWN_PROBLEMS]:
+        if str(problem) != report.reason:
+            yield f"  {problem}", "warning" if problem.damaged else "quiet"
+    if len(problems) > SHOWN_PROBLEMS:
+        yield "  … and more, which `import --json` lists.", "quiet"
+    yield from (
+        (f"Note: {n}", "plain") for n in report.notices[:SHOWN_PROBLEMS] if n != report.reason
+    )
