@@ -26,6 +26,7 @@ from tui.cli.commands import (
     review,
     service,
     sync,
+    timeline,
 )
 from tui.cli.framework import has_terminal
 from tui.failure import from_os_error, report_failure
@@ -34,8 +35,8 @@ from vault.model.errors import VaultError
 
 # In the order in which `--help` shows them.
 _GROUPS = (
-    demo, keys, connect, memory, records, forget, review, agents, approvals, credentials,
-    importing, export, sync, mirror, daemon, health, model, service,
+    demo, keys, connect, memory, timeline, records, forget, review, agents, approvals,
+    credentials, importing, export, sync, mirror, daemon, health, model, service,
 )  # fmt: skip
 
 
