@@ -16,3 +16,33 @@ def working_folder() -> str | None:
 
 def is_within(folder: str, parent: str) -> bool:
     return (folder.rstrip(os.sep) + os.sep).startswith(parent.rstrip(os.sep) + os.sep)
+
+
+def client_arguments(program: str) -> list[str] | None:
+    """The arguments of the client that started this process, through at most two shells."""
+    process = os.getppid()
+    for _ in range(3):
+        try:
+            process, words = _parent_and_command(process)
+        except (OSError, ValueError):
+            return None
+        for position, word in enumerate(words[:4]):  # It may follow `node` and node's options.
+            if os.path.basename(word).partition(".")[0] == program:
+                return words[position + 1 :]
+            if position and not word.startswith("--"):
+                break
+    return None
+
+
+def _parent_and_command(process: int) -> tuple[int, list[str]]:
+    if not os.path.isdir("/proc/self"):
+        with os.popen(f"/bin/ps -o ppid=,args= -p {process}") as listing:
+            parent, *words = listing.read().split()
+        return int(parent), words
+    with (
+        open(f"/proc/{process}/stat", "rb") as status,
+        open(f"/proc/{process}/cmdline", "rb") as line,
+    ):
+        return int(status.read().rpartition(b")")[2].split()[1]), os.fsdecode(line.read()).split(
+            "\0"
+        )

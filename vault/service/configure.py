@@ -19,8 +19,10 @@ def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
         except ValidationError as error:
             first = error.errors()[0]
             raise VaultError("invalid", f"`{first['loc'][0]}`: {first['msg']}.") from None
-        if after.daily_proposals > before.daily_proposals or (
-            before.review == "strict" and after.review != "strict"
+        if (
+            after.daily_proposals > before.daily_proposals
+            or after.headless_is_mine > before.headless_is_mine
+            or (before.review == "strict" and after.review != "strict")
         ):
             caller.require_gate("Letting agents do more")
         set_value(change.connection, "settings", after.model_dump(exclude_unset=True))

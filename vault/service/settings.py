@@ -24,6 +24,9 @@ class Settings(BaseModel):
     turn_retention_days: int = Field(
         180, ge=1, le=36500, description="Days that a turn captured by a hook is kept"
     )
+    headless_is_mine: bool = Field(
+        False, description="Count the prompts of runs such as `claude -p` as your own words"
+    )
     timezone: str = Field("", description="Your IANA time zone; empty for this machine's")
     paused: bool = False
     model: str = DEFAULT_MODEL

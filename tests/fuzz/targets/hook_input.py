@@ -2,11 +2,12 @@
 
 import json
 
-from vault.agents.hooks.capture import spoken_text
 from vault.agents.hooks.dialects import DIALECTS
 from vault.agents.hooks.payload import event_params, parse_payload
 from vault.model.limits import TEXT_BYTES
+from vault.model.spoken import spoken_text
 from vault.model.text import require_storable
+from vault.model.triage.own_words import typed_parts
 
 _TEXT = (
     "<hook_context>a</hook_context>\nb <private>c <private>d</private></private> <think> e\ud83d"
@@ -23,6 +24,8 @@ _HIDDEN = "\U0010fffd"
 def run(data):
     typed = data.decode(errors="replace").replace(_HIDDEN, "")
     assert _HIDDEN not in spoken_text(f"{typed}\n<private>{_HIDDEN}</private>")[0]
+    stored = spoken_text(typed).text
+    assert all(part in spoken_text(stored).text for part in typed_parts(stored))
 
     payload = parse_payload(data) or {}
     for dialect in dict.fromkeys(DIALECTS.values()):

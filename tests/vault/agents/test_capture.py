@@ -1,7 +1,13 @@
 import pytest
 
-from vault.agents.hooks.capture import spoken_text
+from vault.agents.hooks.dialects import DIALECTS
+from vault.agents.hooks.payload import event_params
 from vault.model.limits import TEXT_BYTES
+
+
+def spoken_text(prompt):
+    params = event_params(DIALECTS["cursor"], "prompt", {"prompt": prompt})
+    return params["text"], params["private_words"]
 
 
 @pytest.mark.parametrize(

@@ -83,10 +83,16 @@ CONVERSATIONS = {
 
 
 @pytest.mark.parametrize("client", CONVERSATIONS)
-def test_the_model_is_briefed_and_both_turns_are_captured(shared_vault, run, client):
+def test_the_model_is_briefed_and_a_scripts_prompt_counts_only_by_choice(shared_vault, run, client):
     (program, *options), variables = CONVERSATIONS[client]
     prompt = "How is the kiln?<private> My locker is 7781.</private>"
     command = [sys.executable, scripted_model.__file__, require(program), *options, prompt]
+    shared_vault.owner.call("config.set", name="headless_is_mine", value=False)
+    run(*command, **variables)
+    scripted = shared_vault.records(kind="turn", agent=client)
+    assert [turn["speaker"] for turn in scripted] == ["assistant"]
+
+    shared_vault.owner.call("config.set", name="headless_is_mine", value=True)
     done = run(*command, **variables)
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)

@@ -2,7 +2,7 @@
 
 import os
 
-from vault.agents.environment import is_within, working_folder
+from vault.agents.environment import client_arguments, is_within, working_folder
 
 Json = dict[str, object]
 
@@ -34,6 +34,13 @@ class Dialect:
         """Sub-agents run these hooks too, and Cursor runs Claude Code's besides its own."""
         return bool(payload.get("agent_id")) or "cursor_version" in payload
 
+    def is_headless(self, payload: Json) -> bool:
+        """Whether a script started this run, so that nobody need have typed its prompt."""
+        return False
+
+    def typed_prompt(self, payload: Json) -> str:
+        return text_field(payload, "prompt")
+
     def discards_context(self, payload: Json) -> bool:
         return False
 
@@ -50,6 +57,10 @@ class Dialect:
 
 
 class ClaudeCode(Dialect):
+    def is_headless(self, payload: Json) -> bool:
+        entry_point = os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
+        return entry_point.startswith("sdk") or entry_point.endswith("github-action")
+
     def folder(self, payload: Json) -> str | None:
         """`cwd` follows the model's `cd`, which must not split a project that has no git root."""
         folder = super().folder(payload)
@@ -68,12 +79,31 @@ class Codex(Dialect):
     names = ("codex", "codex-cli")
     turn_field = "turn_id"
 
+    def is_headless(self, payload: Json) -> bool:
+        """A rollout says how its session began, but a script can resume one, or write none."""
+        if (arguments := client_arguments("codex")) is not None:
+            return "exec" in arguments or arguments[:1] == ["e"]
+        path = text_field(payload, "transcript_path")
+        if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+            return False
+        with open(path, "rb") as rollout:
+            return b'"source":"exec"' in rollout.readline(4096).replace(b" ", b"")
+
 
 class Gemini(Dialect):
     names = ("gemini", "gemini-cli")
     prompt, reply, compact = "BeforeAgent", "AfterAgent", "PreCompress"
     reply_field = "prompt_response"
     announces_compaction = False
+
+    def is_headless(self, payload: Json) -> bool:
+        options = {word.partition("=")[0] for word in client_arguments("gemini") or ()}
+        return not options.isdisjoint(("-p", "--prompt"))
+
+    def typed_prompt(self, payload: Json) -> str:
+        from vault.agents.hooks.gemini_commands import unexpanded
+
+        return unexpanded(payload, self.folder(payload))
 
     def discards_context(self, payload: Json) -> bool:
         return payload.get("source") == "clear"

@@ -1,22 +1,52 @@
-"""Separates what the user said from what they pasted: code, logs and other people's words."""
+"""Separates what the user typed from what they pasted: code, logs, templates and others' words.
+
+Only Claude Code marks a paste, so the rest goes by its shape. In doubt, text counts as pasted: a
+missed preference costs less than someone else's words taken for the user's.
+"""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 
 from vault.model.quotes import sentences
+from vault.model.spoken import spoken_text
 
 LONGEST_SENTENCE = 600
 
+Span = tuple[int, int]
+
+# The id keeps a paste from closing itself. A long turn may have been cut inside one.
+_MARKED_PASTE = re.compile(
+    r"""<pasted_content(?P<id>[^<>\n]{0,80}+)>.*?(?:</pasted_content(?P=id)>
+        |</pasted_content>(?!.*</pasted_content(?P=id)>)|\Z)
+    |\A(?:(?!<pasted_content).)*?</pasted_content[^<>\n]{0,80}+>""",
+    re.S | re.X,
+)
 _PASTED_BLOCK = re.compile(
     r"""(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
-    |<(?P<tag>[a-z][\w-]{1,40}+)(?:\ [^<>\n]{0,200}+)?>(?=[ \r]*+\n|[A-Z]).*?(?:</(?P=tag)>|\Z)
-    |<private>.*?(?:</private>|\Z)
+    |(?:^<(?=[a-z]++[_-]|[a-z]++\ \w++=)|<(?=[^<>\n]{2,240}+>(?:[ \r]*+\n|[A-Z])))
+        (?P<tag>[a-z][\w-]{1,40}+)(?:\ [^<>\n]{0,200}+)?>.*?(?:</(?P=tag)\b[^<>\n]{0,80}+>|\Z)
     |/\*\s.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)""",
-    re.S | re.X,
+    re.S | re.X | re.M,
+)
+_CUT = re.compile(r"^\[[\d,]+ characters not captured\]$", re.M)
+_HEADING = re.compile(r"^\#{1,4} \S", re.M)
+# A slash command's template, which reaches a hook with no sign of the command.
+_TEMPLATE = re.compile(
+    r"""\A(?:You\ are\ (?:an?|the)\ |Act\ as\ an?\ )(?=[^\n]*+\n++[^\n]++\n)
+    |^(?:\#+\ )?Your\ task(?::|$|\ is\ to\ (?=[^\n]*+\n++[^\n]++\n))|^ARGUMENTS:
+    |\n\n/[a-z][\w:-]*+\ [^\n]*+\Z""",
+    re.M | re.X,
+)
+# After a paste with no marked end, a last paragraph that opens like this is the user's again.
+_BACK_TO_THE_USER = re.compile(
+    r"\n\n(?:anyways?|btw|by the way|unrelated|from now on|for the record|(?:please )?remember"
+    r"|(?:as )?for me|personally|wdyt|thoughts)\b[^\n]{0,400}\Z",
+    re.I,
 )
 _PASTED_LINE = re.compile(
     r"""^(?:\ {4}(?!\ *+[-*]\ )|\t|[ ]{0,3}(?:
-        [>|]|\$\ |\#|//|--\ |@@|\+
+        [>|]|\$\ |\#(?!\d)|//|--\ |@@|\+(?!1\b)|[⏺●⎿❯✻]
         |\[?\d{4}-\d\d-\d\d[T\ ]\d\d|\[?\d\d:\d\d:\d\d|\w{3}\ +\d\d?\ \d\d:\d\d
         |\[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL)\b|[\w.]{0,80}(?:Error|Exception):
         |[\w.\[\]]{1,80}+\ ?[-+:]?=|"[^"\n]{1,80}+":
@@ -27,8 +57,15 @@ _QUOTATION = re.compile(r"\"[^\"]{1,2000}+\"|“[^“”]{1,2000}+”|«[^«»]{
 # Everything after one of these is somebody else's text, or text to work on.
 _HANDOVER = re.compile(
     r"""^[ \t]*+(?:-{2,20}+\ ?(?:forwarded|original)\ message|begin\ forwarded|(?:from|subject):
-        |dear\ \w)
-    |\b(?:wrote|writes|said|says|sent|replied|asked|posted|reads|told\ me|texted|emailed|pasted
+        |dear\ \w|(?:\w+\ ){0,3}from\ (?!now|here|today|then)[^.!?:\n]{1,60}+:(?=[ \t]*+$)
+        |from\ @?\w+\ (?:in|on|via)\ [^.!?:\n]{1,30}+:
+        |@?[\w.]+(?:\ \w+)?\ (?:\((?:slack|teams|discord|chat|e?mail)\)|(?:in|on|via)\ (?:\#[\w-]+
+            |slack|teams|discord|chat)):
+        |@?[\w.]+(?:\ \w+)?\ {1,3}\[?\d\d?:\d\d(?:\ ?[ap]m)?\]?$)
+    |\b(?:feedback|comments?|review|suggestions?|findings?|plan|report|issue|error|response|answer)
+        :(?=[ \t]*+\n)
+    |(?<!\bi\ )(?<!\bwe\ )\b(?:wrote|writes|said|says|sent|replied|asked|posted|reads
+        |told\ me|texted|emailed|pasted
         |translate|proofread|rewrite|rephrase|summari[sz]e|reply\ to|respond\ to|pretend|imagine
         |role-?play|(?:this|the\ following|an?|the|his|her|their)\ (?:\w+\ )?(?:e-?mail|message
         |text|review|post|letter|transcript|article|ticket|comment|story|draft|paragraph|sentence
@@ -39,42 +76,94 @@ _HANDOVER = re.compile(
 )
 _SPEAKER_LABEL = re.compile(
     r"^(?:\[[^\]\n]{1,30}\] )?(?!(?i:note|remember|fyi|btw|todo|decision|correction|update|also|ps"
+    r"|problem|goal|plan|question|edit|so|ok|okay|yes|no|never|always|nit"
     r"|reminder|important|rule|preference|next|context|actually|again)\b)"
     r"[A-Z][a-z]{1,20}(?: [A-Z][a-z]{1,20})?: .*",
     re.M,
 )
 
 
+def typed_parts(turn_text: str) -> list[str]:
+    """The stretches of a user's turn that they typed, in order, each exactly as it stands."""
+    # An earlier release stored some of what clients add.
+    return [part for run in _typed_runs(spoken_text(turn_text).text) if (part := run.strip())]
+
+
+def typed_text(turn_text: str) -> str:
+    return "\n\n".join(typed_parts(turn_text))
+
+
 def own_sentences(turn_text: str) -> Iterator[str]:
     """Whole sentences of the turn, as written, that no pasted text touches."""
-    if _QUOTATION.fullmatch(turn_text.strip()) and len(sentences(turn_text)) == 1:
-        # Quotation marks round a lone sentence credit it to nobody else.
-        yield turn_text.strip()
+    for part in typed_parts(turn_text):
+        yield from (sentence for sentence in sentences(part) if len(sentence) <= LONGEST_SENTENCE)
+
+
+def holds_paste(shown: str, turn_text: str) -> bool:
+    """Whether any of `shown`, which is a user's turn or a passage of it, was not typed."""
+    words = " ".join(shown.split()).strip("… ")
+    return words not in " ".join(typed_text(turn_text).split())
+
+
+def _typed_runs(text: str) -> Iterator[str]:
+    if _QUOTATION.fullmatch(text) and len(sentences(text)) == 1:
+        yield text  # Quotation marks round a lone sentence credit it to nobody else.
         return
-    pasted = _pasted(turn_text)
+    for outside in _between(text, [match.span() for match in _MARKED_PASTE.finditer(text)]):
+        for part in _between(outside, _pasted_blocks(outside)):
+            yield from _between(part, _sentences_with_speech(part))
+
+
+def _between(text: str, spans: list[Span]) -> Iterator[str]:
     position = 0
-    for sentence in sentences(turn_text):
-        start = turn_text.index(sentence, position)
-        position = start + len(sentence)
-        if len(sentence) <= LONGEST_SENTENCE and not any(pasted[start:position]):
-            yield sentence
+    for start, end in sorted(spans):
+        if start > position:
+            yield text[position:start]
+        position = max(position, end)
+    yield text[position:]
 
 
-def _pasted(text: str) -> bytearray:
-    """One flag for each character."""
+def _pasted_blocks(text: str) -> list[Span]:
     spans = [
         match.span()
         for pattern in (_PASTED_BLOCK, _PASTED_LINE, _SPEAKER_LABEL)
         for match in pattern.finditer(text)
     ]
-    # A few quoted words are a title or a term; more are somebody speaking.
-    spans += [match.span() for match in _QUOTATION.finditer(text) if _is_speech(match[0])]
-    if handover := _HANDOVER.search(text):
-        spans.append((handover.start(), len(text)))
-    flags = bytearray(len(text))
-    for start, end in spans:
-        flags[start:end] = b"\1" * (end - start)
-    return flags
+    # Blanked, so that a comment or a label inside a code block starts nothing.
+    prose = _PASTED_BLOCK.sub(lambda block: " " * len(block[0]), text)
+    if _TEMPLATE.search(prose):
+        return [(0, len(text))]
+    starts = []
+    if handover := _HANDOVER.search(prose):
+        lead_in = sentences(text[: handover.start() + 1])[-1:]
+        starts.append(text.rfind("".join(lead_in), 0, handover.start() + 1))
+    if len(headings := [match.start() for match in _HEADING.finditer(prose)]) > 1:
+        starts.append(headings[0])
+    if _CUT.search(text):
+        starts.append(text.index("\n"))
+    if starts:
+        back = _BACK_TO_THE_USER.search(text.rstrip(), min(starts))
+        spans.append((min(starts), back.start() if back else len(text)))
+    # A quotation may run over several lines, some of which look pasted by themselves.
+    return spans + [
+        match.span()
+        for match in _QUOTATION.finditer(prose)
+        if "\n" in match[0] and _is_speech(match[0])
+    ]
+
+
+def _sentences_with_speech(text: str) -> list[Span]:
+    """A few quoted words are a title or a term; more are somebody speaking."""
+    speech = deque(match.span() for match in _QUOTATION.finditer(text) if _is_speech(match[0]))
+    spans, end = [], 0
+    for sentence in sentences(text) if speech else ():
+        start = text.index(sentence, end)
+        end = start + len(sentence)
+        while speech and speech[0][1] <= start:
+            speech.popleft()
+        if speech and speech[0][0] < end:
+            spans.append((start, end))
+    return spans
 
 
 def _is_speech(quotation: str) -> bool:

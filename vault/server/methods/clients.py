@@ -17,6 +17,8 @@ class HookEvent(Params):
     text: Text = ""
     turn: str = ""
     private_words: list[str] = Field(default_factory=list, max_length=1000)
+    headless: bool = False
+    scheduled: list[str] = Field(default_factory=list, max_length=100)
     discarded: bool = False
     repeat_briefing: bool = False
     answer_by: float | None = None

@@ -1,22 +1,21 @@
 """What happens at each moment of a conversation that a client's hooks report."""
 
-import re
 import threading
 import time
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from vault.model.briefing import CLOSING, SHORT_ID, Briefing
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
-from vault.model.secrets import mask_secrets
+from vault.model.spoken import spoken_text
 from vault.model.text import count_of
-from vault.recall.english import STOP_WORDS
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.handoffs import refresh_handoff
+from vault.service.conversations.private_words import PrivateWords
 from vault.service.reading import context
 from vault.service.reading.prompt_recall import recall_for_prompt
 from vault.service.reading.search import note_shown
@@ -43,6 +42,10 @@ class Event:
     """The client's id for a prompt and its reply, if it has one."""
     private_words: Sequence[str] = ()
     """Words that the user wrote only inside `<private>`, which a reply may repeat."""
+    headless: bool = False
+    """A script started the client, so nobody need have typed the prompt."""
+    scheduled: Sequence[str] = ()
+    """Prompts that the client will send by itself."""
     discarded: bool = False
     """The client will not show this answer to the model."""
     repeat_briefing: bool = False
@@ -65,7 +68,8 @@ class _Conversation:
     """The records that the model has before it: those given, and those that it was there for."""
     prompts_since_briefing: int | None = None
     last_turns: dict[str, int] = field(default_factory=dict)
-    private_words: set[str] = field(default_factory=set)
+    private_words: PrivateWords = field(default_factory=PrivateWords)
+    scheduled: set[str] = field(default_factory=set)
 
 
 class Hooks:
@@ -82,11 +86,14 @@ class Hooks:
             _start_over(state)
             return self._answer(caller, event, state)
         if event.moment == "prompt":
-            _note_private_words(state, event.private_words)
-            self._capture(caller, state, "user", event.text, event.turn)
+            state.private_words.note_prompt(event.private_words)
+            is_scripted = event.headless and not self.vault.settings.headless_is_mine
+            if not (is_scripted or _opening(event.text) in state.scheduled):
+                self._capture(caller, state, "user", event.text, event.turn)
             return self._answer(caller, event, state)
         if event.moment == "reply":
-            text = _without_words(event.text, state.private_words)
+            state.scheduled = {_opening(spoken_text(prompt).text) for prompt in event.scheduled}
+            text = state.private_words.masked(event.text)
             self._capture(caller, state, "assistant", text, event.turn)
             return Answer()
         _start_over(state)
@@ -94,8 +101,21 @@ class Hooks:
             refresh_handoff(self.vault, caller)
         if event.moment == "end":
             close_conversation(self.vault, caller)
-            state.private_words = set()
+            state.private_words = PrivateWords()
         return Answer()
+
+    def without_private_words(self, caller: Caller, draft: Draft) -> Draft:
+        """A program on the socket sends its turns without a hook. They get the same care."""
+        if draft.kind != "turn":
+            return draft
+        viewer = replace(
+            caller.viewer, conversation=draft.conversation or caller.viewer.conversation
+        )
+        words = self._conversation(replace(caller, viewer=viewer)).private_words
+        if draft.speaker != "user":
+            return replace(draft, text=words.masked(draft.text))
+        words.note_prompt(spoken_text(draft.text).private_words)
+        return draft
 
     def committed(self, change: Change) -> None:
         """What a conversation was told is out of date once the record is edited."""
@@ -179,17 +199,9 @@ def _start_over(state: _Conversation) -> None:
     state.known, state.prompts_since_briefing = set(), None
 
 
-def _note_private_words(state: _Conversation, words: Collection[str]) -> None:
-    """Numbers stay private throughout. Plain words are common, and do so for one reply."""
-    numbers = {word for word in state.private_words if any(map(str.isdigit, word))}
-    state.private_words = numbers | (set(words) - STOP_WORDS)
-
-
-def _without_words(text: str, words: set[str]) -> str:
-    if not words:
-        return text
-    whole_secrets_masked = mask_secrets(text)
-    return re.sub(r"\w+", lambda w: "…" if w[0].lower() in words else w[0], whole_secrets_masked)
+def _opening(prompt: str) -> str:
+    """Enough to know a prompt again, though a client may list a long one cut short."""
+    return " ".join(prompt.split())[:200]
 
 
 def _ids_in(briefings: list[Briefing]) -> set[str]:

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from vault.model.quotes import is_quoted_in
 from vault.model.triage import triage
+from vault.model.triage.own_words import typed_text
 
 KEPT = {
     "preference": [
@@ -175,4 +176,4 @@ def test_a_candidate_says_whether_it_is_local_or_a_change():
 @given(st.lists(st.sampled_from([text for _, text in flat(KEPT) + flat(DROPPED)] + ["\n", "\n- "])))
 def test_every_candidate_is_a_verified_quote(parts):
     turn = " ".join(parts)
-    assert all(is_quoted_in(each.text, turn) for each in triage(turn))
+    assert all(is_quoted_in(each.text, typed_text(turn)) for each in triage(turn))

@@ -1,0 +1,57 @@
+"""Prompts that nobody typed, through the installed hook."""
+
+import json
+
+import pytest
+
+from tests.vault.agents.support import Session
+
+THEIRS = "I prefer gas kilns."
+
+
+@pytest.fixture(scope="module")
+def vault(shared_vault):
+    for client in ("claude-code", "codex", "gemini"):
+        shared_vault.add_agent(client)
+    return shared_vault
+
+
+def prompts_of(vault, session):
+    turns = vault.records(kind="turn", conversation=session.id)
+    return [turn["text"] for turn in reversed(turns) if turn["speaker"] == "user"]
+
+
+def test_a_scheduled_prompt_is_not_captured(vault, tmp_path):
+    session = Session(vault, "claude-code", tmp_path)
+    session.reply("Scheduled.", session_crons=[{"id": "a", "prompt": THEIRS}, None])
+    session.prompt(THEIRS)
+    session.prompt("How hot is it?")
+    assert prompts_of(vault, session) == ["How hot is it?"]
+
+
+def test_a_headless_run_counts_only_if_the_owner_says_so(vault, tmp_path):
+    session = Session(vault, "claude-code", tmp_path, CLAUDE_CODE_ENTRYPOINT="sdk-cli")
+    session.prompt(THEIRS)
+    vault.owner.call("config.set", name="headless_is_mine", value=True)
+    session.prompt("How hot is it?")
+    vault.owner.call("config.set", name="headless_is_mine", value=False)
+    assert prompts_of(vault, session) == ["How hot is it?"]
+
+
+def test_a_rollout_tells_that_codex_is_headless(vault, tmp_path):
+    session, rollout = Session(vault, "codex", tmp_path), tmp_path / "rollout.jsonl"
+    for source in ("exec", "cli"):
+        rollout.write_text(json.dumps({"type": "session_meta", "payload": {"source": source}}))
+        session.prompt(f"Is this {source}?", transcript_path=str(rollout))
+    assert prompts_of(vault, session) == ["Is this cli?"]
+
+
+def test_a_gemini_command_is_captured_as_it_was_typed(vault, tmp_path):
+    session = Session(vault, "gemini", tmp_path)
+    (tmp_path / ".gemini/commands").mkdir(parents=True)
+    template = f"Look at !{{git diff}} for {{{{args}}}}.\nNote: {THEIRS}"
+    (tmp_path / ".gemini/commands/look.toml").write_text(f"prompt = {json.dumps(template)}")
+    session.prompt(f"Look at +a -b for the till.\nNote: {THEIRS}")
+    (tmp_path / "logs.json").write_text(json.dumps([{"sessionId": session.id, "message": "/init"}]))
+    session.prompt(THEIRS, transcript_path=str(tmp_path / "chats/session.jsonl"))
+    assert prompts_of(vault, session) == ["/look", "/init"]
