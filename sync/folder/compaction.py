@@ -1,9 +1,10 @@
 """Replace segments, and delete those that nothing needs. A replacement is always written first."""
 
-from sync.folder import index, publishing
-from sync.folder.index import Segment
-from sync.folder.link import Link, Tally
+from sync.folder import publishing
+from sync.folder.link import Link, RoundCounts
 from vault.files import sync_folder
+from vault.store import sync_index
+from vault.store.sync_index import Segment
 
 MOST_SMALL = 6
 """Of one kind. One more, and they are gathered into one."""
@@ -36,10 +37,10 @@ def sweep(link: Link) -> None:
     with link.vault.database.read() as connection:
         spent = [
             each
-            for each in index.segments(connection)
+            for each in sync_index.segments(connection)
             if each.kept_because is None
             and each.digest in link.files.whole
-            and not index.count_homed(connection, each, most=1)
+            and not sync_index.count_homed(connection, each, most=1)
         ]
     _delete(link, spent)
 
@@ -47,8 +48,8 @@ def sweep(link: Link) -> None:
 def _crowd(link: Link, kind: str) -> list[Segment]:
     with link.vault.database.read() as connection:
         fullness = {
-            each: _fullness(each, index.count_homed(connection, each))
-            for each in index.segments(connection)
+            each: _fullness(each, sync_index.count_homed(connection, each))
+            for each in sync_index.segments(connection)
             if each.kind == kind and each.kept_because is None and each.digest in link.files.whole
         }
     small = sorted((each for each in fullness if fullness[each] < 0.5), key=fullness.__getitem__)
@@ -68,8 +69,8 @@ def _fullness(segment: Segment, homed: int) -> float:
 
 def _replace(link: Link, old: list[Segment]) -> None:
     with link.vault.database.write() as connection:
-        index.vacate(connection, old)
-    publishing.publish(link, Tally())
+        sync_index.vacate(connection, old)
+    publishing.publish(link, RoundCounts())
     _delete(link, old)
 
 
@@ -80,4 +81,4 @@ def _delete(link: Link, old: list[Segment]) -> None:
         link.files.delete(each.digest)
     sync_folder(link.files.path)
     with link.vault.database.write() as connection:
-        index.drop(connection, old)
+        sync_index.drop(connection, old)

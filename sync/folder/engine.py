@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from sync.folder import compaction, pairing, report
-from sync.folder.link import Link, Tally
+from sync.folder.link import Link, RoundCounts
 from sync.folder.membership import load_membership
 from sync.folder.rounds import run_round
 from vault.bug_log import log_bug
@@ -33,12 +33,12 @@ class Engine:
         self._last_sync_at: str | None = None
         self._refresh_view(looked=False)
 
-    def sync(self, *, asked: bool = False) -> Tally:
+    def sync(self, *, asked: bool = False) -> RoundCounts:
         link = self._linked()
         try:
-            tally = run_round(link, asked=asked)
+            counts = run_round(link, asked=asked)
             self.failure, self._last_sync_at = None, format_time(self.vault.now())
-            return tally
+            return counts
         except VaultError as error:
             self.failure = error
             raise
@@ -56,11 +56,11 @@ class Engine:
             self._refresh_view()
 
     def now(self) -> Json:
-        tally = self.sync(asked=True)
+        counts = self.sync(asked=True)
         # In a large vault, the rewrite that follows an erasure otherwise waits for housekeeping.
         if is_rewrite_due(self.vault.database):
             self.vault.scrub(rewrite=True)
-        return asdict(tally)
+        return asdict(counts)
 
     def start(self, owner: Caller, folder: Path, name: str | None) -> Json:
         if self.link is None or self.link.membership.path != folder:

@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sync.folder import envelope, index
+from sync.folder import envelope
 from sync.folder.cards import Card
 from sync.folder.envelope import Opened, Unreadable
 from sync.folder.files import Files, Stat
-from sync.folder.index import Segment
 from sync.folder.membership import Membership, save_membership
 from sync.folder.roster import Roster
 from vault.model.errors import VaultError
 from vault.service.vault import Vault
+from vault.store import events, sync_index
+from vault.store.sync_index import Segment
 from vault.store.verification import REPAIR
 
 PATIENCE_SECONDS = 60
@@ -20,7 +21,7 @@ PATIENCE_SECONDS = 60
 
 
 @dataclass
-class Tally:
+class RoundCounts:
     """Records, for one round."""
 
     sent: int = 0
@@ -60,16 +61,16 @@ class Link:
     def distrust_index_if_salvaged(self) -> None:
         """Reading the whole folder again brings back the records that a repair could not save."""
         with self.vault.database.read() as connection:
-            query = "SELECT count(*) FROM events WHERE device = ? AND action = ?"
-            (repairs,) = connection.execute(query, (self.vault.ledger.device, REPAIR)).fetchone()
+            condition = "device = ? AND action = ?"
+            repairs = len(events.where(connection, condition, self.vault.ledger.device, REPAIR))
         if repairs != self.membership.repairs:
             with self.vault.database.write() as connection:
-                index.start_over(connection, self.vault.fingerprints.key)
+                sync_index.start_over(connection, self.vault.fingerprints.key)
             self.update(repairs=repairs)
 
     def segments(self) -> list[Segment]:
         with self.vault.database.read() as connection:
-            return index.segments(connection)
+            return sync_index.segments(connection)
 
     def missing(self) -> list[Segment]:
         """Segments that left the folder, and whose items have not been published again."""

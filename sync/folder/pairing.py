@@ -4,7 +4,7 @@ import platform
 from contextlib import suppress
 from pathlib import Path
 
-from sync.folder import cards, envelope, index
+from sync.folder import cards, envelope
 from sync.folder.codes import identity_of, is_pairing_code, new_pairing_code
 from sync.folder.envelope import Unreadable
 from sync.folder.files import Files
@@ -15,6 +15,8 @@ from vault.model.errors import VaultError
 from vault.model.text import one_line
 from vault.service.caller import Caller
 from vault.service.vault import Vault
+from vault.store import sync_index
+from vault.store.meta import delete_value
 
 _LOOKS_FOR_A_CARD = 3
 
@@ -103,8 +105,8 @@ def is_same_group(one: Roster, other: Roster) -> bool:
 def leave(link: Link, owner: Caller) -> None:
     """The folder and the other devices stay as they are."""
     with link.vault.change(owner) as change:
-        change.connection.execute("DELETE FROM meta WHERE name = ?", (META_NAME,))
-        index.clear(change.connection)
+        delete_value(change.connection, META_NAME)
+        sync_index.clear(change.connection)
         change.note("leave_sync")
 
 
@@ -159,7 +161,7 @@ def _enrol(vault: Vault, owner: Caller, membership: Membership, action: str) -> 
     try:
         with vault.change(owner) as change:
             save_membership(change.connection, membership)
-            index.start_over(change.connection, vault.fingerprints.key)
+            sync_index.start_over(change.connection, vault.fingerprints.key)
             change.note(action)
     except VaultError:
         with suppress(OSError):

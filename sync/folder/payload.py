@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sync.folder.envelope import to_line
-from sync.folder.index import Item, ItemKind
 from sync.state import snapshot
 from sync.state.fields import validated
 from sync.state.join import FORGOTTEN_TEXT, is_same
@@ -24,8 +23,10 @@ from sync.state.shapes import (
 )
 from vault.model.errors import VaultError
 from vault.service.vault import Vault
+from vault.store import events
 from vault.store.ledger import Event
-from vault.store.reader import IN_LIST, Reader, as_list
+from vault.store.reader import IN_LIST, TRAVELS, Reader, as_list
+from vault.store.sync_index import ItemKind, SyncItem
 
 Value = Entry | Tombstone | Fingerprint | FingerprintKey | ProjectIdentity | Event
 
@@ -67,20 +68,20 @@ class Payload:
         )
 
 
-def item_of(value: Value) -> Item:
+def item_of(value: Value) -> SyncItem:
     match value:
         case Entry():
-            return Item("record", value.record.id)
+            return SyncItem("record", value.record.id)
         case Tombstone():
-            return Item("record", value.id)
+            return SyncItem("record", value.id)
         case Fingerprint():
-            return Item("fingerprint", value.fingerprint)
+            return SyncItem("fingerprint", value.fingerprint)
         case FingerprintKey():
-            return Item("fingerprint_key", value.key)
+            return SyncItem("fingerprint_key", value.key)
         case ProjectIdentity():
-            return Item("identity", value.identity)
+            return SyncItem("identity", value.identity)
         case Event():
-            return Item("event", f"{value.device}:{value.sequence}")
+            return SyncItem("event", f"{value.device}:{value.sequence}")
 
 
 def is_equal(one: Value | None, other: Value) -> bool:
@@ -93,7 +94,7 @@ def blanks_in(entry: Entry) -> int:
     return sum(each.text == FORGOTTEN_TEXT for each in entry.revisions)
 
 
-def values_of(vault: Vault, reader: Reader, items: Iterable[Item]) -> dict[Item, Value]:
+def values_of(vault: Vault, reader: Reader, items: Iterable[SyncItem]) -> dict[SyncItem, Value]:
     """What the vault holds for each item, in the order in which it came to hold them."""
     items = dict.fromkeys(items)
     names: dict[ItemKind, list[str]] = {}
@@ -109,10 +110,10 @@ def values_of(vault: Vault, reader: Reader, items: Iterable[Item]) -> dict[Item,
         found += snapshot.identities(connection)
     if ids := names.get("record"):
         found += snapshot.tombstones(connection, ids)
-        condition = f"id {IN_LIST} AND {snapshot.TRAVELS} ORDER BY number"
+        condition = f"id {IN_LIST} AND {TRAVELS} ORDER BY number"
         found += snapshot.entries_of(reader, reader.where(condition, as_list(ids)))
     if "event" in names:
-        found += snapshot.events(connection, _EVENTS_NAMED, as_list(names["event"]))
+        found += events.where(connection, _EVENTS_NAMED, as_list(names["event"]))
     return {item: value for value in found if (item := item_of(value)) in items}
 
 

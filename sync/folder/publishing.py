@@ -1,12 +1,13 @@
 """Write every item that is due into new segments."""
 
-from sync.folder import envelope, index, payload
+from sync.folder import envelope, payload
 from sync.folder.envelope import Header, Kind
-from sync.folder.index import CONTENT_KINDS, Item, ItemKind
-from sync.folder.link import Link, Tally
+from sync.folder.link import Link, RoundCounts
 from sync.state import snapshot
 from sync.state.records import Entry
 from vault.model.errors import VaultError
+from vault.store import sync_index
+from vault.store.sync_index import CONTENT_KINDS, ItemKind, SyncItem
 
 # Small enough that merging one, or replacing one to forget a record, is over in a moment.
 MOST_ITEMS = 2000
@@ -15,27 +16,27 @@ FULL_BYTES = 4 * 1024 * 1024
 _CARRIES: dict[Kind, tuple[ItemKind, ...]] = {"content": CONTENT_KINDS, "events": ("event",)}
 
 
-def publish(link: Link, tally: Tally) -> bool:
+def publish(link: Link, counts: RoundCounts) -> bool:
     """Returns whether anything was due."""
     was_due = False
     for kind, carried in _CARRIES.items():
         with link.vault.database.read() as connection:
             # Counted first, so that a vault which is being written to all the time gets done.
-            remaining = index.count_due(connection, carried)
-        while remaining > 0 and (handled := _write_segment(link, kind, tally)):
+            remaining = sync_index.count_due(connection, carried)
+        while remaining > 0 and (handled := _write_segment(link, kind, counts)):
             link.require_open()
             remaining -= handled
             was_due = True
     return was_due
 
 
-def _write_segment(link: Link, kind: Kind, tally: Tally) -> int:
+def _write_segment(link: Link, kind: Kind, counts: RoundCounts) -> int:
     vault = link.vault
     lines: list[bytes] = []
-    written: dict[Item, int] = {}
+    written: dict[SyncItem, int] = {}
     mentions: dict[str, int] = {}
     with vault.snapshot() as reader:
-        due = index.due(reader.connection, _CARRIES[kind], MOST_ITEMS)
+        due = sync_index.due(reader.connection, _CARRIES[kind], MOST_ITEMS)
         values = payload.values_of(vault, reader, due)
         # What was tampered with here is left as the folder has it.
         unfit = {item: changes for item, changes in due.items() if item not in values}
@@ -55,7 +56,7 @@ def _write_segment(link: Link, kind: Kind, tally: Tally) -> int:
                 mentions[item.name] = payload.blanks_in(value)
             if (size := size + sum(map(len, more))) >= FULL_BYTES:
                 break
-        generation = index.next_generation(reader.connection)
+        generation = sync_index.next_generation(reader.connection)
 
     key = link.roster.key
     header = Header.model_construct(
@@ -67,9 +68,9 @@ def _write_segment(link: Link, kind: Kind, tally: Tally) -> int:
         digest = link.files.write(kind, sealed)
     # After a crash here, the file is read like any other device's, and the items are found in it.
     with vault.database.write() as connection:
-        index.note_published(connection, None, unfit)
+        sync_index.note_published(connection, None, unfit)
         if digest is not None:
-            number = index.add_segment(
+            number = sync_index.add_segment(
                 connection,
                 digest,
                 link.membership.member,
@@ -79,6 +80,6 @@ def _write_segment(link: Link, kind: Kind, tally: Tally) -> int:
                 items=len(written),
                 mentions=mentions,
             )
-            index.note_published(connection, number, written)
-    tally.sent += sum(item.kind == "record" for item in written)
+            sync_index.note_published(connection, number, written)
+    counts.sent += sum(item.kind == "record" for item in written)
     return len(written) + len(unfit)

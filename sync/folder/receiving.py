@@ -1,14 +1,15 @@
 """Take in what other devices wrote: their cards first, then their segments."""
 
-from sync.folder import cards, index, payload
+from sync.folder import cards, payload
 from sync.folder.envelope import Opened, Unreadable
-from sync.folder.link import Link, Tally
+from sync.folder.link import Link, RoundCounts
 from sync.folder.payload import Payload
-from sync.state.merge import Outcome, merge
+from sync.state.merge import MergeResult, merge
 from sync.state.projects import follow_projects
 from sync.state.records import Entry
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.store import sync_index
 from vault.store.ledger import Event
 
 SYNC = Caller(name="sync:folder", party="vault")
@@ -36,7 +37,7 @@ def _read_card(link: Link, digest: str) -> None:
             link.faults[digest] = error.fault
 
 
-def read_segments(link: Link, tally: Tally) -> None:
+def read_segments(link: Link, counts: RoundCounts) -> None:
     done = {
         each.digest
         for each in link.segments()
@@ -56,9 +57,9 @@ def read_segments(link: Link, tally: Tally) -> None:
                 continue
             outcome = _merge_segment(link, digest, opened)
             link.tried_again.add(digest)
-            tally.added += len(outcome.added)
-            tally.updated += len(outcome.updated)
-            tally.erased += len(outcome.erased)
+            counts.added += len(outcome.added)
+            counts.updated += len(outcome.updated)
+            counts.erased += len(outcome.erased)
             relinked += outcome.relinked
     finally:
         follow_projects(link.vault, SYNC, relinked)
@@ -74,13 +75,13 @@ def _is_welcome(link: Link, digest: str, opened: Opened) -> bool:
     return digest not in link.faults
 
 
-def _merge_segment(link: Link, digest: str, opened: Opened) -> Outcome:
+def _merge_segment(link: Link, digest: str, opened: Opened) -> MergeResult:
     theirs = payload.parse(opened.lines)
     with link.vault.change(SYNC) as change:
         outcome = merge(change, theirs.state(), theirs.files.get)
         equal, kept_because = _compare(change, theirs, outcome)
         refused = {name for name, why in outcome.skipped if why in _NOT_STORED}
-        number = index.add_segment(
+        number = sync_index.add_segment(
             change.connection,
             digest,
             opened.member,
@@ -91,13 +92,13 @@ def _merge_segment(link: Link, digest: str, opened: Opened) -> Outcome:
             mentions=theirs.mentions | dict.fromkeys(refused, 0),
             kept_because="not_merged" if refused or theirs.not_understood else kept_because,
         )
-        index.note_found(change.connection, number, equal)
+        sync_index.note_found(change.connection, number, equal)
     return outcome
 
 
 def _compare(
-    change: Change, theirs: Payload, outcome: Outcome
-) -> tuple[list[index.Item], str | None]:
+    change: Change, theirs: Payload, outcome: MergeResult
+) -> tuple[list[sync_index.SyncItem], str | None]:
     """The items that the vault now has just as the segment does, and any reason to keep it."""
     added = set(outcome.added) - set(change.erased)
     equal, doubtful = [], []

@@ -1,22 +1,23 @@
 """One round of sync: look, receive, publish, and tidy up."""
 
-from sync.folder import cards, compaction, index, publishing, receiving
+from sync.folder import cards, compaction, publishing, receiving
 from sync.folder.clocks import members_ahead
-from sync.folder.link import Link, Tally
+from sync.folder.link import Link, RoundCounts
 from vault.model.errors import VaultError
+from vault.store import credentials, sync_index
 
 _OWN_CARD = "our card"
 
 
-def run_round(link: Link, *, asked: bool = False) -> Tally:
+def run_round(link: Link, *, asked: bool = False) -> RoundCounts:
     """If the owner `asked`, it waits for no missing file, and fills an empty folder again."""
-    tally = Tally()
+    counts = RoundCounts()
     try:
         _look(link, asked)
-        receiving.read_segments(link, tally)
+        receiving.read_segments(link, counts)
         _update_own_entry(link)
         _mend(link, asked)
-        was_due = publishing.publish(link, tally)
+        was_due = publishing.publish(link, counts)
         compaction.purge(link)
         # While a file is missing, an older one may be all that the folder has of its items.
         if not link.missing():
@@ -25,7 +26,7 @@ def run_round(link: Link, *, asked: bool = False) -> Tally:
                 compaction.compact(link)
     except OSError as error:
         raise _unusable(link, error) from None
-    return tally
+    return counts
 
 
 def _look(link: Link, asked: bool) -> None:
@@ -56,7 +57,7 @@ def _look(link: Link, asked: bool) -> None:
 
 def _update_own_entry(link: Link) -> None:
     with link.vault.database.read() as connection:
-        names = [name for (name,) in connection.execute("SELECT name FROM credentials ORDER BY 1")]
+        names = [name for name, *_ in credentials.listed(connection)]
     me = link.membership.me
     news = {"credentials": names, "sees_ahead": members_ahead(link)}
     if me.model_copy(update=news) != me:
@@ -79,7 +80,9 @@ def _mend(link: Link, asked: bool) -> None:
 
     with link.vault.database.read() as connection:
         lost = [
-            e for e in missing if e.digest in overdue or not index.count_homed(connection, e, 1)
+            e
+            for e in missing
+            if e.digest in overdue or not sync_index.count_homed(connection, e, 1)
         ]
     # Its remains stay known for as long as they are there, so that forgetting can reach them.
     gone = [
@@ -89,8 +92,8 @@ def _mend(link: Link, asked: bool) -> None:
     ]
     if lost or gone:
         with link.vault.database.write() as connection:
-            index.note_lost(connection, lost)
-            index.drop(connection, gone)
+            sync_index.note_lost(connection, lost)
+            sync_index.drop(connection, gone)
 
 
 def _renew_cards(link: Link, ours: dict[str, cards.Card]) -> None:

@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from sync.state.rivals import HELD_AS_RIVAL
+from sync.state.key_conflicts import HELD_BY_KEY_CONFLICT
 from sync.watching import Watcher
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -18,6 +18,7 @@ from vault.model.times import format_optional
 from vault.service.change import Change
 from vault.service.vault import Vault
 from vault.store.meta import LAST_BACKUP, get_value
+from vault.store.sync_index import count_due
 
 if TYPE_CHECKING:
     from sync.folder.engine import Engine
@@ -32,7 +33,8 @@ _RETRY_SECONDS = 2
 _STATUS_WAITS_SECONDS = 3
 _FORGET_WAITS_SECONDS = 15
 _CONFLICTS = (
-    f"held AND status = 'proposed' AND ({HELD_AS_RIVAL} OR details -> 'conflict' IS NOT NULL)"
+    "held AND status = 'proposed' "
+    f"AND ({HELD_BY_KEY_CONFLICT} OR details -> 'conflict' IS NOT NULL)"
 )
 _OFF: Json = {
     "enabled": False,
@@ -89,8 +91,6 @@ class FolderSync:
 
     def report(self, *, fresh: bool = False) -> Json:
         """With `fresh`, it looks at the folder first, unless a long round is under way."""
-        from sync.folder.index import count_due
-
         if fresh and self._view:
             with suppress(VaultError, TimeoutError):
                 self.run(lambda engine: engine.sync(), _STATUS_WAITS_SECONDS)

@@ -1,6 +1,5 @@
 """One mirrored folder: read what was edited in it, then write what the vault holds."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
@@ -13,6 +12,7 @@ from sync.mirror.pages import Page, Scopes, shown
 from vault.model.errors import VaultError
 from vault.model.record import Record
 from vault.service.vault import Vault
+from vault.store import mirrors as table
 from vault.store.cipher import Connection
 
 
@@ -37,9 +37,8 @@ class MirroredFolder:
         """The pages still to be written. None is all of them."""
         self._unsettled = False
         with vault.database.read() as connection:
-            query = "SELECT page, digest, lines FROM mirror_files WHERE folder = ?"
-            for page, digest, lines in connection.execute(query, (str(folder),)).fetchall():
-                self.files[Page(*json.loads(page))] = Tracked(digest, json.loads(lines))
+            for page, digest, lines in table.files(connection, folder):
+                self.files[Page(*page)] = Tracked(digest, lines)
 
     def mark(self, pages: Iterable[Page] | None) -> None:
         self._behind = None if pages is None or self._behind is None else {*self._behind, *pages}
@@ -157,10 +156,7 @@ class MirroredFolder:
         if page in self.files:
             disk.remove_if_unchanged(self.folder / page.path, self._read[page])
             with self._vault.database.write() as connection:
-                connection.execute(
-                    "DELETE FROM mirror_files WHERE folder = ? AND path = ?",
-                    (str(self.folder), page.path),
-                )
+                table.drop_file(connection, self.folder, page.path)
             del self.files[page], self._read[page]
 
     def _track(self, page: Page, tracked: Tracked) -> None:
@@ -169,16 +165,7 @@ class MirroredFolder:
         self.files[page] = tracked
 
     def _save(self, connection: Connection, page: Page, tracked: Tracked) -> None:
-        connection.execute(
-            "INSERT OR REPLACE INTO mirror_files VALUES (?, ?, ?, ?, ?)",
-            (
-                str(self.folder),
-                page.path,
-                json.dumps(page),
-                tracked.digest,
-                json.dumps(tracked.lines),
-            ),
-        )
+        table.save_file(connection, self.folder, page.path, page, tracked.digest, tracked.lines)
 
     def _digest(self, content: bytes) -> bytes:
         return self._vault.sealer.seal(b"mirror\n" + content)

@@ -1,6 +1,5 @@
 """Keeps every mirror in step with the vault, from one background thread."""
 
-import json
 import logging
 import threading
 import time
@@ -19,6 +18,7 @@ from vault.model.times import SECOND
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.vault import Vault
+from vault.store import mirrors as table
 
 _RESCAN_SECONDS = 30
 _PATIENCE_SECONDS = 3
@@ -58,12 +58,8 @@ class Mirrors:
         """Returns when the files are written."""
         with self._working:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            projects = None if scopes.projects is None else json.dumps(scopes.projects)
             with self.vault.change(caller) as change:
-                change.connection.execute(
-                    "INSERT OR REPLACE INTO mirrors VALUES (?, ?, ?, TRUE)",
-                    (str(folder), projects, scopes.with_global),
-                )
+                table.start(change.connection, folder, scopes.projects, scopes.with_global)
                 change.note("mirror")
             mirror = MirroredFolder(self.vault, folder, scopes)
             self._mirrors = {**self._mirrors, folder: mirror}
@@ -82,8 +78,7 @@ class Mirrors:
             if delete_files:
                 mirror.delete_files()
             with self.vault.change(caller) as change:
-                query = "UPDATE mirrors SET running = FALSE WHERE folder = ?"
-                change.connection.execute(query, (str(folder),))
+                table.stop(change.connection, folder)
                 change.note("mirror_stop")
             self._mirrors = {path: each for path, each in self._mirrors.items() if path != folder}
             self._wake.set()
@@ -117,8 +112,7 @@ class Mirrors:
             self._catch_up()
             left = self._holding(ids)
         with self.vault.database.read() as connection:
-            query = "SELECT folder FROM mirrors WHERE NOT running"
-            stopped = [Path(folder) for (folder,) in connection.execute(query).fetchall()]
+            stopped = table.scopes(connection, running=False)
         for folder in stopped:
             left += MirroredFolder(self.vault, folder, Scopes()).holding(ids)
         return [f"The mirror's file {path} still has it. Delete the line there." for path in left]
@@ -135,11 +129,8 @@ class Mirrors:
 
     def _stored(self) -> dict[Path, Scopes]:
         with self.vault.database.read() as connection:
-            query = "SELECT folder, projects, with_global FROM mirrors WHERE running"
-            return {
-                Path(folder): Scopes(projects and tuple(json.loads(projects)), bool(with_global))
-                for folder, projects, with_global in connection.execute(query).fetchall()
-            }
+            stored = table.scopes(connection, running=True)
+        return {folder: Scopes(*scopes) for folder, scopes in stored.items()}
 
     def _start_thread(self) -> None:
         if self._thread is None:

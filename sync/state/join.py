@@ -4,8 +4,8 @@ from dataclasses import replace
 from operator import attrgetter
 
 from sync.state.fields import LOWEST_STAMP
+from sync.state.key_conflicts import as_written
 from sync.state.records import Entry
-from sync.state.rivals import as_written
 from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Record, RecordView
 from vault.store.rows import content_json
 

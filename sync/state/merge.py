@@ -5,16 +5,17 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from sync.state import burial, forks, snapshot
+from sync.state import edit_conflicts, snapshot, tombstones
 from sync.state.join import is_same, join
+from sync.state.key_conflicts import as_written
 from sync.state.records import Entry
-from sync.state.rivals import as_written
 from sync.state.shapes import DeviceKey, Fingerprint, FingerprintKey, ProjectIdentity, Tombstone
 from vault.model.draft import screened
 from vault.model.secrets import find_secrets
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
-from vault.store.ledger import Event, device_id, insert_event
+from vault.store import directory, events
+from vault.store.ledger import Event, add_device, device_keys, insert_event
 from vault.store.meta import set_value
 from vault.store.reader import IN_LIST, as_list
 
@@ -40,7 +41,7 @@ class State:
 
 
 @dataclass
-class Outcome:
+class MergeResult:
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     skipped: list[tuple[str, Skip]] = field(default_factory=list)
@@ -51,16 +52,16 @@ class Outcome:
     forged_events: int = 0
 
 
-def merge(change: Change, state: State, files: Files = lambda _: None) -> Outcome:
+def merge(change: Change, state: State, files: Files = lambda _: None) -> MergeResult:
     """Take `state` as the owner's own, with its confirmations and its tombstones.
 
     Conflicts are settled as the transaction commits (see `upkeep`).
     """
-    outcome = Outcome()
+    outcome = MergeResult()
     set_value(change.connection, HAS_MERGED, True)
     with change.acting_as(replace(THE_VAULT, name=change.caller.name)):
         for tombstone in state.tombstones:
-            outcome.erased += burial.bury(change, tombstone)
+            outcome.erased += tombstones.apply_tombstone(change, tombstone)
         _merge_fingerprints(change, state)
         for identity in state.identities:
             _merge_identity(change, identity, outcome)
@@ -77,16 +78,13 @@ def _merge_fingerprints(change: Change, state: State) -> None:
         prints.adopt(change.connection, bytes.fromhex(each.fingerprint), by_owner=each.by_owner)
 
 
-def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: Outcome) -> None:
-    execute = change.connection.execute
-    query = "SELECT stamp, project FROM identity_stamps WHERE identity = ?"
-    ours = execute(query, (theirs.identity,)).fetchone()
-    if ours is not None and tuple(ours) >= (theirs.stamp, theirs.project):
+def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: MergeResult) -> None:
+    ours = directory.stamped_link(change.connection, theirs.identity)
+    if ours is not None and ours >= (theirs.stamp, theirs.project):
         return
     change.chain.observe(theirs.stamp)
-    link = (theirs.identity, theirs.project)
-    execute("INSERT OR REPLACE INTO project_identities VALUES (?, ?)", link)
-    execute("INSERT OR REPLACE INTO identity_stamps VALUES (?, ?, ?)", (*link, theirs.stamp))
+    directory.link_identity(change.connection, theirs.identity, theirs.project)
+    directory.stamp_identity(change.connection, theirs.identity, theirs.project, theirs.stamp)
     change.ensure_project(theirs.project)
     # A rename leaves a marker with the old name, which then stands for the new project.
     old = ours[1] if ours is not None else theirs.identity.removeprefix("marker:")
@@ -95,13 +93,11 @@ def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: Outcome) -
 
 
 def _merge_entries(
-    change: Change, entries: Sequence[Entry], files: Files, outcome: Outcome
+    change: Change, entries: Sequence[Entry], files: Files, outcome: MergeResult
 ) -> None:
-    ids = as_list(each.record.id for each in entries)
-    present, buried = (
-        {each for (each,) in change.connection.execute(query, (ids,))}
-        for query in (f"SELECT id FROM {t} WHERE id {IN_LIST}" for t in ("records", "tombstones"))
-    )
+    ids = [entry.record.id for entry in entries]
+    present = change.unverified.ids(f"id {IN_LIST}", as_list(ids))
+    buried = {stone.id for stone in snapshot.tombstones(change.connection, ids)}
     for theirs in change.vault.index.priority.paced(entries):
         record_id = theirs.record.id
         erasures = len(change.erased)
@@ -123,7 +119,7 @@ def _merge_entries(
 
 
 def _merge_entry(
-    change: Change, theirs: Entry, is_present: bool, files: Files, outcome: Outcome
+    change: Change, theirs: Entry, is_present: bool, files: Files, outcome: MergeResult
 ) -> Skip | Literal["added", "updated"]:
     ours = None
     if is_present:
@@ -135,11 +131,11 @@ def _merge_entry(
             return "unchanged"
     joined = join(ours, theirs) if ours else Entry(as_written(theirs.record), theirs.revisions)
     joined = Entry(screened(joined.record), tuple(map(screened, joined.revisions)))
-    joined = forks.without_forgotten(change.connection, joined)
+    joined = edit_conflicts.without_forgotten(change.connection, joined)
     if ours is not None and is_same(ours, joined):
         return "unchanged"
-    if doom := burial.doom_of(change, joined):
-        outcome.erased += burial.bury(change, doom)
+    if inherited := tombstones.inherited_tombstone(change, joined):
+        outcome.erased += tombstones.apply_tombstone(change, inherited)
         return "forgotten"
 
     contents = []
@@ -150,7 +146,7 @@ def _merge_entry(
         if b"\0" not in content[:1024] and find_secrets(content.decode(errors="replace")):
             return "secret"
         contents.append(content)
-    forks.store(change, ours, joined, contents)
+    edit_conflicts.store(change, ours, joined, contents)
     return "added" if ours is None else "updated"
 
 
@@ -158,18 +154,16 @@ def _attached(entry: Entry) -> set[str]:
     return {file.sha256 for each in (entry.record, *entry.revisions) for file in each.attachments}
 
 
-def _merge_events(change: Change, state: State, outcome: Outcome) -> None:
+def _merge_events(change: Change, state: State, outcome: MergeResult) -> None:
     """Other devices' events are kept for the audit. Only our own chain vouches for our rows."""
-    execute = change.connection.execute
-    for each in state.devices:
-        key = bytes.fromhex(each.public_key)
-        execute("INSERT OR IGNORE INTO devices VALUES (?, ?)", (device_id(key), key))
-    keys = dict(execute("SELECT id, public_key FROM devices").fetchall())
+    for device in state.devices:
+        add_device(change.connection, bytes.fromhex(device.public_key))
+    keys = device_keys(change.connection)
     for event in state.events:
         if event.device == change.vault.ledger.device:
             continue
         condition = "device = ? AND sequence BETWEEN ?2 - 1 AND ?2 + 1"
-        found = snapshot.events(change.connection, condition, event.device, event.sequence)
+        found = events.where(change.connection, condition, event.device, event.sequence)
         near = {each.sequence - event.sequence: each for each in found}
         if 0 in near:
             continue

@@ -1,11 +1,12 @@
 """What every transaction does so that vaults with the same records agree on everything else."""
 
-from sync.state import burial, forks, snapshot
+from sync.state import edit_conflicts, snapshot, tombstones
 from sync.state.join import is_copy
+from sync.state.key_conflicts import settle_key_conflicts
 from sync.state.merge import HAS_MERGED
-from sync.state.rivals import settle_rivals
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
+from vault.store import directory
 from vault.store.meta import get_value
 from vault.store.reader import IN_LIST, as_list
 
@@ -19,7 +20,7 @@ def keep_mergeable(change: Change) -> None:
         with change.acting_as(THE_VAULT):
             _settle(change)
     for record in change.erased_records:
-        burial.note_reach(change, record)
+        tombstones.note_reach(change, record)
 
 
 def _settle(change: Change) -> None:
@@ -32,17 +33,11 @@ def _settle(change: Change) -> None:
     records = change.records.by_ids(suspects) if suspects else []
     records += [t.after for t in change.touched.values() if t.after and t.after.id not in suspects]
     for entry in snapshot.entries_of(change.records, records):
-        forks.settle_fork(change, entry)
-    settle_rivals(change, versions)
+        edit_conflicts.settle_fork(change, entry)
+    settle_key_conflicts(change, versions)
 
 
 def _stamp_identities(change: Change) -> None:
-    unstamped = change.connection.execute(
-        "SELECT identity, project FROM project_identities WHERE identity NOT LIKE 'path:%' "
-        "EXCEPT SELECT identity, project FROM identity_stamps"
-    ).fetchall()
-    for identity, project in unstamped:
-        change.connection.execute(
-            "INSERT OR REPLACE INTO identity_stamps VALUES (?, ?, ?)",
-            (identity, project, change.chain.stamp()),
-        )
+    for identity, (project, stamp) in directory.portable_identities(change.connection).items():
+        if stamp is None:
+            directory.stamp_identity(change.connection, identity, project, change.chain.stamp())

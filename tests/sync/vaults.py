@@ -21,6 +21,8 @@ from vault.service.deciding import decisions
 from vault.service.deciding.edit import Edit, apply_edit
 from vault.service.forgetting import forget
 from vault.service.writing import write_path
+from vault.store import events
+from vault.store.reader import TRAVELS
 from vault.store.verification import verify_ledger
 
 OWNER = replace(THE_OWNER, passed_gate=True)
@@ -111,7 +113,7 @@ def in_inbox(vault):
 
 def dumped(vault):
     with vault.snapshot() as reader:
-        found = reader.where(f"{snapshot.TRAVELS} ORDER BY id")
+        found = reader.where(f"{TRAVELS} ORDER BY id")
         return [dump_record(each) for each in snapshot.entries_of(reader, found)]
 
 
@@ -125,7 +127,7 @@ def state_of(vault):
             fingerprints=snapshot.fingerprints(connection),
             identities=snapshot.identities(connection),
             devices=snapshot.device_keys(connection),
-            events=[load_event(dump_event(e)) for e in snapshot.events(connection, "TRUE")],
+            events=[load_event(dump_event(e)) for e in events.where(connection, "TRUE")],
         )
     return replace(state, entries=[load_record(each) for each in dumped(vault)])
 

@@ -12,11 +12,11 @@ from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
 from vault.service.conversations.hooks import Hooks
 from vault.service.deciding.inbox import drop_undo_of_erased
-from vault.service.deciding.review import drop_erased_pairs
 from vault.service.upkeep import housekeeping
 from vault.service.upkeep.upgrade import upgrade_records
 from vault.service.uploads import UploadStaging
 from vault.service.vault import Vault
+from vault.store import kept_pairs
 
 
 class OpenVault(Vault):
@@ -34,7 +34,7 @@ class OpenVault(Vault):
         follow_tasks(change)
         if change.erased:
             close_erased_accounts(change)
-            drop_erased_pairs(change)
+            kept_pairs.drop(change.connection, change.erased)
             names = {record.conversation for record in change.erased_records if record.conversation}
             table.drop_traces(change, change.erased, list(names))
 

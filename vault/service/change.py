@@ -12,7 +12,7 @@ from vault.model.scope import Viewer
 from vault.model.transitions import Action, require_transition
 from vault.recall.index import Embedding, IndexChange
 from vault.service.caller import Caller
-from vault.store import tombstones, writer
+from vault.store import directory, tombstones, writer
 from vault.store.cipher import Connection
 from vault.store.ledger import Chain
 from vault.store.reader import Reader, UnverifiedReader
@@ -165,7 +165,7 @@ class Change:
 
     def ensure_project(self, name: str | None) -> None:
         if name is not None and name not in self.vault.directory.excluded:
-            self.connection.execute("INSERT OR IGNORE INTO projects (name) VALUES (?)", (name,))
+            directory.add_project(self.connection, name)
 
     def _save(
         self,

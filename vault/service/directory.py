@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from vault.model.scope import Grant
 from vault.service.settings import Settings
+from vault.store import directory
 from vault.store.cipher import Connection
 from vault.store.meta import get_value
 
@@ -28,17 +29,13 @@ class Directory:
 
 
 def load_directory(connection: Connection) -> Directory:
-    agents = connection.execute(
-        "SELECT name, token_hash, grant_terms, muted, created_at FROM agents ORDER BY name"
-    ).fetchall()
-    projects = connection.execute("SELECT name, excluded FROM projects ORDER BY name").fetchall()
     return Directory(
         {
             name: Agent(name, token_hash, _grant(json.loads(terms)), bool(muted), created_at)
-            for name, token_hash, terms, muted, created_at in agents
+            for name, token_hash, terms, muted, created_at in directory.agents(connection)
         },
-        {name: bool(excluded) for name, excluded in projects},
-        dict(connection.execute("SELECT identity, project FROM project_identities").fetchall()),
+        directory.projects(connection),
+        directory.identities(connection),
         Settings.model_validate(get_value(connection, "settings", {})),
     )
 

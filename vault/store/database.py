@@ -33,7 +33,7 @@ class Database:
                 "into a new vault with `memvault import --own`.",
                 "missing_database",
             )
-        with _explained():
+        with explained():
             connection = connect(path, key, cache_kib=32768)
             try:
                 refuse_newer(format_version(connection))
@@ -45,17 +45,17 @@ class Database:
                 raise
 
     @staticmethod
-    def create(path: Path, key: str) -> None:
+    def create(path: Path, key: str, version: int | None = None) -> None:
         # SQLite gives its log files the mode of the database.
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
-        with _explained(), closing(connect(path, key)) as connection:
+        with explained(), closing(connect(path, key)) as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-            migrate(connection)
+            migrate(connection, version)
 
     @contextmanager
     def write(self, *, commit: bool = True) -> Iterator[Connection]:
         """One transaction, durable when the block ends."""
-        with self.writer_lock, _explained():
+        with self.writer_lock, explained():
             self._require_open()
             connection = self.writer.connection
             if connection.in_transaction:
@@ -80,7 +80,7 @@ class Database:
     @contextmanager
     def outside_transaction(self) -> Iterator[Connection]:
         """The writer, for maintenance that SQLite does not allow in a transaction."""
-        with self.writer_lock, _explained():
+        with self.writer_lock, explained():
             self._require_open()
             yield self.writer.connection
 
@@ -97,7 +97,7 @@ class Database:
         """A pooled connection. If `confined`, it can read only the views of `row_security`."""
         self._require_open()
         pool = self._idle[confined]
-        with _explained():
+        with explained():
             try:
                 scoped = pool.pop()
             except IndexError:
@@ -129,7 +129,7 @@ class Database:
 
 
 @contextmanager
-def _explained() -> Iterator[None]:
+def explained() -> Iterator[None]:
     try:
         yield
     except StorageError as error:

@@ -94,10 +94,9 @@ class Ledger:
         set_value(connection, "ledger_head", sealed)
 
     def begin_if_new(self, connection: Connection) -> None:
-        if connection.execute("SELECT 1 FROM devices").fetchone():
-            return
-        connection.execute("INSERT INTO devices VALUES (?, ?)", (self.device, self.public_key))
-        self.save_head(connection, Head())
+        if not device_keys(connection):
+            add_device(connection, self.public_key)
+            self.save_head(connection, Head())
 
     def _seal(self, head: Head) -> str:
         return self._sealer.seal(
@@ -168,3 +167,12 @@ class Chain:
     def finish(self) -> None:
         if self._head != self._start:
             self._ledger.save_head(self._connection, self._head)
+
+
+def add_device(connection: Connection, public_key: bytes) -> None:
+    query = "INSERT OR IGNORE INTO devices VALUES (?, ?)"
+    connection.execute(query, (device_id(public_key), public_key))
+
+
+def device_keys(connection: Connection) -> dict[str, bytes]:
+    return dict(connection.execute("SELECT id, public_key FROM devices ORDER BY id"))

@@ -16,3 +16,7 @@ def get_value(connection: Connection, name: str, default: Any = None) -> Any:
 
 def set_value(connection: Connection, name: str, value: Any) -> None:
     connection.execute("INSERT OR REPLACE INTO meta VALUES (?, ?)", (name, json.dumps(value)))
+
+
+def delete_value(connection: Connection, name: str) -> None:
+    connection.execute("DELETE FROM meta WHERE name = ?", (name,))

@@ -48,11 +48,11 @@ def refuse_newer(version: int) -> None:
         )
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, up_to: int | None = None) -> None:
     """Each step commits with its version number, so an interrupted one simply runs again."""
     version = format_version(connection)
     refuse_newer(version)
-    for target, step in enumerate(MIGRATIONS[version:], start=version + 1):
+    for target, step in enumerate(MIGRATIONS[version:up_to], start=version + 1):
         connection.execute("BEGIN IMMEDIATE")
         try:
             step(connection)

@@ -4,13 +4,26 @@ import json
 import logging
 import threading
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
+from typing import NamedTuple
 
 from vault.model.errors import VaultError
+from vault.store.cipher import Row
 from vault.store.database import Database
 
 KEPT_READS = 10_000
 _FLUSH_SECONDS = 2.0
+
+
+class Read(NamedTuple):
+    at: int
+    agent: str
+    method: str
+    records: list[str]
+
+
+def _read(at: int, agent: str, method: str, records: str) -> Read:
+    return Read(at, agent, method, json.loads(records))
 
 
 class ReadLog:
@@ -33,6 +46,24 @@ class ReadLog:
                 self._timer.daemon = True
                 self._timer.start()
 
+    def latest(self, agent: str | None, since: int, limit: int) -> list[Read]:
+        self.flush()
+        condition = "(?1 IS NULL OR agent = ?1) AND at >= ?2 ORDER BY number DESC LIMIT ?3"
+        return [_read(*row) for row in self._saved(condition, agent, since, limit)]
+
+    def readers_of(self, ids: Set[str]) -> dict[str, int]:
+        """Each agent that was shown any of these records, and when it last was. Writes nothing."""
+        hint = next(iter(ids)) if len(ids) == 1 else ""
+        with self._lock:
+            unsaved = list(self._unsaved)
+        reads = (_read(*row) for row in (*self._saved("instr(records, ?)", hint), *unsaved))
+        return {read.agent: read.at for read in sorted(reads) if not ids.isdisjoint(read.records)}
+
+    def _saved(self, condition: str, *values: object) -> list[Row]:
+        query = f"SELECT at, agent, method, records FROM reads WHERE {condition}"
+        with self._database.read() as connection:
+            return list(connection.execute(query, values))
+
     def flush(self) -> None:
         with self._database.writer_lock:
             with self._lock:
@@ -40,7 +71,6 @@ class ReadLog:
                     self._timer.cancel()
                 self._timer = None
                 reads = list(self._unsaved)
-                self._unsaved.clear()
             if not reads:
                 return
             try:
@@ -52,5 +82,7 @@ class ReadLog:
                     )
             except VaultError as error:
                 logging.getLogger(__name__).warning("read log not saved: %s", error.reason)
+            else:
                 with self._lock:
-                    self._unsaved.extendleft(reversed(reads))
+                    for _ in reads:
+                        self._unsaved.popleft()

@@ -22,6 +22,8 @@ WAS_IN_USE = """coalesce((
     WHERE record = visible.id AND digest NOT NULL AND at <= ? ORDER BY at DESC, number DESC LIMIT 1
 ), TRUE)"""
 """Whether the ledger has it neither held nor ended at an instant. Not for an agent's connection."""
+TRAVELS = "kind != 'scratch'"
+"""The records that may leave the vault."""
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """Follow a column's name with this, and bind `as_list(values)`."""
 
@@ -80,6 +82,11 @@ class RecordReader(Generic[AnyRecord]):
         rows = self.rows(f"SELECT number FROM visible WHERE {condition}", *values)
         return [number for (number,) in rows]
 
+    def ids(self, condition: str, *values: Any) -> set[str]:
+        return {
+            found for (found,) in self.rows(f"SELECT id FROM visible WHERE {condition}", *values)
+        }
+
     def count(self, condition: str, *values: Any, most: int = -1) -> int:
         query = f"SELECT count(*) FROM (SELECT 1 FROM visible WHERE {condition} LIMIT ?)"
         return int(self.rows(query, *values, most)[0][0])
@@ -108,6 +115,10 @@ class RecordReader(Generic[AnyRecord]):
                 "invalid", f"Several ids start with {one_line(prefix, 40)!r}. Give more of it."
             )
         return found[0]
+
+    def revised_among(self, ids: Iterable[str]) -> set[str]:
+        query = f"SELECT DISTINCT record FROM visible_revisions WHERE record {IN_LIST}"
+        return {record_id for (record_id,) in self.rows(query, as_list(ids))}
 
     def revisions(self, record: AnyRecord) -> list[AnyRecord]:
         """The record as it read in each revision but the current one, oldest first."""

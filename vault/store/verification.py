@@ -1,7 +1,7 @@
 """Compare the rows with the ledger, and the ledger with its own signatures."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from vault.model.record import RecordView
@@ -14,7 +14,7 @@ REPAIR = "repair"
 _FIRST_ACTIONS = ("create", "merge", "salvage", "erase")
 
 
-class Finding(NamedTuple):
+class Discrepancy(NamedTuple):
     code: str
     message: str
     record: str | None = None
@@ -33,7 +33,7 @@ def damaged_pages(connection: Connection) -> list[str]:
         return [str(error)]
 
 
-def verify_ledger(connection: Connection, ledger: Ledger, sealer: Sealer) -> list[Finding]:
+def verify_ledger(connection: Connection, ledger: Ledger, sealer: Sealer) -> list[Discrepancy]:
     latest: dict[str, bytes | None] = {}
     revisions: set[tuple[str, str]] = set()
     findings = list(_walk_chains(connection, ledger, latest, revisions))
@@ -42,12 +42,16 @@ def verify_ledger(connection: Connection, ledger: Ledger, sealer: Sealer) -> lis
     return findings
 
 
+def quarantine(connection: Connection, ids: Iterable[str]) -> None:
+    connection.executemany("INSERT OR IGNORE INTO quarantine VALUES (?)", zip(ids))
+
+
 def _walk_chains(
     connection: Connection,
     ledger: Ledger,
     latest: dict[str, bytes | None],
     revisions: set[tuple[str, str]],
-) -> Iterator[Finding]:
+) -> Iterator[Discrepancy]:
     """Fills `latest` with each record's last digest here, which is None once it is erased."""
     keys = {device_id(key): key for (key,) in connection.execute("SELECT public_key FROM devices")}
     keys[ledger.device] = ledger.public_key
@@ -58,7 +62,9 @@ def _walk_chains(
         event = Event(*values)
         place = f"Event {event.sequence} of device {event.device}"
         if not event.is_signed_by(keys.get(event.device, b"")):
-            yield Finding("forged_event", f"{place} was edited or inserted.", event.record, rowid)
+            yield Discrepancy(
+                "forged_event", f"{place} was edited or inserted.", event.record, rowid
+            )
             continue
         is_ours = event.device == ledger.device
         if is_ours and event.sequence < repaired_at:
@@ -71,18 +77,18 @@ def _walk_chains(
         # Its own repair may have begun its chain again.
         is_linked = event.previous == previous or event.action == REPAIR
         if (is_next and not is_linked) or (is_ours and not is_next):
-            yield Finding("broken_chain", f"{place} does not follow the event before it.")
+            yield Discrepancy("broken_chain", f"{place} does not follow the event before it.")
         ends[event.device] = (event.sequence, event.hash())
         if is_ours and event.record and (event.digest or event.action == "erase"):
             if event.record not in latest and event.action not in _FIRST_ACTIONS:
                 message = f"The start of the history of {event.record} was removed."
-                yield Finding("missing_event", message, event.record)
+                yield Discrepancy("missing_event", message, event.record)
             latest[event.record] = event.digest
             if event.revision:
                 revisions.add((event.record, event.revision))
     head = ledger.stored_head(connection)
     if head is None or ends.get(ledger.device, (0, GENESIS)) != (head.sequence, head.hash):
-        yield Finding("broken_chain", "The ledger's last events were removed or changed.")
+        yield Discrepancy("broken_chain", "The ledger's last events were removed or changed.")
 
 
 def _last_repair(connection: Connection, ledger: Ledger) -> int:
@@ -100,7 +106,7 @@ def _compare_rows(
     sealer: Sealer,
     latest: dict[str, bytes | None],
     revisions: set[tuple[str, str]],
-) -> Iterator[Finding]:
+) -> Iterator[Discrepancy]:
     missing = {record for record, digest in latest.items() if digest}
     files = {
         (record, name): hashlib.sha256(content if isinstance(content, bytes) else b"").hexdigest()
@@ -111,20 +117,24 @@ def _compare_rows(
         record_id = str(row[0])
         missing.discard(record_id)
         if record_id not in latest:
-            yield Finding("unknown_row", f"Record {record_id} is not in the ledger.", record_id)
+            yield Discrepancy("unknown_row", f"Record {record_id} is not in the ledger.", record_id)
         elif not sealer.is_intact(row) or row_digest(row) != latest[record_id]:
-            yield Finding("edited_row", f"Record {record_id} differs from the ledger.", record_id)
+            yield Discrepancy(
+                "edited_row", f"Record {record_id} differs from the ledger.", record_id
+            )
         else:
             record = to_record(row, RecordView)
             revisions.discard((record_id, record.revision))
             if any(files.get((record_id, a.sha256)) != a.sha256 for a in record.attachments):
                 message = f"An attachment of {record_id} was changed or removed."
-                yield Finding("edited_attachment", message, record_id)
+                yield Discrepancy("edited_attachment", message, record_id)
             continue
         latest[record_id] = None
     for record_id in sorted(missing):
         latest[record_id] = None
-        yield Finding("missing_row", f"Record {record_id} was removed, not forgotten.", record_id)
+        yield Discrepancy(
+            "missing_row", f"Record {record_id} was removed, not forgotten.", record_id
+        )
 
 
 def _compare_revisions(
@@ -132,13 +142,13 @@ def _compare_revisions(
     sealer: Sealer,
     latest: dict[str, bytes | None],
     revisions: set[tuple[str, str]],
-) -> Iterator[Finding]:
+) -> Iterator[Discrepancy]:
     for rowid, record_id, stamp, seal, content in connection.execute(
         "SELECT rowid, * FROM revisions"
     ):
         revisions.discard((record_id, stamp))
         if seal != sealer.seal_revision(record_id, stamp, content):
             message = f"A revision of {record_id} was changed."
-            yield Finding("edited_revision", message, record_id, rowid)
+            yield Discrepancy("edited_revision", message, record_id, rowid)
     for record_id in sorted({record for record, _ in revisions if latest[record]}):
-        yield Finding("missing_revision", f"A revision of {record_id} was removed.", record_id)
+        yield Discrepancy("missing_revision", f"A revision of {record_id} was removed.", record_id)

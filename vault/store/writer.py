@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vault.model.record import Record, RecordView
+from vault.store import totals
 from vault.store.cipher import Connection
 from vault.store.rows import SEALED_COLUMNS, Sealer, content_json, digest_of, text_hash, to_columns
 
@@ -27,8 +28,8 @@ def save_record(
     else:
         number = before.number
         connection.execute(_UPDATE, (*values, number))
-        _tally(connection, before, -1)
-    _tally(connection, record, +1)
+        totals.add(connection, before, -1)
+    totals.add(connection, record, +1)
     _link_sources(connection, record)
     return replace(record, number=number), digest
 
@@ -55,15 +56,7 @@ def delete_record(connection: Connection, record: RecordView) -> None:
     connection.execute("DELETE FROM records WHERE number = ?", (record.number,))
     for table in ("revisions", "attachments", "derivations", "quarantine"):
         connection.execute(f"DELETE FROM {table} WHERE record = ?", (record.id,))
-    _tally(connection, record, -1)
-
-
-def rebuild_tallies(connection: Connection) -> None:
-    connection.execute("DELETE FROM tallies")
-    connection.execute(
-        "INSERT INTO tallies SELECT coalesce(project, ''), kind, status, count(*) "
-        "FROM records GROUP BY 1, 2, 3"
-    )
+    totals.add(connection, record, -1)
 
 
 def _link_sources(connection: Connection, record: Record) -> None:
@@ -72,9 +65,8 @@ def _link_sources(connection: Connection, record: Record) -> None:
         connection.execute("INSERT OR IGNORE INTO derivations VALUES (?, ?)", (source, record.id))
 
 
-def _tally(connection: Connection, record: RecordView, step: int) -> None:
-    connection.execute(
-        "INSERT INTO tallies VALUES (?, ?, ?, ?) "
-        "ON CONFLICT DO UPDATE SET total = total + excluded.total",
-        (record.project or "", record.kind, record.status, step),
+def drop_revisions(connection: Connection, revisions: Iterable[RecordView]) -> None:
+    connection.executemany(
+        "DELETE FROM revisions WHERE record = ? AND stamp = ?",
+        [(revision.id, revision.revision) for revision in revisions],
     )

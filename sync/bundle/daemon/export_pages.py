@@ -13,9 +13,9 @@ from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.reading.search import note_shown
 from vault.service.vault import Vault
-from vault.store import exports
+from vault.store import events, exports
 from vault.store.cipher import Row
-from vault.store.reader import IN_LIST, Reader, as_list
+from vault.store.reader import IN_LIST, TRAVELS, Reader, as_list
 
 _PAGE_RECORDS = 500
 _PAGE_BYTES = 1024 * 1024
@@ -31,7 +31,7 @@ class Choice:
 
     @property
     def condition(self) -> str:
-        return f"{snapshot.TRAVELS} AND (? OR project {IN_LIST} OR (project IS NULL AND ?))"
+        return f"{TRAVELS} AND (? OR project {IN_LIST} OR (project IS NULL AND ?))"
 
     @property
     def values(self) -> tuple[object, ...]:
@@ -42,7 +42,7 @@ def visible_page(vault: Vault, caller: Caller, cursor: str) -> Json:
     """By id, because row numbers would tell an agent how much it cannot see."""
     now = vault.now()
     with vault.reading(caller.viewer) as visible:
-        page = f"{snapshot.TRAVELS} AND id > ? ORDER BY id LIMIT {_PAGE_RECORDS + 1}"
+        page = f"{TRAVELS} AND id > ? ORDER BY id LIMIT {_PAGE_RECORDS + 1}"
         ids, has_more = _first_page(exports.sizes(visible, page, cursor))
         records = visible.by_ids(ids)
     note_shown(vault, caller, "state.export", records)
@@ -93,9 +93,7 @@ def catch_up(vault: Vault, choice: Choice, after: int) -> Json:
 def events_page(vault: Vault, after: int, until: int) -> Json:
     end = min(until, after + limits.BATCH_ITEMS)
     with vault.database.read() as connection:
-        found = snapshot.events(
-            connection, "number > ? AND number <= ? ORDER BY number", after, end
-        )
+        found = events.where(connection, "number > ? AND number <= ? ORDER BY number", after, end)
     return {"events": [dump_event(event) for event in found], "cursor": end}
 
 

@@ -22,7 +22,7 @@ def restore(
 ) -> ImportCounts:
     # Only for a project that is new here: the owner may have included it again since.
     for project in facts.excluded_projects:
-        directory.add_excluded_project(change.connection, project)
+        directory.add_project(change.connection, project, excluded=True)
     state = State(
         tombstones=tombstones,
         fingerprint_keys=facts.fingerprint_keys,

@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 from sync.folder import publishing
-from sync.state import snapshot
 from tests.support.programs import require
 from tests.sync.folder.devices import Device, copy_files, files_in, readable_in
 from tests.sync.vaults import (
@@ -22,6 +21,7 @@ from tests.sync.vaults import (
     texts,
 )
 from vault.model.errors import VaultError
+from vault.store import events
 
 
 def test_everything_but_scratch_arrives_as_it_was(first, second):
@@ -34,7 +34,7 @@ def test_everything_but_scratch_arrives_as_it_was(first, second):
     assert attachments_of(second.vault) == attachments_of(first.vault)
     assert "Half a thought" not in readable_in(first.folder, first)
     with second.vault.database.read() as connection:
-        history = snapshot.events(connection, "record = ? ORDER BY stamp", made)
+        history = events.where(connection, "record = ? ORDER BY stamp", made)
     assert [each.action for each in history] == ["create", "edit", "merge"]
     assert findings(second.vault) == []
 

@@ -3,7 +3,6 @@ import subprocess
 from dataclasses import replace
 from itertools import permutations
 
-from sync.state import snapshot
 from sync.state.merge import State
 from sync.state.projects import follow_projects
 from sync.state.records import Entry
@@ -28,6 +27,7 @@ from tests.sync.vaults import (
 )
 from vault.model.times import DAY
 from vault.service.access import projects
+from vault.store import events
 
 
 def test_it_reports_what_it_added_updated_and_skipped(pair):
@@ -175,7 +175,7 @@ class TestWhatIsNotTaken:
 
         assert outcome.forged_events == 1
         with b.database.read() as connection:
-            assert snapshot.events(connection, "device = ?", a.ledger.device) == [second]
+            assert events.where(connection, "device = ?", a.ledger.device) == [second]
         assert findings(b) == []
 
 

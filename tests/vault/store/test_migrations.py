@@ -1,13 +1,19 @@
+import json
+import shutil
 from contextlib import closing
 from dataclasses import fields
 
 import pytest
 
+from tests.compatibility.make_fixtures import FIXTURES
 from tests.support.local import open_local_vault
 from tests.support.vaults import refusal
+from vault.home import Home
+from vault.keys.slots import KeyFile
 from vault.model.draft import Draft
 from vault.model.record import Record
 from vault.service.caller import THE_OWNER
+from vault.service.upkeep import repair
 from vault.service.writing.remember import Item, remember
 from vault.store import migrations
 from vault.store.cipher import connect
@@ -64,4 +70,14 @@ def test_a_lost_database_is_never_replaced_by_a_new_one(folder, content):
 
 
 def test_every_stored_field_of_a_record_is_sealed():
-    assert {field.name for field in fields(Record)} - {"number", "disputed"} == set(SEALED_COLUMNS)
+    assert {field.name for field in fields(Record)} - {"number", "disputed", "doubted_by"} == set(
+        SEALED_COLUMNS
+    )
+
+
+def test_a_vault_of_the_first_format_can_be_salvaged(tmp_path):
+    home = Home(shutil.copytree(FIXTURES / "v1/vault", tmp_path / "old"))
+    expected = json.loads((FIXTURES / "v1/expected.json").read_text())
+    keys = KeyFile(home.keys).unlock_with_passphrase(expected["passphrase"])
+    assert repair._salvage(home, keys)["kept"] == len(expected["records"])
+    assert sorted(texts_in(home.folder)) == sorted(record["text"] for record in expected["records"])

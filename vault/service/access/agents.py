@@ -15,6 +15,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import Agent
 from vault.service.vault import Vault
+from vault.store import directory
 
 
 def hash_token(token: str) -> bytes:
@@ -30,11 +31,7 @@ def add_agent(vault: Vault, caller: Caller, name: str, grant: Grant) -> str:
             raise VaultError("invalid", f"There is an agent {other}. Use that name, or another.")
     token = f"mva_{secrets.token_urlsafe(32)}"
     with vault.change(caller) as change:
-        change.connection.execute(
-            "INSERT INTO agents VALUES (?, ?, '', FALSE, ?) "
-            "ON CONFLICT DO UPDATE SET token_hash = excluded.token_hash",
-            (name, hash_token(token), change.now),
-        )
+        directory.add_agent(change.connection, name, hash_token(token), change.now)
         save_grant(change, name, grant)
         change.note("add_agent", name)
         make_private_folder(vault.home.tokens)
@@ -53,22 +50,20 @@ def change_grant(vault: Vault, caller: Caller, name: str, grant: Grant) -> None:
 def set_muted(vault: Vault, caller: Caller, name: str, muted: bool) -> None:
     require_agent(vault, name)
     with vault.change(caller) as change:
-        change.connection.execute("UPDATE agents SET muted = ? WHERE name = ?", (muted, name))
+        directory.update_agent(change.connection, name, muted=muted)
         change.note("mute_agent" if muted else "unmute_agent", name)
 
 
 def revoke_agent(vault: Vault, caller: Caller, name: str) -> None:
     require_agent(vault, name)
     with vault.change(caller) as change:
-        change.connection.execute("UPDATE agents SET token_hash = NULL WHERE name = ?", (name,))
+        directory.update_agent(change.connection, name, token_hash=None)
         change.note("revoke_agent", name)
     vault.home.agent_token_file(name).unlink(missing_ok=True)
 
 
 def save_grant(change: Change, name: str, grant: Grant) -> None:
-    change.connection.execute(
-        "UPDATE agents SET grant_terms = ? WHERE name = ?", (json.dumps(asdict(grant)), name)
-    )
+    directory.update_agent(change.connection, name, grant_terms=json.dumps(asdict(grant)))
 
 
 def require_agent(vault: Vault, name: str) -> Agent:

@@ -14,10 +14,10 @@ from vault.model.text import one_line, require_label, require_storable
 from vault.service.access.agents import save_grant
 from vault.service.access.folders import IDENTITY_KINDS, Folder, identify
 from vault.service.caller import THE_VAULT, Caller
-from vault.service.change import Change
 from vault.service.directory import Directory
 from vault.service.vault import Vault
-from vault.store.directory import move_project
+from vault.store import directory as tables
+from vault.store import totals
 
 
 class Match(NamedTuple):
@@ -55,7 +55,7 @@ def enter_project(vault: Vault, name_or_folder: str | None) -> Match:
         match = match_project(vault.directory, name_or_folder)
         change.ensure_project(match.name)
         for identity in _unlearned(vault.directory, match):
-            _link(change, identity, match.name)
+            tables.link_identity(change.connection, identity, match.name)
     return match
 
 
@@ -71,13 +71,13 @@ def relink_notice(match: Match) -> str | None:
 
 def list_projects(vault: Vault) -> list[Json]:
     with vault.database.read() as connection:
-        totals = dict(connection.execute("SELECT project, sum(total) FROM tallies GROUP BY 1"))
+        sizes = totals.by_project(connection)
     directory = vault.directory
     return [
         {
             "name": name,
             "excluded": excluded,
-            "records": totals.get(name, 0),
+            "records": sizes.get(name, 0),
             "identities": _identities_of(directory, name),
         }
         for name, excluded in directory.excluded.items()
@@ -99,9 +99,7 @@ def set_excluded(vault: Vault, caller: Caller, name_or_folder: str, excluded: bo
     if name is None:
         raise VaultError("invalid", "That folder has no project. Name one, or pause all memory.")
     with vault.change(caller) as change:
-        change.connection.execute(
-            "UPDATE projects SET excluded = ? WHERE name = ?", (excluded, name)
-        )
+        tables.set_excluded(change.connection, name, excluded)
         change.note("exclude_project" if excluded else "include_project")
     return name
 
@@ -135,10 +133,10 @@ def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
         for record in records:
             change.revise(record, project=new)
         for identity in (*_identities_of(directory, old), f"marker:{old}"):
-            _link(change, identity, new)
+            tables.link_identity(change.connection, identity, new)
         if directory.excluded[old]:
-            change.connection.execute("UPDATE projects SET excluded = 1 WHERE name = ?", (new,))
-        move_project(change.connection, old, new, is_rename=new not in directory.excluded)
+            tables.set_excluded(change.connection, new, True)
+        tables.move_project(change.connection, old, new, is_rename=new not in directory.excluded)
         for agent in directory.agents.values():
             if old in (names := agent.grant.projects or ()):
                 moved = tuple(dict.fromkeys(new if name == old else name for name in names))
@@ -205,12 +203,6 @@ def _is_news(directory: Directory, match: Match) -> bool:
     if match.name is None:
         return False
     return match.name not in directory.excluded or bool(_unlearned(directory, match))
-
-
-def _link(change: Change, identity: str, project: str | None) -> None:
-    change.connection.execute(
-        "INSERT OR REPLACE INTO project_identities VALUES (?, ?)", (identity, project)
-    )
 
 
 def _identities_of(directory: Directory, project: str) -> list[str]:

@@ -13,7 +13,8 @@ from vault.service.access.agents import require_agent
 from vault.service.authority import credentials
 from vault.service.caller import Caller
 from vault.service.vault import Vault
-from vault.store.cipher import Connection
+from vault.store import credentials as table
+from vault.store.cipher import Connection, Row
 
 # A shorter value could be in a command by chance.
 _TELLING_LENGTH = 8
@@ -47,8 +48,8 @@ def allow(vault: Vault, owner: Caller, use: AllowedUse) -> Json:
         with vault.change(owner) as change:
             use = replace(use, label=use.label or _free_label(change.connection, use))
             command = json.dumps(asdict(use.command))
-            change.connection.execute(
-                "INSERT OR REPLACE INTO credential_uses VALUES (?, ?, ?, ?, ?, ?)",
+            table.save_use(
+                change.connection,
                 (use.credential, use.label, use.agent, use.project, use.expires_at, command),
             )
             change.note("allow_secret", f"{use.credential} {use.label} for {use.agent}")
@@ -66,12 +67,7 @@ def disallow(
     """Withdraw the uses that match every part given. Returns how many there were."""
     credentials.require_entry(vault, name)
     with vault.change(owner) as change:
-        removed = change.connection.execute(
-            "DELETE FROM credential_uses WHERE credential = ? AND label = coalesce(?, label) "
-            "AND agent = coalesce(?, agent) AND project = coalesce(?, project) "
-            "RETURNING label, agent",
-            (name, label, agent, project),
-        ).fetchall()
+        removed = table.delete_uses(change.connection, name, label, agent, project)
         if not removed:
             raise VaultError("not_found", "No allowed use matches. See `memvault secret list`.")
         for each_label, each_agent in removed:
@@ -81,19 +77,17 @@ def disallow(
 
 def uses_of(vault: Vault, caller: Caller) -> list[AllowedUse]:
     """The caller's uses in its project, expired ones too. A group chat has none."""
-    if caller.viewer.shared or caller.viewer.temporary:
+    if caller.viewer.shared or caller.viewer.temporary or caller.project is None:
         return []
     with vault.database.read() as connection:
-        return _where(connection, "agent = ? AND project = ?", caller.name, caller.project)
+        return _decoded(table.uses(connection, agent=caller.name, project=caller.project))
 
 
 def list_credentials(vault: Vault) -> list[Json]:
     now = vault.now()
     with vault.database.read() as connection:
-        rows = connection.execute(
-            "SELECT name, created_at, last_used_at FROM credentials ORDER BY name"
-        ).fetchall()
-        uses = _where(connection, "TRUE")
+        rows = table.listed(connection)
+        uses = _decoded(table.uses(connection))
     return [
         {
             "name": name,
@@ -105,12 +99,7 @@ def list_credentials(vault: Vault) -> list[Json]:
     ]
 
 
-def _where(connection: Connection, condition: str, *values: Any) -> list[AllowedUse]:
-    rows = connection.execute(
-        "SELECT credential, label, agent, project, expires_at, command FROM credential_uses "
-        f"WHERE {condition} ORDER BY 1, 2, 3, 4",
-        values,
-    )
+def _decoded(rows: list[Row]) -> list[AllowedUse]:
     return [
         AllowedUse(credential, label, agent, project, expires_at, _command(json.loads(command)))
         for credential, label, agent, project, expires_at, command in rows
@@ -123,13 +112,7 @@ def _command(fields: dict[str, Any]) -> Command:
 
 def _free_label(connection: Connection, use: AllowedUse) -> str:
     """The label that this command already has, else the program's name, numbered if it is taken."""
-    siblings = _where(
-        connection,
-        "credential = ? AND agent = ? AND project = ?",
-        use.credential,
-        use.agent,
-        use.project,
-    )
+    siblings = _decoded(table.uses(connection, use.credential, use.agent, use.project))
     for each in siblings:
         if each.command.arguments == use.command.arguments:
             return each.label

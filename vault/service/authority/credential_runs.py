@@ -11,6 +11,7 @@ from vault.service.authority import credentials
 from vault.service.authority.allowed_uses import AllowedUse, uses_of
 from vault.service.caller import Caller
 from vault.service.vault import CREDENTIAL_RUNS_AT_ONCE, Vault
+from vault.store.credentials import note_used
 
 
 def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> Json:
@@ -73,9 +74,7 @@ def _run(vault: Vault, caller: Caller, name: str, command: commands.Command, not
         value = credentials.read_value(vault, name)
         # Audited first: a use that cannot be recorded does not happen.
         with vault.change(caller) as change:
-            change.connection.execute(
-                "UPDATE credentials SET last_used_at = ? WHERE name = ?", (change.now, name)
-            )
+            note_used(change.connection, name, change.now)
             change.note("use_secret", note)
         return {"name": name, **asdict(commands.run(command, value, vault.closing.is_set))}
     finally:

@@ -8,6 +8,7 @@ from vault.model.draft import refuse_secrets
 from vault.model.errors import VaultError
 from vault.service.caller import Caller
 from vault.service.vault import Vault
+from vault.store import credentials as table
 
 VALUE_BYTES = 8 * 1024
 
@@ -43,11 +44,7 @@ def set_credential(vault: Vault, owner: Caller, name: str, value: str) -> bool:
         keyring.set(entry, value)
         try:
             with vault.change(owner) as change:
-                change.connection.execute(
-                    "INSERT INTO credentials VALUES (?, ?, ?, NULL) "
-                    "ON CONFLICT DO UPDATE SET entry = excluded.entry",
-                    (name, entry, change.now),
-                )
+                table.save(change.connection, name, entry, change.now)
                 change.note("set_secret", name)
         except VaultError:
             with suppress(VaultError):
@@ -70,8 +67,7 @@ def remove_credential(vault: Vault, owner: Caller, name: str, *, force: bool) ->
                 raise VaultError(error.code, f"{error.message} {hint}", error.reason) from None
             value_removed = False
         with vault.change(owner) as change:
-            change.connection.execute("DELETE FROM credential_uses WHERE credential = ?", (name,))
-            change.connection.execute("DELETE FROM credentials WHERE name = ?", (name,))
+            table.delete(change.connection, name)
             change.note("remove_secret", name)
     return value_removed
 
@@ -101,14 +97,12 @@ def is_known(vault: Vault, name: str) -> bool:
 
 def _entry_of(vault: Vault, name: str) -> str | None:
     with vault.database.read() as connection:
-        row = connection.execute("SELECT entry FROM credentials WHERE name = ?", (name,)).fetchone()
-    return None if row is None else str(row[0])
+        return table.keyring_entry(connection, name)
 
 
 def _has_uses(vault: Vault, name: str) -> bool:
     with vault.database.read() as connection:
-        query = "SELECT 1 FROM credential_uses WHERE credential = ?"
-        return connection.execute(query, (name,)).fetchone() is not None
+        return bool(table.uses(connection, name))
 
 
 def _delete_replaced(vault: Vault, entry: str) -> None:

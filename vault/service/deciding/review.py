@@ -15,7 +15,8 @@ from vault.service.deciding import inbox
 from vault.service.reading.search import InUse, with_records
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
-from vault.store.reader import CURRENT, IN_LIST, LIVE, as_list
+from vault.store import kept_pairs
+from vault.store.reader import CURRENT, LIVE
 
 STALE_AFTER = 14 * DAY
 EXPIRING_WITHIN = 7 * DAY
@@ -24,13 +25,6 @@ _COMPARED = 200
 _NEIGHBOURS = 3
 _LISTED = 200
 _COMPARED_KINDS = STATE_KINDS - {"approval", "handoff"}
-
-
-def drop_erased_pairs(change: Change) -> None:
-    erased = as_list(change.erased)
-    change.connection.execute(
-        f"DELETE FROM kept_pairs WHERE first {IN_LIST} OR second {IN_LIST}", (erased, erased)
-    )
 
 
 def review(vault: Vault, caller: Caller) -> Json:
@@ -63,9 +57,7 @@ def review(vault: Vault, caller: Caller) -> Json:
 def keep_both(vault: Vault, caller: Caller, ids: Sequence[str]) -> Json:
     with vault.change(caller) as change:
         pair = _pair(change, *ids)
-        change.connection.execute(
-            "INSERT OR IGNORE INTO kept_pairs VALUES (?, ?)", sorted(each.id for each in pair)
-        )
+        kept_pairs.add(change.connection, (record.id for record in pair))
     return {"items": [present(each, change.now) for each in pair]}
 
 
@@ -96,7 +88,7 @@ def _pair(change: Change, one: str, other: str) -> tuple[Record, Record]:
 
 def _look_alikes(vault: Vault, viewer: Viewer, newest: list[Record], now: int) -> list[Json]:
     with vault.database.read() as connection:
-        settled = set(connection.execute("SELECT first, second FROM kept_pairs").fetchall())
+        settled = kept_pairs.listed(connection)
     pairs: list[Json] = []
     for record in newest:
         # Records of two different projects never meet in a briefing, so they cannot disagree.

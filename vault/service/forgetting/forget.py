@@ -12,7 +12,6 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding.decisions import reinstate_predecessors
 from vault.service.forgetting.cascade import Cascade, trace
-from vault.service.reading.audit import readers_of
 from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
 from vault.store.reader import UnverifiedReader
@@ -134,7 +133,7 @@ def _receipt(vault: Vault, cascade: Cascade[RecordView], erased: list[str]) -> J
         out_of_reach.append(
             f"So does the database from before a repair, in {vault.home.originals}."
         )
-    if agents := readers_of(vault, set(cascade.records)):
+    if agents := vault.read_log.readers_of(set(cascade.records)):
         names = ", ".join(sorted(agents))
         out_of_reach.append(f"Already shown to {count_of(len(agents), 'agent')}: {names}.")
     return {

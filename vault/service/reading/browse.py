@@ -9,10 +9,11 @@ from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, R
 from vault.model.scope import EVERYTHING
 from vault.model.times import format_time
 from vault.recall.selection import Facets, Selection
-from vault.service.reading.audit import ledger_entries, readers_of
+from vault.service.reading.audit import ledger_entries
 from vault.service.reading.context import count_waiting
 from vault.service.reading.search import as_it_read, present_hit, with_records
 from vault.service.vault import Vault
+from vault.store import totals
 from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, UnverifiedReader, as_list
 
 _SEARCHED = 200
@@ -119,7 +120,7 @@ def describe(vault: Vault, record_id: str) -> Json:
         replaces = everything.by_ids([record.supersedes] if record.supersedes else [])
     with vault.reading() as verified:
         intact = verified.find(record.id) is not None
-    readers = readers_of(vault, {record.id})
+    readers = vault.read_log.readers_of({record.id})
     return {
         **present(record, now),
         "intact": intact,
@@ -155,13 +156,13 @@ def history(vault: Vault, record_id: str) -> Json:
 
 def counts(vault: Vault) -> Json:
     with vault.database.read() as connection:
-        rows = connection.execute("SELECT kind, status, total FROM tallies").fetchall()
-    totals: Counter[str] = Counter(dict.fromkeys(("records", *KINDS_OF), 0))
-    for kind, _, total in rows:
-        totals.update({"records": total, LAYER_OF[kind]: total})
+        by_kind = totals.by_kind(connection)
+    counted: Counter[str] = Counter(dict.fromkeys(("records", *KINDS_OF), 0))
+    for kind, total in by_kind.items():
+        counted.update({"records": total, LAYER_OF[kind]: total})
     directory = vault.directory
     return {
-        **totals,
+        **counted,
         "waiting": count_waiting(vault, EVERYTHING),
         "projects": len(directory.excluded),
         "agents": sum(each.token_hash is not None for each in directory.agents.values()),
@@ -191,6 +192,5 @@ def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -
 def _total(everything: UnverifiedReader, wanted: Filter) -> int:
     condition, values = wanted.condition()
     if replace(wanted, kind=None, layer=None, project=None) == Filter():
-        query = f"SELECT coalesce(sum(total), 0) FROM tallies WHERE {condition}"
-        return int(everything.connection.execute(query, values).fetchone()[0])
+        return totals.where(everything.connection, condition, *values)
     return everything.count(condition, *values)

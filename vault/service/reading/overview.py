@@ -9,6 +9,7 @@ from vault.model.times import format_optional
 from vault.model.trust import precedence
 from vault.service.reading.audit import audit
 from vault.service.vault import Vault
+from vault.store.events import changed_by_others
 from vault.store.meta import get_value, set_value
 from vault.store.reader import UNEXPIRED, UnverifiedReader
 
@@ -98,16 +99,8 @@ def _shelf(
 
 
 def _changed(everything: UnverifiedReader, since: int, places: list[str | None]) -> list[int]:
-    """What anyone but the owner changed, newest first. Conversations are not news."""
-    rows = everything.connection.execute(
-        "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
-        "AS recent CROSS JOIN records ON records.id = recent.record "
-        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL "
-        "AND kind NOT IN ('turn', 'summary', 'scratch') "
-        "ORDER BY recent.number DESC",
-        (_RECENT_EVENTS, since),
-    )
-    return list(dict.fromkeys(number for number, project in rows if project in places))
+    changed = changed_by_others(everything.connection, since, _RECENT_EVENTS)
+    return [number for number, project in changed.items() if project in places]
 
 
 def _part(records: list[RecordView], total: int, now: int, most: int) -> Json:

@@ -10,6 +10,7 @@ from vault.model.errors import VaultError
 from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
 from vault.service.vault import Vault
+from vault.store import events
 from vault.store.erasure import is_rewrite_due
 
 _FIRST_ROUND_SECONDS = 5
@@ -58,8 +59,7 @@ def drop_old_replies(vault: Vault) -> None:
 
 def erase_lapsed_turns(vault: Vault) -> None:
     with vault.database.read() as connection:
-        recent = connection.execute("SELECT at FROM events ORDER BY number DESC LIMIT 100")
-        trusted = min((at for (at,) in recent), default=0)
+        trusted = min((event.at for event in events.latest(connection, 100)), default=0)
     # Erasing cannot be undone, so after a forward clock jump, retention waits for 100 more events.
     # Whole days, so that a large vault is rewritten at most once a day.
     horizon = min(vault.now(), trusted + _CLOCK_SLACK) // DAY * DAY

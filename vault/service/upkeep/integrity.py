@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from vault.model.errors import VaultError
 from vault.service.vault import Vault
-from vault.store.verification import Finding, damaged_pages, verify_ledger
+from vault.store.verification import damaged_pages, quarantine, verify_ledger
 
 _REPAIR = "Run `memvault check --repair`."
 _LISTED = 200
@@ -24,10 +24,11 @@ def verify(vault: Vault) -> list[Problem]:
     """Also puts what was tampered with out of agents' reach."""
     problems = list(_storage_problems(vault))
     if not problems:
-        with vault.database.read() as connection:
-            connection.execute("BEGIN")
-            findings = verify_ledger(connection, vault.ledger, vault.sealer)
-        _quarantine(vault, findings)
+        with vault.snapshot() as everything:
+            findings = verify_ledger(everything.connection, vault.ledger, vault.sealer)
+        if suspects := {found.record for found in findings if found.record}:
+            with vault.database.write() as connection:
+                quarantine(connection, suspects)
         problems = [
             Problem(found.code, found.message, _REPAIR, found.record)
             for found in findings[:_LISTED]
@@ -52,9 +53,3 @@ def _storage_problems(vault: Vault) -> Iterator[Problem]:
         damage = [error.message]
     for line in damage[:_LISTED]:
         yield Problem("damaged_page", f"The database is damaged: {line}", _REPAIR)
-
-
-def _quarantine(vault: Vault, findings: list[Finding]) -> None:
-    if suspects := {(each.record,) for each in findings if each.record}:
-        with vault.database.write() as connection:
-            connection.executemany("INSERT OR IGNORE INTO quarantine VALUES (?)", suspects)

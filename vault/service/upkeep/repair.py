@@ -2,8 +2,7 @@
 
 import os
 import time
-from contextlib import closing, suppress
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 
 from vault.files import make_private_folder, sync_folder
@@ -11,18 +10,13 @@ from vault.home import Home
 from vault.keys.slots import VaultKeys
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.model.record import KINDS, LIVE_STATUSES, STATUSES, Record
 from vault.service.keeper import AnyVault, Keeper
 from vault.service.upkeep import integrity
 from vault.service.vault import INDEX_DUE, signers, wall_clock
-from vault.store import writer
-from vault.store.cipher import Connection, Row
+from vault.store import totals
 from vault.store.database import Database
-from vault.store.ledger import Chain, Ledger
 from vault.store.meta import set_value
-from vault.store.rows import SEALED_COLUMNS, Sealer, to_record
-from vault.store.salvage import salvage
-from vault.store.verification import REPAIR, verify_ledger
+from vault.store.salvage import reseal, salvage
 
 
 def repair_vault(keeper: Keeper[AnyVault], passphrase: str | None) -> Json:
@@ -45,7 +39,7 @@ def _rebuilt_in_place(keeper: Keeper[AnyVault]) -> bool:
         if integrity.verify(vault):
             return False
         with vault.database.write() as connection:
-            writer.rebuild_tallies(connection)
+            totals.rebuild(connection)
         vault.index.rebuild()
     return True
 
@@ -54,81 +48,16 @@ def _salvage(home: Home, keys: VaultKeys) -> Json:
     fresh = home.folder / "repairing.db"
     _remove(fresh)
     try:
-        Database.create(fresh, keys.database_key)
+        incomplete = salvage(home.database, fresh, keys.database_key)
         database = Database(fresh, keys.database_key, wall_clock)
         with closing(database), database.write() as connection:
-            incomplete = salvage(home.database, keys.database_key, connection)
-            report = _vouch_afresh(connection, *signers(keys))
-            writer.rebuild_tallies(connection)
+            report = reseal(connection, *signers(keys), wall_clock())._asdict()
+            totals.rebuild(connection)
             set_value(connection, INDEX_DUE, True)
         original = _swap(home, fresh)
     finally:
         _remove(fresh)
     return {"salvaged": True, **report, "incomplete_tables": incomplete, "original": str(original)}
-
-
-def _vouch_afresh(connection: Connection, sealer: Sealer, ledger: Ledger) -> Json:
-    """Sign every surviving record anew. One that was altered is kept, but held for the owner."""
-    connection.execute(
-        "INSERT OR IGNORE INTO devices VALUES (?, ?)", (ledger.device, ledger.public_key)
-    )
-    findings = verify_ledger(connection, ledger, sealer)
-    altered = {each.record for each in findings if each.code == "edited_row"}
-    lost = [each.record for each in findings if each.code == "missing_row"]
-    for each in findings:
-        if each.row is not None:
-            table = "events" if each.code == "forged_event" else "revisions"
-            connection.execute(f"DELETE FROM {table} WHERE rowid = ?", (each.row,))
-    without_files = {each.record for each in findings if each.code == "edited_attachment"}
-    connection.execute("DELETE FROM quarantine")
-
-    chain = Chain(ledger, connection, wall_clock())
-    chain.append(chain.stamp(), "owner", REPAIR)
-    held, kept = [], 0
-    columns = ", ".join(SEALED_COLUMNS)
-    for row in connection.execute(
-        f"SELECT {columns}, number, salt, seal, 0 FROM records"
-    ).fetchall():
-        record = _readable(row)
-        if record is None:
-            connection.execute("DELETE FROM records WHERE number = ?", (row[len(SEALED_COLUMNS)],))
-            lost.append(str(row[0]))
-            continue
-        if record.id in without_files:
-            record = replace(record, attachments=())
-        if record.id in altered or not sealer.is_intact(row):
-            record = _held_for_review(record, chain.stamp())
-            held.append(record.id)
-        record, digest = writer.save_record(connection, sealer, record, record)
-        chain.append(
-            chain.stamp(), "owner", "salvage",
-            record=record.id, status=record.status, revision=record.revision, digest=digest,
-        )  # fmt: skip
-        kept += 1
-    chain.finish()
-    # What belonged to a lost record could never be forgotten.
-    for table in ("revisions", "attachments", "derivations"):
-        connection.execute(f"DELETE FROM {table} WHERE record NOT IN (SELECT id FROM records)")
-    return {"kept": kept, "held": held, "lost": lost}
-
-
-def _readable(row: Row) -> Record | None:
-    with suppress(TypeError, ValueError):
-        record = to_record(row, Record)
-        times = (record.created_at, record.occurred_at, record.revised_at, record.deadline or 0)
-        if (
-            record.kind in KINDS
-            and record.status in STATUSES
-            and isinstance(record.text, str)
-            and all(isinstance(each, int) for each in times)
-        ):
-            return record
-    return None
-
-
-def _held_for_review(record: Record, stamp: str) -> Record:
-    status = "proposed" if record.status in LIVE_STATUSES else record.status
-    return replace(record, status=status, held=True, confirmed=False, standing_stamp=stamp)
 
 
 def _swap(home: Home, fresh: Path) -> Path:

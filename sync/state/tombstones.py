@@ -1,15 +1,15 @@
-"""Tombstones from elsewhere, and what they take with them that was made in the meantime."""
+"""Apply another vault's tombstones, and pass them on to records derived from the erased ones."""
 
 from collections.abc import Sequence
 
 from sync.state import snapshot
 from sync.state.join import is_copy
+from sync.state.key_conflicts import as_written
 from sync.state.records import Entry
-from sync.state.rivals import as_written
 from sync.state.shapes import REACHES, Tombstone
 from vault.model.record import RecordView
 from vault.service.change import Change
-from vault.store.reader import as_list
+from vault.store import tombstones as table
 
 _DEPENDS_ON = (
     "id IN (SELECT record FROM derivations WHERE source = ?1 "
@@ -17,7 +17,7 @@ _DEPENDS_ON = (
 )
 
 
-def bury(change: Change, tombstone: Tombstone) -> list[str]:
+def apply_tombstone(change: Change, tombstone: Tombstone) -> list[str]:
     """Returns the ids of the records that this erased."""
     erased = []
     waiting = [tombstone]
@@ -33,16 +33,14 @@ def bury(change: Change, tombstone: Tombstone) -> list[str]:
             erased.append(record.id)
         else:
             change.bury(stone.id)
-        change.connection.execute(
-            "UPDATE tombstones SET stamp = ? WHERE id = ?", (stone.stamp, stone.id)
-        )
-        _save_reach(change, stone)
+        table.restamp(change.connection, stone.id, stone.stamp)
+        table.save_reach(change.connection, stone.id, stone.reach, stone.spares)
         waiting += _inherited_by_dependents(change, stone)
     return erased
 
 
-def doom_of(change: Change, entry: Entry) -> Tombstone | None:
-    """The tombstone that a record earns by resting on one that was forgotten."""
+def inherited_tombstone(change: Change, entry: Entry) -> Tombstone | None:
+    """Return the tombstone inherited from an erased source, if any."""
     record = entry.record
     sources = {source for each in (record, *entry.revisions) for source in each.derived_from}
     if record.supersedes is not None:
@@ -55,7 +53,7 @@ def doom_of(change: Change, entry: Entry) -> Tombstone | None:
 def note_reach(change: Change, erased: RecordView) -> None:
     """Say how far an erasure made here reaches, and what within that reach it has kept."""
     connection = change.connection
-    if connection.execute("SELECT 1 FROM tombstone_reach WHERE id = ?", (erased.id,)).fetchone():
+    if table.has_reach(connection, erased.id):
         return
     stone = Tombstone(id=erased.id)
     # Undoing an import leaves no fingerprint, and is no forgetting.
@@ -64,7 +62,7 @@ def note_reach(change: Change, erased: RecordView) -> None:
         stone.reach = "episodes" if erased.kind == "turn" else "derived"
     stone.spares = sorted(kept.id for kept in _inherited_by_dependents(change, stone))
     if stone != Tombstone(id=erased.id):
-        _save_reach(change, stone)
+        table.save_reach(change.connection, stone.id, stone.reach, stone.spares)
 
 
 def _joined(one: Tombstone, other: Tombstone) -> Tombstone:
@@ -73,13 +71,6 @@ def _joined(one: Tombstone, other: Tombstone) -> Tombstone:
         stamp=min(one.stamp, other.stamp),
         reach=max(one.reach, other.reach, key=REACHES.index),
         spares=sorted({*one.spares, *other.spares}),
-    )
-
-
-def _save_reach(change: Change, stone: Tombstone) -> None:
-    change.connection.execute(
-        "INSERT OR REPLACE INTO tombstone_reach VALUES (?, ?, ?)",
-        (stone.id, stone.reach, as_list(stone.spares)),
     )
 
 

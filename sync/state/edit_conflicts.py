@@ -16,6 +16,7 @@ from vault.model.record import Record
 from vault.service.change import Change
 from vault.store.cipher import Connection
 from vault.store.tombstones import is_buried
+from vault.store.writer import drop_revisions
 
 _meaning = attrgetter(
     "text", "kind", "project", "key", "sensitivity", "tags", "expires_at", "for_agent"
@@ -49,10 +50,7 @@ def store(change: Change, before: Entry | None, after: Entry, files: list[bytes]
     """Adopt `after`, and leave exactly its revisions."""
     kept = {each.revision: content_of(each) for each in before.revisions} if before else {}
     new = [each for each in after.revisions if kept.get(each.revision) != content_of(each)]
-    change.connection.executemany(
-        "DELETE FROM revisions WHERE record = ? AND stamp = ?",
-        [(each.id, each.revision) for each in new if each.revision in kept],
-    )
+    drop_revisions(change.connection, (revision for revision in new if revision.revision in kept))
     known = {each.revision for each in (*before.revisions, before.record)} if before else set()
     # Blanking is an erasure too, also when its tombstone came in an earlier transaction.
     change.erased += [

@@ -1,4 +1,4 @@
-"""What this vault knows of the folder: its segments, and which of them has each item's latest.
+"""What this vault knows of the sync folder: its segments, and which of them has each item's latest.
 
 An item's *home* is the highest segment that has it just as this vault has it. Publishing gives
 items a new home, and a segment that is home to nothing can go. So compaction, forgetting, a new
@@ -6,21 +6,30 @@ key and a lost file all come down to one thing: mark some items as due, and publ
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
-from sync.folder.envelope import Header
-from sync.folder.files import Stat
-from sync.state.snapshot import TRAVELS
 from vault.store.cipher import Connection
+from vault.store.reader import TRAVELS
 
 ItemKind = Literal["record", "fingerprint", "fingerprint_key", "identity", "event"]
 CONTENT_KINDS: tuple[ItemKind, ...] = ("fingerprint_key", "fingerprint", "identity", "record")
 """A record's tombstone counts as its last version."""
 
 
-class Item(NamedTuple):
+class SyncItem(NamedTuple):
     kind: ItemKind
     name: str
+
+
+class Header(Protocol):
+    @property
+    def kind(self) -> str: ...
+    @property
+    def key(self) -> str: ...
+    @property
+    def generation(self) -> int: ...
+    @property
+    def written_at(self) -> int: ...
 
 
 class Segment(NamedTuple):
@@ -65,16 +74,16 @@ def start_over(connection: Connection, own_fingerprint_key: bytes) -> None:
         connection.execute(f"{insert} SELECT {selection}")
 
 
-def due(connection: Connection, kinds: Iterable[ItemKind], most: int) -> dict[Item, int]:
+def due(connection: Connection, kinds: Iterable[ItemKind], most: int) -> dict[SyncItem, int]:
     """Items to publish, oldest first, with their counts of changes."""
-    found: dict[Item, int] = {}
+    found: dict[SyncItem, int] = {}
     for kind in kinds:
         rows = connection.execute(
             "SELECT name, changes FROM sync_items INDEXED BY sync_items_unpublished "
             "WHERE kind = ? AND changes > 0 ORDER BY rowid LIMIT ?",
             (kind, most - len(found)),
         )
-        found |= {Item(kind, name): changes for name, changes in rows}
+        found |= {SyncItem(kind, name): changes for name, changes in rows}
     return found
 
 
@@ -101,7 +110,7 @@ def add_segment(
     digest: str,
     member: str,
     header: Header,
-    found: Stat,
+    size_and_mtime: tuple[int, int],
     *,
     now: int,
     items: int,
@@ -113,7 +122,7 @@ def add_segment(
         "INSERT INTO sync_segments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE) "
         "ON CONFLICT DO UPDATE SET kept_because = excluded.kept_because RETURNING number",
         (digest, header.kind, member, header.key, header.generation, header.written_at, now,
-         *found, items, kept_because),
+         *size_and_mtime, items, kept_because),
     ).fetchall()[0]  # fmt: skip
     connection.executemany(
         "INSERT OR REPLACE INTO sync_mentions VALUES (?, ?, ?)",
@@ -132,7 +141,9 @@ def add_segment(
     return int(number)
 
 
-def note_published(connection: Connection, segment: int | None, items: Mapping[Item, int]) -> None:
+def note_published(
+    connection: Connection, segment: int | None, items: Mapping[SyncItem, int]
+) -> None:
     """An item that changed again in the meantime stays due."""
     connection.executemany(
         "UPDATE sync_items SET segment = coalesce(?, segment), changes = changes - ? "
@@ -141,7 +152,7 @@ def note_published(connection: Connection, segment: int | None, items: Mapping[I
     )
 
 
-def note_found(connection: Connection, segment: int, items: Iterable[Item]) -> None:
+def note_found(connection: Connection, segment: int, items: Iterable[SyncItem]) -> None:
     """These are in `segment` just as they are here.
 
     Only a higher segment takes an item over. Otherwise two devices could each delete one of two
@@ -160,24 +171,24 @@ def vacate(connection: Connection, leaving: Iterable[Segment]) -> None:
     """Make the items of these segments due, so that they get a new home."""
     connection.executemany(
         "UPDATE sync_items SET changes = changes + 1 WHERE segment = ?",
-        [(each.number,) for each in leaving],
+        [(segment.number,) for segment in leaving],
     )
 
 
 def note_lost(connection: Connection, lost: Iterable[Segment]) -> None:
-    for each in lost:
+    for segment in lost:
         for statement in (
             "UPDATE sync_items SET segment = NULL, changes = changes + 1 WHERE segment = ?",
             "UPDATE sync_segments SET kept_because = 'lost' WHERE number = ?",
         ):
-            connection.execute(statement, (each.number,))
+            connection.execute(statement, (segment.number,))
 
 
 def drop(connection: Connection, gone: Iterable[Segment]) -> None:
-    for each in gone:
+    for segment in gone:
         for statement in (
             "UPDATE sync_items SET segment = NULL WHERE segment = ?",
             "DELETE FROM sync_mentions WHERE segment = ?",
             "DELETE FROM sync_segments WHERE number = ?",
         ):
-            connection.execute(statement, (each.number,))
+            connection.execute(statement, (segment.number,))

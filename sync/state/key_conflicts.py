@@ -1,7 +1,7 @@
 """Two devices gave one key, or one record, a new value each. One stays in use, and one is held.
 
-The hold is no decision of anybody's. Every vault works it out from the records, and lifts it when
-its cause goes. So it leaves the standing's stamp in place, with the real status as a suffix.
+Conflict holds are derived state: each device recomputes them, and lifts one when its cause goes.
+So a hold keeps the standing's stamp, and appends the real status to it as a suffix.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,26 +11,15 @@ from sync.state.fields import FIRST_REAL_STAMP
 from vault.model.record import AnyRecord, Record, RecordView
 from vault.model.text import exact_form
 from vault.service.change import Change
+from vault.store import lineage
+from vault.store.lineage import IN_LINE
 
-HELD_AS_RIVAL = "instr(standing_stamp, '/')"
+HELD_BY_KEY_CONFLICT = "instr(standing_stamp, '/')"
 """The SQL condition for it."""
 
 _CONTENDING = (
-    f"status IN ('proposed', 'confirmed') AND NOT hidden AND (NOT held OR {HELD_AS_RIVAL})"
+    f"status IN ('proposed', 'confirmed') AND NOT hidden AND (NOT held OR {HELD_BY_KEY_CONFLICT})"
 )
-_FIRST_OF_LINE = """
-    WITH RECURSIVE older(id, depth) AS (
-        VALUES (?, 0) UNION ALL
-        SELECT supersedes, depth + 1 FROM records JOIN older USING (id)
-        WHERE supersedes IS NOT NULL AND depth < 10000
-    ) SELECT id FROM older ORDER BY depth DESC LIMIT 1"""
-_IN_LINE = """id IN (
-    WITH RECURSIVE line(id) AS (
-        VALUES (?) UNION SELECT records.id FROM records JOIN line ON supersedes = line.id
-    ) SELECT id FROM line)"""
-_DEVICES_IN_LINE = f"""
-    SELECT count(DISTINCT substr(value, 18, 16))
-    FROM records, json_each(json_array(revision, standing_stamp)) WHERE records.{_IN_LINE}"""
 
 
 def as_written(record: AnyRecord) -> AnyRecord:
@@ -48,7 +37,7 @@ def as_written(record: AnyRecord) -> AnyRecord:
     )
 
 
-def settle_rivals(change: Change, versions: Iterable[RecordView]) -> None:
+def settle_key_conflicts(change: Change, versions: Iterable[RecordView]) -> None:
     """Look again at every contest that `versions` are in, or were in before they changed."""
     for contenders in _contests(change, [each for each in versions if each.is_state]):
         if len(contenders) == 1 and not contenders[0].held:
@@ -75,25 +64,23 @@ def _contests(change: Change, versions: list[RecordView]) -> Iterator[list[Recor
         )
         yield [each for each in change.records.where(condition, *key) if each.is_state]
 
-    execute = change.connection.execute
+    connection = change.connection
     starts = set()
     for record in versions:
         if record.supersedes is not None:
             starts.add(record.supersedes)
-        if execute("SELECT 1 FROM records WHERE supersedes = ?", (record.id,)).fetchone():
+        if lineage.has_successor(connection, record.id):
             starts.add(record.id)
-    for first in {execute(_FIRST_OF_LINE, (each,)).fetchone()[0] for each in starts}:
-        found = change.records.where(f"{_IN_LINE} AND key IS NULL AND {_CONTENDING}", first)
+    for first in {lineage.first_of_line(connection, each) for each in starts}:
+        found = change.records.where(f"{IN_LINE} AND key IS NULL AND {_CONTENDING}", first)
         # On one device, two versions in use are the owner's own doing, by `restore`.
-        is_shared = len(found) > 1 and execute(_DEVICES_IN_LINE, (first,)).fetchone()[0] > 1
+        is_shared = len(found) > 1 and lineage.count_devices(connection, first) > 1
         found = [each for each in found if each.is_state]
         yield from [found] if is_shared else ([each] for each in found)
 
 
 def _first_stamp(change: Change, record: Record) -> str:
-    query = "SELECT coalesce(min(stamp), ?) FROM revisions WHERE record = ? AND stamp >= ?"
-    values = (record.revision, record.id, FIRST_REAL_STAMP)
-    return str(change.connection.execute(query, values).fetchone()[0])
+    return lineage.first_revision(change.connection, record.id, FIRST_REAL_STAMP) or record.revision
 
 
 def _clash(one: Record, other: Record) -> bool:

@@ -1,0 +1,39 @@
+"""Queries over the ledger's events. `ledger` writes them."""
+
+from typing import Literal
+
+from vault.store.cipher import Connection
+from vault.store.ledger import EVENT_COLUMNS, Event
+
+
+def where(connection: Connection, condition: str, *values: object) -> list[Event]:
+    """`condition` is our own SQL, and may end in ORDER BY or LIMIT."""
+    rows = connection.execute(f"SELECT {EVENT_COLUMNS} FROM events WHERE {condition}", values)
+    return [Event(*row) for row in rows]
+
+
+def latest(connection: Connection, count: int) -> list[Event]:
+    return where(connection, "TRUE ORDER BY number DESC LIMIT ?", count)
+
+
+def count_by_quarter_hour(
+    connection: Connection, table: Literal["events", "reads"], since: int, until: int
+) -> list[tuple[int, int]]:
+    """An instant in each quarter of an hour, and its count. No time zone splits a quarter."""
+    query = f"SELECT min(at), count(*) FROM {table} WHERE at BETWEEN ? AND ? GROUP BY at / ?"
+    return list(connection.execute(query, (since, until, 15 * 60 * 10**6)))
+
+
+def changed_by_others(connection: Connection, since: int, most: int) -> dict[int, str | None]:
+    """Records that the last `most` events changed, newest first, each with its project.
+
+    The owner's changes and conversations are left out: they are not news.
+    """
+    rows = connection.execute(
+        "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
+        "AS recent CROSS JOIN records ON records.id = recent.record "
+        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL "
+        "AND kind NOT IN ('turn', 'summary', 'scratch') ORDER BY recent.number DESC",
+        (most, since),
+    )
+    return dict(rows)
