@@ -6,9 +6,11 @@ It exits with 1 if the default model, given every field, scores under the target
 """
 
 import argparse
+import json
 import sys
 import tempfile
 import time
+from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
@@ -16,8 +18,10 @@ from tests.bench import corpus
 from tests.support.vaults import RunningVault
 from vault.recall import models
 
-TARGET = 0.82
+TARGET, MULTI_HOP_TARGET = 0.855, 0.60
 CATEGORIES = {1: "multi-hop", 2: "temporal", 3: "open-domain", 4: "single-hop"}
+FIELDS = ("text", "speaker", "conversation", "occurred_at")
+TECHNICAL = Path(__file__).with_name("data") / "technical-turns.json"
 TUNED_ON = 3
 """The ranking's weights were fitted on this many dialogues, from the first."""
 
@@ -71,6 +75,19 @@ def report(label, answers):
             print(f"  {name:12} {mean(a.recall for a in group):.3f}  ({len(group)} questions)")
 
 
+def technical_turns(vault, *, embedded):
+    """Recall of turns that stand alone: with their conversation and speaker, and without."""
+    dialogue = json.loads(TECHNICAL.read_text("utf-8"))
+    recalls = []
+    for kind, fields in (("turn", FIELDS), ("event", ["text"])):
+        client = vault.agent(project=f"technical {kind}")
+        labels = load(client, dialogue, fields, kind)
+        if embedded:
+            vault.wait_until_indexed()
+        recalls.append(mean(ask(client, labels, q, 0).recall for q in dialogue["questions"]))
+    return recalls
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default="default", help="a name, a folder, or `none`")
@@ -85,15 +102,18 @@ def main():
         if name:
             vault.owner.call("model.use", name=name)
         print(f"Recall@10 with {name or 'keywords alone'}")
-        fields = ("text", "speaker", "conversation", "occurred_at")
-        answers = measure(vault, "full", fields, embedded=embedded)
+        answers = measure(vault, "full", FIELDS, embedded=embedded)
         report("Turns with speaker, conversation and time", answers)
+        turns, events = technical_turns(vault, embedded=embedded)
+        print(f"Self-contained technical turns: {turns:.3f} as turns, {events:.3f} as events")
         if options.text_alone:
             report("Turns, text alone", measure(vault, "turns", ["text"], embedded=embedded))
             apart = measure(vault, "events", ["text"], "event", embedded=embedded)
             report("Unrelated events, text alone", apart)
-    if name == models.DEFAULT_MODEL and mean(answer.recall for answer in answers) < TARGET:
-        sys.exit(f"Under the target of {TARGET}.")
+    overall = mean(answer.recall for answer in answers)
+    multi_hop = mean(answer.recall for answer in answers if answer.category == 1)
+    if name == models.DEFAULT_MODEL and (overall < TARGET or multi_hop < MULTI_HOP_TARGET):
+        sys.exit(f"Under the targets of {TARGET} overall and {MULTI_HOP_TARGET} for multi-hop.")
 
 
 if __name__ == "__main__":

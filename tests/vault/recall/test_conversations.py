@@ -1,3 +1,6 @@
+import json
+
+from tests.bench.locomo import TECHNICAL
 from tests.vault.recall.harness import NOW
 from vault.model.times import DAY
 
@@ -73,3 +76,17 @@ def test_a_fact_outranks_the_chatter_that_it_came_from(with_model):
     )
     with_model.settle()
     assert with_model.find("where are invoices stored")[0] == fact.text
+
+
+def test_turns_that_stand_alone_rank_as_they_would_with_no_conversation(with_model):
+    dialogue = json.loads(TECHNICAL.read_text("utf-8"))
+    turns = [
+        {name: turn[name] for name in ("text", "speaker", "conversation")}
+        for turn in dialogue["turns"][:24]
+    ]
+    with_model.add_many(turns, kind="turn", status="recorded", project="turns")
+    with_model.add_many([turn["text"] for turn in turns], kind="event", project="events")
+    with_model.settle()
+    for question in [row["question"] for row in dialogue["questions"][:10]]:
+        found = with_model.find(question, 3, project="turns")
+        assert set(found) == set(with_model.find(question, 3, project="events"))

@@ -69,7 +69,7 @@ def embed_records(
 ) -> list[Embedding]:
     """Embed texts, each with its speaker. `threads` is asked before each batch, and may raise."""
     passages = [
-        [f"{speaker}: " * bool(speaker) + text[start:end] for start, end in split_passages(text)]
+        [_named(speaker) + text[start:end] for start, end in split_passages(text)]
         for text, speaker in records
     ]
     texts = [passage for group in passages for passage in group]
@@ -80,3 +80,8 @@ def embed_records(
     ends = np.cumsum([len(group) for group in passages])
     groups = np.split(np.concatenate(batches), ends[:-1])
     return [Embedding.of(embedder.identity, vectors) for vectors in groups]
+
+
+def _named(speaker: str | None) -> str:
+    """A name says whose "I" it is. The word "user" would only pull a text towards logins."""
+    return f"{speaker}: " if speaker and speaker != "user" else ""

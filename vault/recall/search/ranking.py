@@ -21,37 +21,50 @@ from vault.recall.terms import Term
 
 WEIGHTS = {
     # The query's words...
-    "words": 2.3,  # in the record, or less so in the two turns on either side
-    "words_nearby": 0.9,  # anywhere within a few turns
-    "words_in_conversation": 0.3,  # in its conversation's best turn
-    "all_words": 0.6,  # every one of them in the record itself
+    "words": 2.35,  # in the record, or less so in the two turns on either side
+    "words_nearby": 0.7,  # anywhere within a few turns
+    "words_in_conversation": 0.1,  # in its conversation's best turn
+    "all_words": 1.2,  # every one of them in the record itself
     "all_words_alone": 1.5,  # the same, in a record that has no context to lean on
     # The query's meaning...
-    "meaning": 6.5,  # in the record
-    "meaning_of_question": 4.5,  # in the question that it answers
-    "meaning_nearby": 2.0,  # in the two turns on either side
-    "meaning_in_conversation": 5.5,  # in its conversation's best turn
+    "meaning": 6.9,  # in the record
+    "meaning_of_question": 4.4,  # in the question that it answers
+    "meaning_nearby": 1.2,  # in the two turns on either side
+    "meaning_in_conversation": 4.25,  # in its conversation's best turn
+    "meaning_of_short_turn": -3.5,  # a few words come close to a query by chance
+    "typical": 0.9,  # it resembles the other candidates
+    "echo": -1.0,  # it says again what the turn before it said
     # Whom and when the query names.
-    "speaker": 2.7,
+    "speaker": 2.8,
     "role": 1.6,
-    "period": 4.6,
-    "answers_when": 1.7,
+    "period": 4.2,
+    "answers_when": 1.2,
     # What tends to be worth remembering, whatever the query.
     "asks": -0.45,
-    "tells_time": 0.5,
-    "first_person": 0.2,
-    "opens_conversation": 0.6,
+    "tells_time": 0.6,
+    "first_person": 0.35,
+    "opens_conversation": 0.25,
     "not_a_turn": 1.2,
 }
+# With no model, words alone must tell which conversation is meant.
+_KEYWORD_WEIGHTS = WEIGHTS | {
+    "words_nearby": 0.9,
+    "words_in_conversation": 0.3,
+    "all_words": 0.6,
+    "opens_conversation": 0.6,
+}
 
+_CROWDING = 0.1
+"""What a turn loses for each turn of its conversation that ranks above it."""
 _POOL = 64
 _REACH = 4
 _SELF = _REACH
 """A window's rows run from the fourth turn before a candidate to the fourth after."""
 _EXCHANGE = np.array([0, 0, 0.7, 0.6, 1, 0.4, 0.3, 0, 0], np.float32)[:, None]
 _QUESTION_SHARE = 0.9
-_SHORT, _LONG = 40, 120
-"""In content words. Between these a turn goes from leaning on its neighbours to standing alone."""
+_IN_DIALOGUE, _IN_REQUEST = (40, 120), (8, 16)
+"""In content words: between these lengths a turn goes from leaning on its neighbours to standing
+alone. People who write to an assistant, or to themselves, say what they mean much sooner."""
 _TOLD_WITHIN = 7 * DAY
 
 
@@ -87,9 +100,13 @@ class Ranking:
 
     def best(self, limit: int) -> Ranked:
         numbers, signals, similarity = self.signals(max(_POOL, limit))
-        weights = np.array([WEIGHTS[name] for name in signals], np.float32)
+        table = WEIGHTS if self._probe else _KEYWORD_WEIGHTS
+        weights = np.array([table[name] for name in signals], np.float32)
         scores = weights @ np.array(list(signals.values()), np.float32)
         order = np.argsort(scores, kind="stable")[::-1][: limit + _POOL]
+        if self._probe:
+            scores[order] -= _CROWDING * self._ahead_in_conversation(numbers[order])
+            order = order[np.argsort(-scores[order], kind="stable")]
         circumstances = signals["speaker"] + signals["period"]
         numbers = numbers[order]
         overlap = self._overlap(numbers)
@@ -102,15 +119,34 @@ class Ranking:
         numbers = numbers[numbers > 0]
         window = self._catalog.window(numbers, _REACH, self._mask)
         is_turn = self._catalog.thread[numbers] > 0
-        shortness = np.clip((_LONG - self._catalog.length[numbers]) / (_LONG - _SHORT), 0, 1)
-        leaning = (shortness * is_turn).astype(np.float32)
+        leaning = self._leaning(window) * is_turn
         answers = self._catalog.traits[window[_SELF - 1]] & traits.ASKS > 0
         similarity = np.full(len(numbers), np.nan, np.float32)
         signals = self._word_signals(window, leaning, answers, pool)
         if self._probe:
             similarity = self._probe.similarities(numbers)
-            signals |= self._meaning_signals(window, leaning, answers, pool, similarity)
-        return numbers, signals | self._other_signals(window, is_turn), similarity
+            signals |= self._meaning_signals(
+                self._probe, window, leaning, answers, pool, similarity
+            )
+        return numbers, signals | self._other_signals(window, is_turn, leaning), similarity
+
+    def _ahead_in_conversation(self, ranked: Numbers) -> Scores:
+        """Turns that borrow from each other rise together, and would crowd out other days."""
+        threads = self._catalog.thread[ranked]
+        ahead = np.tril(threads[:, None] == threads, -1).sum(axis=1, dtype=np.float32)
+        leaning = self._leaning(self._catalog.window(ranked, _REACH, self._mask))
+        crowding: Scores = ahead * leaning * (threads > 0)
+        return crowding
+
+    def _leaning(self, window: Numbers) -> Scores:
+        """How much a turn needs its context. At 0 it ranks as it would with no conversation."""
+        speakers = self._catalog.speaker[window]
+        own, user = speakers[_SELF], self._catalog.speakers.ids.get("user", -1)
+        has_partner = ((speakers != own) & (window > 0)).any(axis=0) | (own == 0)
+        short, long = np.where((has_partner & (own != user))[:, None], _IN_DIALOGUE, _IN_REQUEST).T
+        shortness = (long - self._catalog.length[window[_SELF]]) / (long - short)
+        leaning: Scores = np.clip(shortness, 0, 1).astype(np.float32)
+        return leaning
 
     def _pool(self, size: int) -> Numbers:
         """The best by words and by meaning, in the whole selection and in the period named."""
@@ -161,14 +197,22 @@ class Ranking:
             "all_words": complete,
             "all_words_alone": complete * (1 - leaning),
             "words_nearby": (own + (nearby - own) * leaning) * scale,
-            "words_in_conversation": in_conversation * scale,
+            "words_in_conversation": (own + (in_conversation - own) * leaning) * scale,
         }
 
     def _meaning_signals(
-        self, window: Numbers, leaning: Scores, answers: Mask, pool: Numbers, similarity: Scores
+        self,
+        probe: Probe,
+        window: Numbers,
+        leaning: Scores,
+        answers: Mask,
+        pool: Numbers,
+        similarity: Scores,
     ) -> dict[str, Scores]:
         around = self._closeness[window[_SELF - 2 : _SELF + 3]]
         own = around[2]
+        in_conversation = self._best_of_conversation(self._closeness, window[_SELF], pool)
+        vectors = probe.index.leading(window[_SELF])
         meaning = similarity
         if (waiting := np.isnan(similarity)).any():
             # A record that is not embedded yet is taken to be as close as its words suggest.
@@ -180,12 +224,13 @@ class Ranking:
             "meaning_of_question": around[1] * answers * leaning,
             # What stands alone is its own context, or any chatter would outrank it.
             "meaning_nearby": (around.sum(axis=0) - own) * leaning + own * (1 - leaning),
-            "meaning_in_conversation": self._best_of_conversation(
-                self._closeness, window[_SELF], pool
-            ),
+            "meaning_in_conversation": own + (in_conversation - own) * leaning,
+            "meaning_of_short_turn": own * leaning,
+            "typical": vectors @ vectors.mean(axis=0) * leaning if len(vectors) else own,
+            "echo": (vectors * probe.index.leading(window[_SELF - 1])).sum(axis=1) * leaning,
         }
 
-    def _other_signals(self, window: Numbers, is_turn: Mask) -> dict[str, Scores]:
+    def _other_signals(self, window: Numbers, is_turn: Mask, leaning: Scores) -> dict[str, Scores]:
         numbers = window[_SELF]
         marks = self._catalog.traits[numbers]
         tells_time = marks & traits.TELLS_TIME > 0
@@ -197,10 +242,10 @@ class Ranking:
             "period": self._in_period(numbers, tells_time),
             "answers_when": tells_time & self._query.asks_when,
             # A person tells an assistant most things while asking it something.
-            "asks": is_turn & (marks & traits.ASKS > 0) & (speakers != ids.get("user", -1)),
-            "tells_time": is_turn & tells_time,
-            "first_person": is_turn & (marks & traits.FIRST_PERSON > 0),
-            "opens_conversation": is_turn & (window[_SELF - 1] == 0),
+            "asks": leaning * (marks & traits.ASKS > 0) * (speakers != ids.get("user", -1)),
+            "tells_time": leaning * tells_time,
+            "first_person": leaning * (marks & traits.FIRST_PERSON > 0),
+            "opens_conversation": leaning * (window[_SELF - 1] == 0),
             "not_a_turn": ~is_turn,
         }
         return {name: values.astype(np.float32) for name, values in signals.items()}
