@@ -35,7 +35,7 @@ def import_bundle(
     """
     check_options(own=own, project=project)
     totals: Counter[str] = Counter()
-    reasons: Counter[str] = Counter()
+    reasons = Counter("unreadable" for _ in bundle.unreadable)
     out_of_reach: list[str] = []
 
     def send(**part: Any) -> None:

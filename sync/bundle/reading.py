@@ -40,24 +40,33 @@ class Bundle:
     facts: VaultFacts
     files: Mapping[str, memoryview]
     projects: list[str]
+    unreadable: list[str]
+    """Why each record that was left out could not be read."""
 
 
 def open_bundle(
-    source: Path | bytes, key: envelope.Key, on_progress: OnProgress = unwatched
+    source: Path | bytes,
+    key: envelope.Key,
+    on_progress: OnProgress = unwatched,
+    *,
+    own: bool = False,
 ) -> Bundle:
+    """A fault refuses the whole bundle, but one bad record must not cost an `own` backup."""
     on_progress(Progress("Decrypting"))
-    return verify(envelope.decrypt(_ciphertext(source), key), on_progress)
+    return verify(envelope.decrypt(_ciphertext(source), key), on_progress, own=own)
 
 
-def verify(tar: bytes, on_progress: OnProgress = unwatched) -> Bundle:
+def verify(tar: bytes, on_progress: OnProgress = unwatched, *, own: bool = False) -> Bundle:
     files = archive.unpack(tar)
     manifest = _manifest(files)
     _check_files(manifest, files)
     facts = _document(files, contents.VAULT, partial(validated, VaultFacts)) or VaultFacts()
-    memories, projects = _memories(manifest, files, on_progress)
+    memories, projects, faults = _memories(manifest, files, on_progress, own)
     stones = _lines(files, contents.TOMBSTONES, partial(validated, Tombstone))
     events = _events(files, facts, on_progress)
-    return Bundle(manifest, memories, events, [each for _, each in stones], facts, files, projects)
+    return Bundle(
+        manifest, memories, events, [stone for _, stone in stones], facts, files, projects, faults
+    )
 
 
 def _ciphertext(source: Path | bytes) -> bytes:
@@ -99,25 +108,36 @@ def _check_files(manifest: Manifest, files: Mapping[str, memoryview]) -> None:
 
 
 def _memories(
-    manifest: Manifest, files: Mapping[str, memoryview], on_progress: OnProgress
-) -> tuple[list[Memory], list[str]]:
+    manifest: Manifest, files: Mapping[str, memoryview], on_progress: OnProgress, own: bool
+) -> tuple[list[Memory], list[str], list[str]]:
     memories: dict[str, Memory] = {}
     projects = set()
-    for line, (record, revisions) in _lines(files, contents.MEMORIES, load_record):
-        if record.id in memories:
-            raise refusal(f"holds the record {record.id} twice")
-        attached = {file for each in (record, *revisions) for file in each.attachments}
-        for file in attached:
-            content = files.get(contents.ATTACHMENTS + file.sha256)
-            if content is None or len(content) != file.size:
-                raise refusal(f"lacks an attachment of the record {record.id}")
+    faults: list[VaultError] = []
+    for line, place in _numbered_lines(files, contents.MEMORIES):
+        try:
+            record, revisions = _loaded(line, place, load_record)
+            if record.id in memories:
+                raise refusal(f"holds the record {record.id} twice")
+            attached = {file for version in (record, *revisions) for file in version.attachments}
+            for file in attached:
+                content = files.get(contents.ATTACHMENTS + file.sha256)
+                if content is None or len(content) != file.size:
+                    raise refusal(f"lacks an attachment of the record {record.id}")
+        except VaultError as fault:
+            if not own:
+                raise
+            faults.append(fault)
+            continue
         memories[record.id] = Memory(line, tuple({file.sha256 for file in attached}))
         projects.add(record.project)
         if len(memories) % _REPORT_EVERY == 0:
             on_progress(Progress("Verifying records", len(memories), manifest.records))
-    if len(memories) != manifest.records:
-        raise refusal(f"has {len(memories):,} records where its manifest says {manifest.records:,}")
-    return list(memories.values()), sorted(filter(None, projects))
+    if faults and not memories:
+        raise faults[0]
+    if (found := len(memories) + len(faults)) != manifest.records:
+        raise refusal(f"has {found:,} records where its manifest says {manifest.records:,}")
+    causes = [fault.message.partition(". ")[0] + "." for fault in faults]
+    return list(memories.values()), sorted(filter(None, projects)), causes
 
 
 def _events(
@@ -147,11 +167,15 @@ def _document(
 def _lines(
     files: Mapping[str, memoryview], name: str, load: Callable[[Any], Loaded]
 ) -> Iterator[tuple[memoryview, Loaded]]:
+    return ((line, _loaded(line, place, load)) for line, place in _numbered_lines(files, name))
+
+
+def _numbered_lines(files: Mapping[str, memoryview], name: str) -> Iterator[tuple[memoryview, str]]:
     content = files.get(name, memoryview(b""))
     for number, found in enumerate(_LINE.finditer(content), 1):
         line = content[found.start() : found.end()]
         if len(line) > 2 or bytes(line).strip():
-            yield line, _loaded(line, f"line {number} of {name}", load)
+            yield line, f"line {number} of {name}"
 
 
 def _loaded(content: memoryview, place: str, load: Callable[[Any], Loaded]) -> Loaded:

@@ -6,6 +6,7 @@ from vault.model.text import count_of, one_line
 from vault.model.times import format_time
 
 _NAMED_PROJECTS = 8
+_NAMED_FAULTS = 20
 _REASONS = {
     "unchanged": "already here",
     "duplicate": "already here under another id",
@@ -16,6 +17,8 @@ _REASONS = {
     "approval": "approvals, which only you can give",
     "scratch": "scratch notes",
     "excluded": "in an excluded project",
+    "echo": "nothing but a briefing",
+    "unreadable": "that could not be read",
     "secret": "with a credential in an attachment or a name",
     "missing_attachment": "without their attachment",
     "damaged_here": "damaged here (run `memvault check`)",
@@ -28,7 +31,8 @@ def describe_bundle(bundle: Bundle) -> str:
         names.append(f"{more:,} more")
     projects = f" Projects: {', '.join(names)}." if names else ""
     made = format_time(bundle.manifest.created_at)[:10]
-    return f"A bundle of {count_of(len(bundle.memories), 'record')}, made on {made}.{projects}"
+    summary = f"A bundle of {count_of(len(bundle.memories), 'record')}, made on {made}.{projects}"
+    return "\n".join([summary, *(f"Left out: {why}" for why in bundle.unreadable[:_NAMED_FAULTS])])
 
 
 def describe_import(result: Json) -> str:

@@ -33,7 +33,7 @@ def import_bundle(
         _require_vault(home)
     key = _key(source, identity)
     with showing_stages() as on_progress:
-        bundle = open_bundle(source, key, on_progress)
+        bundle = open_bundle(source, key, on_progress, own=own)
     tell(describe_bundle(bundle))
 
     created: Json = {}

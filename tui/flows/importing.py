@@ -132,7 +132,7 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
                 key = Key.from_file(typed_path(values["identity"]))
             else:
                 key = Key(passphrase=values["passphrase"])
-            return open_bundle(path, key, as_on_progress(report))
+            return open_bundle(path, key, as_on_progress(report), own=values["own"])
 
         opened = await with_progress(app, "Opening", lambda report: in_thread(lambda: read(report)))
         return opened, values["own"]

@@ -32,7 +32,7 @@ def save(tmp_path):
 @pytest.fixture
 def load():
     def load(vault, source, **options):
-        bundle = open_bundle(source, Key(identity=str(IDENTITY)))
+        bundle = open_bundle(source, Key(identity=str(IDENTITY)), own=options.get("own", False))
         return import_bundle(vault.owner, bundle, **options)
 
     return load

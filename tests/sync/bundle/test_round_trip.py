@@ -8,7 +8,7 @@ import jsonschema
 import pytest
 
 from sync.bundle.contents import SCHEMAS
-from tests.support.bundles import IDENTITY, RECIPIENT, members_of, records_in
+from tests.support.bundles import IDENTITY, RECIPIENT, bundle_of, members_of, records_in
 from tests.support.programs import require
 from tests.support.schemas import published_schema
 from tests.support.vaults import RunningVault
@@ -244,3 +244,22 @@ def test_an_export_never_replaces_a_file_unasked_or_leaves_half_of_one(
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [
         ("saved.age", "precious")
     ]
+
+
+def test_a_turn_that_masking_grew_past_the_limit_restores(
+    shared_vault, other_vault, project, save, load
+):
+    text = "DB_PASSWORD=k9Xw2p " * 3400
+    turn = shared_vault.as_owner(project).remember(text, kind="turn")["id"]
+    stored = shared_vault.owner.get(turn)["text"]
+    assert len(text) <= 65_536 < len(stored)
+
+    assert load(other_vault, save(shared_vault, projects=[project]), own=True)["added"] == 1
+    assert other_vault.owner.get(turn)["text"] == stored
+
+
+def test_one_bad_record_does_not_cost_a_backup_the_rest(other_vault, project, load):
+    good = {"id": project, "text": "The kiln cools for nine hours", "project": project}
+    result = load(other_vault, bundle_of({"id": "big", "text": "x" * 70_000}, good), own=True)
+    assert (result["added"], result["reasons"]) == (1, {"unreadable": 1})
+    assert other_vault.owner.get(project)["text"] == good["text"]
