@@ -98,7 +98,15 @@ def by_import(scene, text):
 
 def by_mirror(scene, text, revising=False):
     shown = {scene.target: scene.owner.record(scene.target).revision} if revising else {}
-    line = Line(1, text, next(iter(shown), None), False, "fact", scene.project, None)
+    line = Line(
+        number=1,
+        text=text,
+        id=next(iter(shown), None),
+        done=False,
+        kind="fact",
+        project=scene.project,
+        tag=None,
+    )
     with scene.vault.change(OWNER) as change:
         Edits(change, Page("project", scene.project), Scopes(), shown).propose([line])
 
@@ -172,7 +180,8 @@ WAYS = {
     "handoff": Way("conversations/handoffs", by_handoff, ("duplicate",)),
     "rewritten handoff": Way("conversations/handoffs", by_rewritten_handoff, ("duplicate",)),
     "summary": Way("conversations/closing", by_summary, HISTORY),
-    "approval request": Way("authority/approvals", by_asking_for_approval),
+    # The socket takes only one short line as an action, which no briefing is.
+    "approval request": Way("authority/approvals", by_asking_for_approval, ("echo",)),
     "restore or sync": Way("state/merge", by_replication, ADMITTED),
 }
 NO_NEW_WORDS = {
