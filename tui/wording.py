@@ -8,6 +8,7 @@ from memvault.types import Record
 from sync.folder.protocol import RoundCounts
 from sync.importers.protocol import ImportUndone
 from vault.model.text import count_of
+from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.access import AgentInfo
 from vault.protocol.records import Receipt
 
@@ -154,3 +155,8 @@ def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]
     yield from (
         (f"Note: {n}", "plain") for n in report.notices[:SHOWN_PROBLEMS] if n != report.reason
     )
+
+
+def when_it_applies(record: Record) -> str | None:
+    trigger = Trigger.in_details(record["details"], record["kind"] in RULE_KINDS)
+    return trigger.describe() if trigger else None

@@ -2,6 +2,7 @@
 
 import base64
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from tui.shell import Shell
 from vault.files import write_atomically
 from vault.model.errors import VaultError
 from vault.model.record import KINDS_OF
+from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.memory import ATTACHMENT_GET, REMEMBER
 from vault.protocol.records import EDIT, SHOW
 
@@ -29,6 +31,12 @@ _PRIVACY = [
     Option("sensitive", "sensitive", "only agents allowed sensitive records"),
     Option("public", "public", "group chats too"),
 ]
+_ENFORCEMENT = [
+    Option("remind", "remind", "show the model this, just before"),
+    Option("ask", "ask", "ask you first"),
+    Option("deny", "deny", "stop the tool"),
+]
+_APPROVAL_HINT = "an action whose approval lets the tool run"
 _EXPIRY_HINT = "never, or such as 7d or 2031-04-09"
 _EDIT_CONFIRMS = "What you edit is yours, so saving also confirms it."
 
@@ -43,6 +51,10 @@ async def add(app: Shell, project: str | None) -> None:
             "tags": _tags(values["tags"]),
             "scope": "project" if values["project"] else "global",
         }
+        if values["on_path"] or values["on_command"] or values["enforce"] != "remind":
+            params |= _trigger_params(values)
+            if values["kind"] == "fact":  # The form's default, and what has a trigger is a rule.
+                params["kind"] = "instruction"
         return await app.link.call_in(values["project"] or None, REMEMBER, **params)
 
     fields = [
@@ -52,6 +64,7 @@ async def add(app: Shell, project: str | None) -> None:
         Field("sensitivity", "Privacy", "choice", options=[Option("", "automatic"), *_PRIVACY]),
         Field("expires", "Expires", hint=_EXPIRY_HINT),
         Field("tags", "Tags", hint="separated by commas"),
+        *_trigger_fields(Trigger()),
     ]
     if written := await app.push_screen_wait(Form("Remember", fields, save)):
         is_new = written["outcome"] != "duplicate"
@@ -68,11 +81,23 @@ async def edit(app: Shell, record: Record) -> None:
         Field("expires_at", "Expires", value=as_typed(record["expires_at"]), hint=_EXPIRY_HINT),
         Field("tags", "Tags", value=", ".join(record["tags"]), hint="separated by commas"),
     ]
+    trigger = Trigger.in_details(record["details"])
+    if trigger or record["kind"] in RULE_KINDS:
+        fields += _trigger_fields(trigger or Trigger())
+        fields.append(
+            Field(
+                "approval",
+                "Approval",
+                value=(trigger and trigger.approval) or "",
+                hint=_APPROVAL_HINT,
+            )
+        )
 
     async def save(values: Values) -> None:
         changed: dict[str, Any] = {
             each.name: values[each.name] for each in fields if values[each.name] != each.value
         }
+        changed |= _trigger_params(changed)
         if "tags" in changed:
             changed["tags"] = _tags(changed["tags"])
         if "expires_at" in changed:
@@ -119,6 +144,28 @@ def _write_new(path: Path, content: bytes) -> None:
     if os.path.lexists(path):
         raise VaultError("invalid", f"{path} exists, and was left alone. Choose another name.")
     write_atomically(path, content)
+
+
+def _trigger_fields(trigger: Trigger) -> list[Field]:
+    return [
+        Field("on_path", "On paths", value=", ".join(trigger.on_path), hint="such as db/**, *.sql"),
+        Field(
+            "on_command",
+            "On commands",
+            value=", ".join(trigger.on_command),
+            hint="such as git push *",
+        ),
+        Field("enforce", "Enforce", "choice", trigger.enforce, options=_ENFORCEMENT),
+    ]
+
+
+def _trigger_params(values: Values) -> dict[str, Any]:
+    params = {"enforce": values["enforce"]} if "enforce" in values else {}
+    for name in values.keys() & {"on_path", "on_command"}:
+        # A comma inside braces belongs to the pattern.
+        typed = re.split(r",(?![^{]*\})", values[name])
+        params[name] = [pattern.strip() for pattern in typed if pattern.strip()]
+    return params
 
 
 def _tags(typed: str) -> list[str]:

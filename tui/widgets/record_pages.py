@@ -22,7 +22,7 @@ from tui.widgets.blocks import (
     stack,
 )
 from tui.widgets.records import HELD, byline, standing, summary
-from tui.wording import who
+from tui.wording import when_it_applies, who
 from tui.words import BAD, CAUTION, MUTED, ago, dotted, line, plain, when
 from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
@@ -156,6 +156,7 @@ def _provenance(record: Record) -> Block:
             ("Kind", dotted(line(record["kind"]), f"{record['layer']} layer")),
             ("Scope", record["project"] or "every project"),
             ("Only for", record["for_agent"]),
+            ("At a tool", when_it_applies(record)),
             ("Happened", when(record["occurred_at"]) if is_backdated else None),
             ("Stored", when(record["created_at"])),
             ("Edited", was_revised and dotted(when(record["revised_at"]), who(was_revised))),

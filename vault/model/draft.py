@@ -12,6 +12,7 @@ from vault.model.scope import Scope
 from vault.model.secret_patterns import MASK
 from vault.model.secrets import find_secrets, mask_secrets
 from vault.model.text import require_agent_name, require_label, require_text
+from vault.model.triggers import TriggerEdit
 
 _TEXTS = ("text", "quote")
 _LABELS = ("key", "speaker", "conversation")
@@ -38,6 +39,7 @@ class Draft:
     for_agent: str | None = None
     files: tuple[tuple[str, bytes], ...] = ()
     """Attachments, as names and contents."""
+    trigger: TriggerEdit = TriggerEdit()  # noqa: RUF009 - frozen
     captured: bool = False
     """A turn that a hook captured, kept only for the retention period."""
 

@@ -16,6 +16,7 @@ from vault.model.draft import Draft
 from vault.model.presentation import Json
 from vault.model.record import LIVE_STATUSES, Record
 from vault.model.secrets import find_secrets, mask_secrets
+from vault.model.triggers import Trigger
 from vault.model.trust import POLICY_VERSION, UNREVIEWED_LIFETIME, judge
 from vault.service.caller import Caller, importer
 from vault.service.change import Change
@@ -87,6 +88,9 @@ class ForeignImport:
             for name, kind in _KEPT_DETAILS.items()
             if isinstance(value := version.details.get(name), kind)
         }
+        trigger = Trigger.in_details(version.details, is_confirmed_rule=False)
+        if trigger and not find_secrets(trigger.describe()):
+            details |= trigger.as_details()
         return replace(
             version,
             origin="imported",

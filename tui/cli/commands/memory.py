@@ -17,12 +17,14 @@ from tui.cli.framework import (
     read_stdin,
     tell,
 )
+from tui.cli.trigger_options import ApprovalOption, EnforceOption, OnCommand, OnPath, Reads
+from tui.wording import when_it_applies
 from vault.agents.local_time import local_zone, pinned
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.record import KINDS
 from vault.protocol.access import AGENT_CONTEXT
-from vault.protocol.memory import CONTEXT, RECALL, REMEMBER
+from vault.protocol.memory import CONTEXT, GET, RECALL, REMEMBER
 
 KIND_HELP = f"One of {', '.join(KINDS)}."
 
@@ -56,6 +58,11 @@ def remember(
     attach: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="Keep this file with it, encrypted.")
     ] = None,
+    on_path: OnPath = None,
+    on_command: OnCommand = None,
+    enforce: EnforceOption = None,
+    reads: Reads = None,
+    approval: ApprovalOption = None,
 ) -> None:
     """Store something as confirmed by you. With no project, it is global."""
     files = [_attachment(path) for path in attach or []]
@@ -73,7 +80,14 @@ def remember(
             for_agent=agent,
             tags=tag,
             attachments=files,
+            on_path=on_path,
+            on_command=on_command,
+            enforce=enforce,
+            reads=reads,
+            approval=approval,
         )
+        if (on_path or on_command) and (when := when_it_applies(client.call(GET, id=result["id"]))):
+            result["message"] = f"{result['message'].partition(' If it replaces')[0]} It {when}."
     emit(result, lambda: _print_written(result))
 
 

@@ -27,7 +27,15 @@ from tui.cli.framework import (
     tell,
 )
 from tui.cli.render import local_time, print_fields, print_records, print_table
-from tui.wording import status_word
+from tui.cli.trigger_options import (
+    ApprovalOption,
+    EnforceOption,
+    OnCommand,
+    OnPath,
+    Reads,
+    patterns,
+)
+from tui.wording import status_word, when_it_applies
 from vault.agents.local_time import local_zone, pinned
 from vault.model.errors import VaultError
 from vault.model.record import STATUSES
@@ -170,6 +178,11 @@ def edit(
     sensitivity: SensitivityOption = None,
     agent: Annotated[str | None, typer.Option(help="The one agent for it; empty for all.")] = None,
     tag: Annotated[list[str] | None, typer.Option(help="Replaces its tags.")] = None,
+    on_path: OnPath = None,
+    on_command: OnCommand = None,
+    enforce: EnforceOption = None,
+    reads: Reads = None,
+    approval: ApprovalOption = None,
 ) -> None:
     """Change a record, which confirms it. With no option, asks for the new text."""
     emptied = {"project": everywhere, "key": key == "", "for_agent": agent == ""}
@@ -181,6 +194,11 @@ def edit(
         "project": project_argument(project),
         "sensitivity": sensitivity,
         "tags": tag,
+        "on_path": patterns(on_path),
+        "on_command": patterns(on_command),
+        "enforce": enforce,
+        "reads": reads,
+        "approval": approval,
         "expires_at": expires and pinned(expires, end_of_day=True),
         "clear": [name for name, on in (emptied | {"expires_at": no_expiry}).items() if on] or None,
     }
@@ -221,6 +239,7 @@ def _print_record(record: Described) -> None:
             ("Status", status_word(record)),
             ("Scope", record["project"] or "global"),
             ("Only for", record["for_agent"]),
+            ("At a tool", when_it_applies(record)),
             ("Sensitivity", record["sensitivity"]),
             ("Key", record["key"]),
             ("Tags", ", ".join(record["tags"])),

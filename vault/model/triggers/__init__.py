@@ -46,7 +46,11 @@ class Trigger:
     @classmethod
     def of(cls, record: RecordView) -> Self | None:
         """None unless it has a sound pattern. Only a confirmed rule does more than remind."""
-        details = record.details
+        is_rule = record.confirmed and record.kind in RULE_KINDS
+        return cls.in_details(record.details, is_rule) if record.details else None
+
+    @classmethod
+    def in_details(cls, details: Mapping[str, Any], is_confirmed_rule: bool = True) -> Self | None:
         paths = tuple(p for p in _texts(details, "on_path") if is_valid(check_path_pattern, p))
         commands = tuple(
             p for p in _texts(details, "on_command") if is_valid(check_command_pattern, p)
@@ -54,7 +58,7 @@ class Trigger:
         if not (paths or commands):
             return None
         enforce, approval = details.get("enforce"), details.get("approval")
-        if not (record.confirmed and record.kind in RULE_KINDS and enforce in ("ask", "deny")):
+        if not (is_confirmed_rule and enforce in ("ask", "deny")):
             return cls(on_path=paths, on_command=commands)
         return cls(
             on_path=paths,
@@ -112,6 +116,17 @@ class Trigger:
         opening = {"remind": "applies when", "ask": "asks before", "deny": "denies"}[self.enforce]
         unless = f", unless {self.approval} is approved" if self.approval else ""
         return f"{opening} {' or '.join(deeds)}{unless}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TriggerEdit:
+    """None leaves a part as it is. With no pattern left, the trigger is removed."""
+
+    on_path: tuple[str, ...] | None = None
+    on_command: tuple[str, ...] | None = None
+    enforce: Enforce | None = None
+    reads: bool | None = None
+    approval: str | None = None
 
 
 def concerns_reading(text: str) -> bool:

@@ -55,7 +55,7 @@ def matches_path(pattern: str, names: Sequence[str]) -> bool:
     return any(
         _matches_segments(segments, name.casefold().strip("/").split("/"))
         for name in names
-        if not name.startswith(("/", "~/")) or pattern.startswith((name[0], "**/"))
+        if not name.startswith(("/", "~/")) or pattern.startswith(name[0])
         for segments in _segments(pattern)
     )
 

@@ -15,6 +15,7 @@ from vault.model.presentation import Json, present
 from vault.model.record import Kind, Origin, Sensitivity, Status
 from vault.model.scope import Scope
 from vault.model.times import parse_when
+from vault.model.triggers import Enforce, TriggerEdit
 from vault.protocol.memory import REMEMBER, REMEMBER_MANY, UPDATE, Ids
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
@@ -35,7 +36,25 @@ class File(Params):
     """Base64."""
 
 
-class Remember(Params):
+class TriggerParams(Params):
+    on_path: list[str] | None = None
+    on_command: list[str] | None = None
+    enforce: Enforce | None = None
+    reads: bool | None = None
+    approval: str | None = None
+
+    @property
+    def trigger(self) -> TriggerEdit:
+        return TriggerEdit(
+            on_path=None if self.on_path is None else tuple(self.on_path),
+            on_command=None if self.on_command is None else tuple(self.on_command),
+            enforce=self.enforce,
+            reads=self.reads,
+            approval=self.approval,
+        )
+
+
+class Remember(TriggerParams):
     text: str
     kind: Kind | None = None
     origin: Origin = "inferred"
@@ -237,6 +256,7 @@ def _item(call: Call, params: Remember) -> remember.Item:
         derived_from=tuple(params.derived_from),
         tags=tuple(params.tags),
         for_agent=params.for_agent,
+        trigger=params.trigger,
         files=tuple((f.name, decode_base64(f.content, "attachments")) for f in params.attachments),
     )
     return remember.Item(draft, params.request_id, params)

@@ -8,7 +8,7 @@ from vault.model import limits
 from vault.model.presentation import Json
 from vault.model.record import Kind, Layer, Sensitivity, Status
 from vault.model.transitions import Action
-from vault.server.methods.memory import Get, checked_query, instant, zone_of
+from vault.server.methods.memory import Get, TriggerParams, checked_query, instant, zone_of
 from vault.server.params import Ids, Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project
@@ -49,7 +49,7 @@ class Undo(Params):
     undo: Label
 
 
-class EditRecord(Get):
+class EditRecord(Get, TriggerParams):
     text: str | None = None
     kind: Kind | None = None
     project: Text | None = None
@@ -147,6 +147,7 @@ def edit(call: Call, params: EditRecord) -> Json:
         tags=None if params.tags is None else tuple(dict.fromkeys(params.tags)),
         expires_at=instant(call, params.expires_at, end_of_day=True),
         clear=tuple(params.clear),
+        trigger=params.trigger,
     )
     done = inbox.decide(
         call.vault,

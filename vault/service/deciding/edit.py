@@ -7,6 +7,7 @@ from memvault.types import Written
 from vault.model.draft import Draft, validate
 from vault.model.errors import VaultError
 from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Record, Sensitivity
+from vault.model.triggers import TriggerEdit
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding import decisions
@@ -15,6 +16,7 @@ from vault.service.vault import Vault
 from vault.service.writing import conflicts
 from vault.service.writing.plan import UNPREPARED, Plan, Prepared, apply
 from vault.service.writing.remember import prepare, reply_to
+from vault.service.writing.triggers import with_trigger
 from vault.service.writing.update import Update, decide_revision
 
 
@@ -31,6 +33,7 @@ class Edit:
     expires_at: int | None = None
     for_agent: str | None = None
     clear: tuple[str, ...] = ()
+    trigger: TriggerEdit = TriggerEdit()  # noqa: RUF009 - frozen
 
 
 def update_as_owner(vault: Vault, caller: Caller, asked: Update) -> Written:
@@ -81,10 +84,12 @@ def _decide(change: Change, record: Record, edit: Edit) -> Plan:
     text = record.text if edit.text is None else edit.text
     validate(Draft(text=text, key=edit.key, tags=edit.tags or (), for_agent=edit.for_agent))
     content: dict[str, Any] = {
-        name: value for name, value in vars(edit).items() if value is not None and name != "clear"
+        name: value
+        for name, value in vars(edit).items()
+        if value is not None and name not in ("clear", "trigger")
     }
     content |= dict.fromkeys(edit.clear) | ({"quote": None} if text != record.text else {})
-    wanted = replace(record, **content)
+    wanted = with_trigger(change.caller, replace(record, **content), edit.trigger)
     is_classified = edit.sensitivity is not None
     plan = decide_revision(change, change.caller, record, wanted, is_classified=is_classified)
     if plan.outcome == "echo":

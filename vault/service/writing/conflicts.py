@@ -10,6 +10,7 @@ from vault.model.text import exact_form, loose_form
 from vault.model.times import DAY
 from vault.model.transitions import require_transition
 from vault.model.triage.wording import topic_words
+from vault.model.triggers import without_trigger
 from vault.model.word_overlap import covers, shared_topics
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -32,7 +33,7 @@ def find_duplicate(
             not timed or other.occurred_at == new.occurred_at
         )
         if (
-            other.details == new.details
+            without_trigger(other.details) == without_trigger(new.details)
             and set(new.attachments) <= set(other.attachments)
             and (new.is_state or is_same_episode)
         ):

@@ -16,6 +16,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.writing import conflicts
 from vault.service.writing.plan import Plan, Remark
+from vault.service.writing.triggers import without_enforcement
 from vault.store.reader import CURRENT, Reader
 
 RECENT = DAY
@@ -40,6 +41,8 @@ def vet(
     """
     is_reworded = before is None or record.text != before.text
     remarks: list[Remark] = []
+    if before is None and not caller.is_owner:
+        record = without_enforcement(record)
     if is_reworded:
         own_words, cited = split_echo(record.text)
         if not own_words:

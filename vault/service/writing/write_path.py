@@ -15,6 +15,7 @@ from vault.model.record import STATE_KINDS, Attachment, Kind, Origin, Record
 from vault.model.scope import default_scope
 from vault.model.times import DAY
 from vault.model.transitions import Action
+from vault.model.triggers import Trigger
 from vault.model.trust import POLICY_VERSION, UNREVIEWED_LIFETIME, Verdict, judge
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
@@ -29,6 +30,7 @@ from vault.service.writing.plan import (
     differences,
 )
 from vault.service.writing.rules import claim_for, find_quoted_turn, vet, was_marked_sensitive
+from vault.service.writing.triggers import inherit_trigger, with_trigger
 
 
 def write(
@@ -57,7 +59,7 @@ def decide(change: Change, caller: Caller, draft: Draft, quoted_turn: Record | N
     validate(draft)
     visible = change.records.seen_by(caller.reach)
     named = visible.get(draft.replaces) if draft.replaces is not None else None
-    kind = draft.kind or (named.kind if named else "fact")
+    kind = draft.kind or (named.kind if named else _default_kind(draft))
     sources = [visible.get(source) for source in draft.derived_from]
     wants_quote = draft.quote is not None and kind in STATE_KINDS
     turn = None
@@ -67,6 +69,9 @@ def decide(change: Change, caller: Caller, draft: Draft, quoted_turn: Record | N
         files = [(f.name, visible.attachment(named, f.sha256)) for f in named.attachments]
         draft = replace(draft, files=tuple(files))
     record = _compose(change, caller, draft, kind, named, sources, turn)
+    if named is not None and caller.is_owner:
+        record = inherit_trigger(caller, record, [named])
+    record = with_trigger(caller, record, draft.trigger)
     vetted = vet(change, caller, record, is_classified=caller.is_owner and bool(draft.sensitivity))
     if not vetted.is_accepted:
         return vetted
@@ -124,6 +129,8 @@ def resolve(
     if caller.is_owner and any(rule.layer == "policy" for rule in (record, *old)):
         caller.require_gate("Writing a rule")
 
+    if not (caller.is_owner and named):
+        record = inherit_trigger(caller, record, old)
     record = with_standing(record, verdict, old, change.now)
     if draft.captured and record.kind == "turn":
         retention = change.vault.settings.turn_retention_days * DAY
@@ -212,6 +219,10 @@ def _compose(
     )
 
 
+def _default_kind(draft: Draft) -> Kind:
+    return "instruction" if draft.trigger.on_path or draft.trigger.on_command else "fact"
+
+
 def _origin(caller: Caller, draft: Draft, quote: str | None) -> Origin:
     if caller.is_owner:
         return "owner"
@@ -266,6 +277,7 @@ def _adds_to(twin: Record, new: Record, draft: Draft, verdict: Verdict, old: lis
     return (
         (twin.held and not verdict.held and verdict.status == "proposed")
         or (new.key is not None and twin.key is None)
+        or Trigger.in_details(new.details) not in (None, Trigger.in_details(twin.details))
         or (draft.expires_at is not None and draft.expires_at != twin.expires_at)
         or (draft.sensitivity is not None and new.sensitivity != twin.sensitivity)
         or any(other.id not in (twin.id, twin.supersedes if twin.held else None) for other in old)
