@@ -22,6 +22,9 @@ def main() -> int:
             from vault.agents.mcp import main as run
         case ["serve"]:
             from tui.serve import main as run
+        case _ if sys.getfilesystemencoding() != "utf-8":
+            # Under a legacy locale, only Python's UTF-8 mode reads both text and paths right.
+            os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "tui.main", *argv])
         case _:
             from tui.cli.app import run as run_cli
 

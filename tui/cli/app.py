@@ -59,9 +59,7 @@ def run(argv: list[str]) -> int:
     _speak_utf8()
     as_json = "--json" in argv[: argv.index("--") if "--" in argv else None]
     try:
-        status = build_app()(
-            [_as_utf8(each) for each in argv], prog_name="memvault", standalone_mode=False
-        )
+        status = build_app()(argv, prog_name="memvault", standalone_mode=False)
         sys.stdout.flush()
         return status if isinstance(status, int) else 0
     except VaultError as error:
@@ -121,12 +119,3 @@ def _speak_utf8() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def _as_utf8(argument: str) -> str:
-    """Under a legacy locale, Python has decoded the terminal's UTF-8 as something else."""
-    try:
-        text = os.fsencode(argument).decode()
-    except UnicodeError:
-        return argument
-    return argument if text == argument or os.path.exists(argument) else text

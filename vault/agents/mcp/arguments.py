@@ -5,9 +5,10 @@ schema says what each value is meant to be, so text that looks like JSON stays t
 """
 
 import json
-import math
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, FiniteFloat, TypeAdapter
 
 from vault.agents.mcp.tools import Schema, Tool
 from vault.model.errors import VaultError
@@ -37,10 +38,12 @@ def read_arguments(tool: Tool, arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _convert(name: str, schema: Schema, value: Any) -> Any:
-    convert, expected = _TYPES[schema["type"]]
+    adapter, expected = _TYPES[schema["type"]]
     try:
-        value = convert(value)
-    except (ValueError, OverflowError, RecursionError):
+        if isinstance(value, bool) and schema["type"] != "boolean":
+            raise ValueError  # pydantic would take true for 1.
+        value = adapter.validate_python(value)
+    except (ValueError, RecursionError):
         raise VaultError("invalid", f"`{name}` must be {expected}.") from None
     if "enum" in schema:
         value = value.strip().lower()
@@ -49,50 +52,23 @@ def _convert(name: str, schema: Schema, value: Any) -> Any:
     return value
 
 
-def _decoded(value: Any) -> Any:
-    return json.loads(value) if isinstance(value, str) else value
-
-
-def _string(value: Any) -> str:
-    if isinstance(value, str):
+def _as_list(value: Any) -> Any:
+    if not isinstance(value, str):
         return value
-    return str(_number(value))  # An amount or an id that the client took for a number.
+    if value.lstrip().startswith("["):
+        return json.loads(value)
+    return [part.strip() for part in value.split(",") if part.strip()]
 
 
-def _number(value: Any) -> int | float:
-    value = _decoded(value)
-    if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
-        raise ValueError
-    return value
-
-
-def _integer(value: Any) -> int:
-    number = _number(value)
-    if number != int(number):
-        raise ValueError
-    return int(number)
-
-
-def _boolean(value: Any) -> bool:
-    value = _decoded(value.lower() if isinstance(value, str) else value)
-    if not isinstance(value, bool):
-        raise ValueError
-    return value
-
-
-def _strings(value: Any) -> list[str]:
-    if isinstance(value, str) and not value.lstrip().startswith("["):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    value = _decoded(value)
-    if not isinstance(value, list):
-        raise ValueError
-    return [_string(item) for item in value]
-
-
-_TYPES: dict[str, tuple[Callable[[Any], Any], str]] = {
-    "string": (_string, "a string"),
-    "integer": (_integer, "a whole number, such as 3"),
-    "number": (_number, "a number, such as 0.8"),
-    "boolean": (_boolean, "true or false"),
-    "array": (_strings, 'a list of strings, such as ["a", "b"]'),
+# Clients take an amount or an id for a number.
+_String = Annotated[str, Field(coerce_numbers_to_str=True)]
+_TYPES: dict[str, tuple[TypeAdapter[Any], str]] = {
+    "string": (TypeAdapter(_String), "a string"),
+    "integer": (TypeAdapter(int), "a whole number, such as 3"),
+    "number": (TypeAdapter(FiniteFloat), "a number, such as 0.8"),
+    "boolean": (TypeAdapter(bool), "true or false"),
+    "array": (
+        TypeAdapter(Annotated[list[_String], BeforeValidator(_as_list)]),
+        'a list of strings, such as ["a", "b"]',
+    ),
 }
