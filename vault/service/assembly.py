@@ -1,12 +1,13 @@
 """The open vault with all of its parts, and the order in which they run."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 
 from vault.model.record import Record
 from vault.service.authority.approvals import close_erased_accounts
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import table
+from vault.service.conversations import suggestions, table
 from vault.service.conversations.closing import close_overdue
 from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
@@ -17,6 +18,7 @@ from vault.service.upkeep.upgrade import upgrade_records
 from vault.service.uploads import UploadStaging
 from vault.service.vault import Vault
 from vault.store import kept_pairs
+from vault.triage import Clause
 
 
 class OpenVault(Vault):
@@ -27,11 +29,14 @@ class OpenVault(Vault):
         upgrade_records(self)
         opened.enter_context(housekeeping.in_background(self.tidy))
 
-    def record_admitted(self, change: Change, caller: Caller, record: Record) -> None:
-        self.conversations.stored(change, caller, record)
+    def record_admitted(
+        self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]
+    ) -> None:
+        self.conversations.stored(change, caller, record, clauses)
 
     def _before_commit(self, change: Change) -> None:
         follow_tasks(change)
+        suggestions.drop_of_changed_turns(change)
         if change.erased:
             close_erased_accounts(change)
             kept_pairs.drop(change.connection, change.erased)
@@ -50,5 +55,6 @@ class OpenVault(Vault):
             housekeeping.drop_old_replies,
             housekeeping.erase_lapsed_turns,
             close_overdue,
+            suggestions.drop_lapsed,
             housekeeping.rewrite_if_due,
         )

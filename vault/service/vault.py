@@ -26,6 +26,7 @@ from vault.store.read_log import ReadLog
 from vault.store.reader import Reader, UnverifiedReader
 from vault.store.rows import Sealer
 from vault.store.tombstones import Fingerprints
+from vault.triage import Clause
 
 INDEX_DUE = "index_rebuild_due"
 CREDENTIAL_RUNS_AT_ONCE = 8
@@ -114,7 +115,9 @@ class Vault(ABC):
         """Start the remaining parts, and push their shutdown onto `opened`."""
 
     @abstractmethod
-    def record_admitted(self, change: Change, caller: Caller, record: Record) -> None:
+    def record_admitted(
+        self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]
+    ) -> None:
         """A draft became a new record. Runs inside its transaction."""
 
     @abstractmethod

@@ -72,6 +72,10 @@ class ClauseModel:
                     logging.getLogger(__name__).warning("no triage model: %s", type(error).__name__)
         return self.problem is None
 
+    def load_soon(self) -> None:
+        if self._session is None and self.problem is None:
+            threading.Thread(target=self.load, name="triage model").start()
+
     def score(self, text: str) -> Scores:
         # One text at a time: int8 activations are scaled over a whole batch, so a score would
         # depend on the texts beside it.

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
@@ -11,8 +10,11 @@ from vault.model.quotes import sentences as sentences_of
 from vault.model.record import LAYER_OF, Kind
 from vault.model.scope import default_scope
 from vault.model.secret_patterns import MASK
+from vault.model.triage.own_words import own_sentences
 from vault.triage import clauses, requests
 from vault.triage.model import MODEL, ClauseModel, Scores
+
+PROPOSALS_PER_CONVERSATION = 20
 
 Tier = Literal["sure", "suggested"]
 
@@ -36,6 +38,8 @@ class Clause:
     tier: Tier | None = None
     kind: Kind = "fact"
     is_global: bool = False
+    stands_alone: bool = False
+    """A reader would know what it means without the conversation."""
     lasts: float = 0.0
     changes: float = 0.0
     """That it gives a new value in place of an older one."""
@@ -46,9 +50,9 @@ class Clause:
     sensitive: float = 0.0
 
 
-def spot(sentences: Iterable[str], model: ClauseModel = MODEL) -> list[Clause]:
-    """The clauses of one turn's own sentences, in order. Takes milliseconds: hold no lock."""
-    said = list(sentences)
+def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
+    """The clauses that the user typed in a turn, in order. Takes milliseconds: hold no lock."""
+    said = list(own_sentences(turn_text))
     if requests.is_withheld(said):
         return []
     read = _within_budget(said)
@@ -63,7 +67,7 @@ def spot(sentences: Iterable[str], model: ClauseModel = MODEL) -> list[Clause]:
             found.append(replace(_clause(sentence, sentence, asked), tier="sure"))
         elif number in read:
             for text, scores in _pieces(sentence, model):
-                _append(found, text, sentence, scores, penalty)
+                _append(found, turn_text, _clause(text, sentence, scores), scores, penalty)
     return found
 
 
@@ -128,10 +132,13 @@ def _continues(run: Scores, text: str, scores: Scores) -> bool:
     return not (both_last and is_new_subject and scores.changes < 0.5) or clauses.points_back(text)
 
 
-def _append(found: list[Clause], text: str, sentence: str, scores: Scores, penalty: float) -> None:
+def _append(
+    found: list[Clause], turn_text: str, clause: Clause, scores: Scores, penalty: float
+) -> None:
+    text, sentence = clause.text, clause.sentence
     lasts = _probability(_log_odds(scores.lasts) - penalty)
     may_last = _probability(_log_odds(scores.lasts + scores.vague) - penalty)
-    clause = replace(_clause(text, sentence, scores), lasts=lasts)
+    clause = replace(clause, lasts=lasts)
     leans = scores.vague > scores.lasts or clauses.points_back(text)
     if scores.unreadable > 0.5:
         # The model cannot judge it, but the conversation's own model can.
@@ -139,25 +146,27 @@ def _append(found: list[Clause], text: str, sentence: str, scores: Scores, penal
         found.append(Clause(text=text, sentence=sentence, tier=tier, lasts=SUGGESTED))
     elif may_last < SUGGESTED:
         found.append(clause)
-    elif leans and found and _can_name(found[-1], clause):
-        found.append(_joined(found.pop(), clause, may_last >= SURE))
+    elif leans and found and (both := _with_antecedent(turn_text, found[-1], clause)):
+        found.append(_joined(found.pop(), clause, both, may_last >= SURE))
     else:
-        is_sure = lasts >= SURE and not leans and scores.foreign < 0.5 and not text.endswith("?")
-        found.append(replace(clause, tier="sure" if is_sure else "suggested"))
+        stands_alone = not leans and not text.endswith("?")
+        tier = "sure" if stands_alone and lasts >= SURE and scores.foreign < 0.5 else "suggested"
+        found.append(replace(clause, tier=tier, stands_alone=stands_alone and lasts >= 0.5))
 
 
-def _can_name(before: Clause, clause: Clause) -> bool:
-    """Whether the statement just before a clause can say what the clause's "it" is."""
-    is_adjacent = before.sentence.endswith(before.text) and clause.sentence.startswith(clause.text)
-    is_short = len(before.text) + len(clause.text) < _LONGEST_MERGED
-    return before.tier is not None and is_adjacent and is_short
+def _with_antecedent(turn_text: str, before: Clause, clause: Clause) -> str | None:
+    """Both clauses as written, if the first is a statement that says what the second's "it" is."""
+    if before.tier is None or len(before.text) + len(clause.text) > _LONGEST_MERGED:
+        return None
+    both = re.search(rf"{re.escape(before.text)}\W{{1,8}}{re.escape(clause.text)}", turn_text)
+    return both[0] if both else None
 
 
-def _joined(before: Clause, clause: Clause, is_sure: bool) -> Clause:
+def _joined(before: Clause, clause: Clause, both: str, is_sure: bool) -> Clause:
     is_rule = is_sure and LAYER_OF[clause.kind] == "policy"
     return replace(
         before,
-        text=f"{before.text} {clause.text}",
+        text=both,
         sentence=f"{before.sentence} {clause.sentence}",
         kind=clause.kind if is_rule else before.kind,
         is_global=before.is_global and (clause.is_global or not is_rule),

@@ -1,6 +1,4 @@
-"""Plain statements, which become worth keeping only when the user keeps making them."""
-
-from dataclasses import dataclass
+"""Whether two sentences say the same thing."""
 
 from vault.model.quotes import words
 from vault.model.triage import cues
@@ -8,41 +6,9 @@ from vault.model.triage.candidates import is_asserted, usable_sentences
 from vault.model.triage.cues import phrases
 from vault.model.triage.wording import plain, topic_words
 
-CONVERSATIONS_TO_CONSOLIDATE = 3
-
-_DECLARES = phrases(
-    r"""^(?:(?:i|we) \w+ \w|(?:the|our|my) \w.* \w+ \w
-    |\w.* (?:is|are|has|have|runs|uses|lives|takes|needs|goes|starts|opens|closes) \w)"""
-)
-_OF_THE_MOMENT = phrases(
-    r"""^(?:it|that|this|these|those|there|here|he|she|they|you|your|thank|thanks|good|have|see
-    |sounds|looks|nice|hope|sorry|what|how)\b
-    |^(?:i|we) (?:will|think|see|hope|agree|appreciate|mean|get|got|just|tried|ran|feel|understand
-    |do not (?:know|understand|get|see))\b
-    |\b(?:you|your|it|this|that|still|again|fail\w*|broken|crash\w*|errors?|pass(?:es|ing)?|wrong
-    |tired|hungry|busy|back|done|ready|fine|great|good|weather|raining|sunny|late)\b"""
-)
 _ORDERED = phrases(r"\b(?:over|than|before|after|to|from|not|into)\b")
 _CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
 _NEGATIONS = frozenset(topic_words("not never longer"))
-
-
-@dataclass(frozen=True, slots=True)
-class Statement:
-    text: str
-    gist: str
-    """The same for two sentences that differ only in grammar, filler or harmless word order."""
-
-
-def statements(turn_text: str) -> list[Statement]:
-    found = {}
-    for sentence in usable_sentences(turn_text):
-        said = plain(sentence)
-        if not is_asserted(said) or not _DECLARES.match(said) or len(topic_words(said)) < 2:
-            continue
-        if not any(cue.search(said) for cue in (cues.REQUEST, cues.PASSING, _OF_THE_MOMENT)):
-            found[gist(sentence)] = Statement(sentence, gist(sentence))
-    return list(found.values())
 
 
 def gist(text: str) -> str:

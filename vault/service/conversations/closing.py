@@ -12,7 +12,7 @@ from vault.model.triage.digest import Digest, summary_of, without_echoes
 from vault.service.access.admission import agent_caller, require_not_paused
 from vault.service.caller import THE_OWNER, THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import table
+from vault.service.conversations import suggestions, table
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.table import Conversation
 from vault.service.vault import Vault
@@ -31,7 +31,7 @@ def close_conversation(
         caller.require_write()
         require_text(summary, "summary")
     if caller.viewer.temporary:
-        return {"summary": None, "extracted": []}
+        return {"summary": None, "extracted": [], "suggested": []}
     with vault.change(caller) as change:
         conversations = _named(change, caller, name)
         if summary is not None and not conversations:
@@ -185,4 +185,10 @@ def _outcome(change: Change, conversations: list[Conversation]) -> Json:
             conversation.number,
         )
     ]
-    return {"summary": summaries[-1].id if summaries else None, "extracted": extracted}
+    suggested = [
+        turn
+        for conversation in conversations
+        for turn in suggestions.unsettled_turns(change, conversation.number)
+    ]
+    summary = summaries[-1].id if summaries else None
+    return {"summary": summary, "extracted": extracted, "suggested": suggested}

@@ -1,32 +1,36 @@
 """Turns what triage keeps of a user's turn into proposals, through the ordinary write path."""
 
 import hmac
+from collections.abc import Sequence
 from contextlib import suppress
 
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import LAYER_OF, Kind, Record
-from vault.model.triage import PROPOSALS_PER_CONVERSATION, Candidate, triage
+from vault.model.triage import Candidate
 from vault.model.triage.references import (
     change_hints,
     changed_record,
     completion_reports,
     finished_task,
 )
-from vault.model.triage.statements import CONVERSATIONS_TO_CONSOLIDATE, statements
+from vault.model.triage.statements import gist
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import table
+from vault.service.conversations import suggestions, table
 from vault.service.conversations.lookup import in_use, saying_the_same
 from vault.service.writing.rules import was_marked_sensitive
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
 from vault.store.reader import CURRENT
+from vault.store.suggestions import drop_of_turns, note_statement
+from vault.triage import PROPOSALS_PER_CONVERSATION, Clause
 
 _SOURCES_KEPT = 20
+_CONVERSATIONS_TO_BE_SURE = 3
 # A pasted essay must not keep the writer busy.
-_SENTENCES_OF_A_TURN = 40
+_CLAUSES_OF_A_TURN = 40
 _REPORTS_OF_A_TURN = 10
 
 
@@ -41,17 +45,19 @@ class Extraction:
         self.conversation = conversation
         self.turn = turn
 
-    def run(self) -> None:
+    def run(self, clauses: Sequence[Clause]) -> None:
         self._complete_tasks()
-        candidates = triage(self.turn.text)
-        for candidate in candidates[:_SENTENCES_OF_A_TURN]:
-            self._propose(candidate, [self.turn])
-        kept = {candidate.text for candidate in candidates}
-        for statement in statements(self.turn.text)[:_SENTENCES_OF_A_TURN]:
-            if statement.text not in kept:
-                sources = self._turns_saying(statement.gist)
-                if len({each.conversation for each in sources}) >= CONVERSATIONS_TO_CONSOLIDATE:
-                    self._propose(Candidate(statement.text, "fact"), sources)
+        # They were found before the turn was screened, which may have taken words out of it.
+        clauses = [clause for clause in clauses if clause.text in self.turn.text]
+        for clause in clauses[:_CLAUSES_OF_A_TURN]:
+            if clause.tier is None or not self._may_save(clause) or self._is_known(clause.text):
+                continue
+            if clause.tier == "sure":
+                self._propose(clause, [self.turn])
+            elif sources := self._if_often_said(clause):
+                self._propose(clause, sources)
+            else:
+                self._suggest(clause)
 
     def _complete_tasks(self) -> None:
         reports = completion_reports(self.turn.text)[:_REPORTS_OF_A_TURN]
@@ -65,30 +71,35 @@ class Extraction:
                 with suppress(VaultError):
                     apply_update(self.change, self.caller, done, quoted_turn=self.turn)
 
-    def _turns_saying(self, gist: str) -> list[Record]:
-        """Note that this turn says it, and find the latest turns in view that do."""
-        key = self.change.vault.keys.derive("statements")
-        digest = hmac.digest(key, gist.encode(), "sha256")[:16]
-        self.change.connection.execute(
-            "INSERT OR IGNORE INTO statements VALUES (?, ?)", (digest, self.turn.id)
-        )
-        with self.change.seen_by(self.caller.viewer) as visible:
-            return visible.where(
-                "id IN (SELECT turn FROM statements WHERE digest = ?) AND "
-                f"(project IS NULL OR project IS ?) AND {CURRENT} ORDER BY number DESC "
-                f"LIMIT {_SOURCES_KEPT}",
-                digest,
-                self.caller.project,
-            )
+    def _may_save(self, clause: Clause) -> bool:
+        return self.caller.grant.profile or LAYER_OF[clause.kind] != "profile"
 
-    def _propose(self, candidate: Candidate, sources: list[Record]) -> None:
+    def _if_often_said(self, clause: Clause) -> list[Record]:
+        """Note that this turn says it. Returns the turns that do, once they are enough."""
+        if not clause.stands_alone:
+            return []
+        key = self.change.vault.keys.derive("statements")
+        digest = hmac.digest(key, gist(clause.text).encode(), "sha256")[:16]
+        note_statement(self.change.connection, digest, self.turn.id)
+        turns = self.change.records.seen_by(self.caller.viewer).where(
+            "id IN (SELECT turn FROM statements WHERE digest = ?) AND "
+            f"(project IS NULL OR project IS ?) AND {CURRENT} ORDER BY number DESC "
+            f"LIMIT {_SOURCES_KEPT}",
+            digest,
+            self.caller.project,
+        )
+        is_often = len({turn.conversation for turn in turns}) >= _CONVERSATIONS_TO_BE_SURE
+        return turns if is_often else []
+
+    def _suggest(self, clause: Clause) -> None:
+        suggestions.suggest(self.change, self.conversation.number, self.turn, clause)
+
+    def _propose(self, clause: Clause, sources: list[Record]) -> None:
         change, caller = self.change, self.caller
-        if LAYER_OF[candidate.kind] == "profile" and not caller.grant.profile:
-            return
-        if self._is_known(candidate.text):
-            return
         if self.conversation.proposals >= PROPOSALS_PER_CONVERSATION:
+            self._suggest(clause)
             return
+        candidate = Candidate(clause.text, clause.kind, not clause.is_global, clause.changes > 0.5)
         replaced = self._corrected_by(candidate)
         draft = Draft(
             text=candidate.text,
@@ -96,7 +107,7 @@ class Extraction:
             kind=_kind(candidate, replaced),
             origin="user_stated",
             replaces=replaced.id if replaced else None,
-            scope="project" if candidate.is_local else None,
+            scope=None if replaced else "global" if clause.is_global else "project",
             sensitivity="sensitive" if any(map(was_marked_sensitive, sources)) else None,
             occurred_at=self.turn.occurred_at,
             expires_at=self.turn.expires_at,
@@ -106,10 +117,11 @@ class Extraction:
             counts_toward_limit=False,
         )
         # A sentence that the write path refuses is no reason to lose the turn.
-        with suppress(VaultError):
+        with suppress(VaultError), change.savepoint():
             written = write(change, caller, draft, quoted_turn=self.turn)
             if written.is_accepted:
                 table.add_extraction(change, self.conversation, written.record.id)
+                drop_of_turns(change.connection, (turn.id for turn in sources[1:]))
 
     def _is_known(self, sentence: str) -> bool:
         now = self.change.now

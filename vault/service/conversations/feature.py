@@ -1,23 +1,28 @@
 """Follows every write: opens and closes conversations, and sends a user's turn to triage."""
 
+from collections.abc import Sequence
+
 from vault.model.record import Record
 from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import table
+from vault.service.conversations import suggestions, table
 from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
 from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
 from vault.service.writing.rules import RECENT
+from vault.triage import Clause
 
 
 class Conversations:
     _is_writing = False
     """Set while its own writes pass back through `stored`, under the writer's lock."""
 
-    def stored(self, change: Change, caller: Caller, record: Record) -> None:
+    def stored(
+        self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]
+    ) -> None:
         if self._is_writing or caller.party not in ("owner", "agent"):
             return
         is_wrap_up = record.kind == "summary" or (
@@ -31,9 +36,11 @@ class Conversations:
             if _is_users_own_turn(change, caller, record):
                 retract(change, proposer(caller), record)
                 if not change.records.get(record.id).hidden:
-                    Extraction(change, proposer(caller), conversation, record).run()
+                    Extraction(change, proposer(caller), conversation, record).run(clauses)
             elif record.kind == "turn" and record.speaker == "assistant":
                 hide_reply_to_hidden_turn(change, record)
+            elif record.is_state:
+                suggestions.settle(change, record)
         finally:
             self._is_writing = False
 

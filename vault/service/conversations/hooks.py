@@ -13,6 +13,7 @@ from vault.model.spoken import spoken_text
 from vault.model.text import count_of
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.conversations import suggestions
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.conversations.private_words import PrivateWords
@@ -20,7 +21,10 @@ from vault.service.reading import context
 from vault.service.reading.prompt_recall import recall_for_prompt
 from vault.service.reading.search import note_shown
 from vault.service.vault import Vault
+from vault.service.writing.plan import Prepared
+from vault.service.writing.remember import triaged
 from vault.service.writing.write_path import write
+from vault.triage.model import MODEL
 
 Moment = Literal["start", "prompt", "reply", "compact", "end"]
 
@@ -84,13 +88,17 @@ class Hooks:
         state = self._conversation(caller)
         if event.moment == "start":
             _start_over(state)
-            return self._answer(caller, event, state)
+            answer = self._answer(caller, event, state)
+            MODEL.load_soon()  # The first prompt will need it.
+            return answer
         if event.moment == "prompt":
             state.private_words.note_prompt(event.private_words)
             is_scripted = event.headless and not self.vault.settings.headless_is_mine
+            note = ""
             if not (is_scripted or _opening(event.text) in state.scheduled):
-                self._capture(caller, state, "user", event.text, event.turn)
-            return self._answer(caller, event, state)
+                note = self._capture(caller, state, "user", event.text, event.turn)
+            answer = self._answer(caller, event, state)
+            return answer._replace(context=f"{answer.context}\n{note}".strip())
         if event.moment == "reply":
             state.scheduled = {_opening(spoken_text(prompt).text) for prompt in event.scheduled}
             text = state.private_words.masked(event.text)
@@ -140,22 +148,26 @@ class Hooks:
 
     def _capture(
         self, caller: Caller, state: _Conversation, speaker: str, text: str, turn: str
-    ) -> None:
-        """Clients repeat events. With no turn id, the same words after an answer are new."""
+    ) -> str:
+        """Store a turn, and return triage's note on it."""
+        # Clients repeat events. With no turn id, the same words after an answer are new.
         mark = hash((turn, text))
         if not (text.strip() and _may_capture(caller)) or state.last_turns.get(speaker) == mark:
-            return
+            return ""
         draft = Draft(text=text, kind="turn", speaker=speaker, captured=True)
+        prepared = Prepared(clauses=triaged(self.vault, caller, draft))
         try:
             # The vector follows in the background, so a prompt does not wait for it.
             with self.vault.change(caller) as change:
-                write(change, caller, draft)
+                turn_id = write(change, caller, draft, prepared=prepared).record.id
+                note = suggestions.note_on(change, turn_id) if prepared.clauses else ""
         except VaultError as error:
             if error.reason != "echo":  # Else it was nothing but our own briefing.
                 raise
-            return
+            return ""
         state.known.update(change.touched)
         state.last_turns = {**(state.last_turns if turn else {}), speaker: mark}
+        return note
 
     def _answer(self, caller: Caller, event: Event, state: _Conversation) -> Answer:
         """A conversation that missed its briefing, or lost it, gets it with its next prompt."""

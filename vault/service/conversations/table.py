@@ -81,7 +81,6 @@ def drop_traces(change: Change, erased: Sequence[str], names: Sequence[str]) -> 
     """Forget what was noted about erased records, and about conversations that are now empty."""
     ids = (as_list(erased),)
     change.connection.execute(f"DELETE FROM extractions WHERE record {IN_LIST}", ids)
-    change.connection.execute(f"DELETE FROM statements WHERE turn {IN_LIST}", ids)
     change.connection.execute(
         f"DELETE FROM conversations WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM records AS r "
         "WHERE r.conversation = conversations.id AND r.source = conversations.source)",

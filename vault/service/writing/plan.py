@@ -13,6 +13,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.writing import conflicts
 from vault.store import admission
+from vault.triage import Clause
 
 Outcome = Literal["created", "updated", "duplicate", "echo", "excluded", "forgotten", "rejected"]
 """All but the first two store no new words. `updated` revises a record or replaces one."""
@@ -54,6 +55,8 @@ class Prepared(NamedTuple):
 
     text: str | None = None
     embedding: Embedding | None = None
+    clauses: Sequence[Clause] = ()
+    """What triage found, if the text is a user's turn."""
 
 
 UNPREPARED = Prepared()
@@ -77,7 +80,7 @@ def apply(change: Change, caller: Caller, plan: Plan, prepared: Prepared = UNPRE
         for action in plan.actions:
             record = change.move(record, action, **_STANDING.get(action, {}))
         if is_new:
-            change.vault.record_admitted(change, caller, record)
+            change.vault.record_admitted(change, caller, record, prepared.clauses)
     return replace(plan, record=record)
 
 

@@ -6,7 +6,10 @@ from typing import NamedTuple, TypeVar
 from memvault.types import Written
 from vault.model.draft import Draft, validate
 from vault.model.errors import VaultError
+from vault.model.limits import TEXT_BYTES
 from vault.model.presentation import present
+from vault.model.secrets import mask_secrets
+from vault.model.spoken import spoken_text
 from vault.model.text import require_label
 from vault.protocol.memory import Ids
 from vault.service.caller import Caller
@@ -14,9 +17,11 @@ from vault.service.change import Change
 from vault.service.reading.search import look_alikes
 from vault.service.vault import Vault
 from vault.service.writing.plan import UNPREPARED, Plan, Prepared, Remark, apply
+from vault.service.writing.rules import RECENT
 from vault.service.writing.update import Update, decide_update
 from vault.service.writing.write_path import write
 from vault.store import admission
+from vault.triage import Clause, spot
 
 Reply = TypeVar("Reply")
 
@@ -40,6 +45,7 @@ def remember(vault: Vault, caller: Caller, item: Item) -> Written:
     caller.require_write()
     validate(item.draft)
     prepared = prepare(vault, item.draft.text, item.draft.speaker)
+    prepared = prepared._replace(clauses=triaged(vault, caller, item.draft))
     with vault.change(caller) as change:
         reply = _write_once(change, item, prepared)
     touched = change.touched.get(reply["id"])
@@ -63,13 +69,14 @@ def remember_many(
         ids = []
         for position, item in enumerate(vault.index.priority.paced(items)):
             try:
-                ids.append(_write_once(change, item, UNPREPARED)["id"])
+                ids.append(_write_once(change, item, prepared[position])["id"])
             except VaultError as error:
                 message = f"Item {position}: {error.message} None of the batch was stored."
                 raise VaultError(error.code, message, error.reason) from None
         return {"ids": ids}
 
     caller.require_write()
+    prepared = [Prepared(clauses=triaged(vault, caller, item.draft)) for item in items]
     with vault.change(caller) as change:
         return _once(change, request_id, [item.as_sent for item in items], write_all)
 
@@ -84,6 +91,14 @@ def update(vault: Vault, caller: Caller, asked: Update) -> Written:
 
 def prepare(vault: Vault, text: str | None, speaker: str | None = None) -> Prepared:
     return UNPREPARED if text is None else Prepared(text, vault.index.embed(text, speaker))
+
+
+def triaged(vault: Vault, caller: Caller, draft: Draft) -> Sequence[Clause]:
+    """What triage finds in a draft, if that is a turn which the user has just typed."""
+    is_old = draft.occurred_at is not None and draft.occurred_at < vault.now() - RECENT
+    if draft.kind != "turn" or draft.speaker != "user" or is_old or caller.viewer.shared:
+        return ()
+    return spot(mask_secrets(spoken_text(draft.text[:TEXT_BYTES]).text))
 
 
 def reply_to(done: Plan, now: int) -> Written:

@@ -1,29 +1,5 @@
-import pytest
-
-from vault.model.triage.statements import gist, statements
+from vault.model.triage.statements import gist
 from vault.model.word_overlap import covers
-
-
-@pytest.mark.parametrize(
-    "text", ["The staging server is called bluebird.", "I cycle to the office.", "CI runs on arm"]
-)
-def test_a_plain_statement_counts(text):
-    assert [each.text for each in statements(text)] == [text]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "Thanks, have a good one!",
-        "It's raining here today",
-        "Run the tests and commit.",
-        "The build is broken again.",
-        "Is the server called bluebird?",
-        "I'm very tired.",
-    ],
-)
-def test_what_people_say_every_day_does_not(text):
-    assert statements(text) == []
 
 
 def test_the_gist_ignores_filler_but_not_meaning():

@@ -38,7 +38,7 @@ def test_closing_erases_scratch_and_summarises(local_vault):
 def test_small_talk_leaves_no_summary(local_vault):
     chat = Chat(local_vault)
     chat.say("Thanks, have a good one!")
-    assert chat.close() == {"summary": None, "extracted": []}
+    assert chat.close() == {"summary": None, "extracted": [], "suggested": []}
 
 
 def test_forgetting_reaches_both_sorts_of_summary(local_vault):
@@ -76,7 +76,7 @@ def test_an_agent_closes_only_its_own_and_the_owner_any(local_vault):
     scratch = chat.save("half a thought", kind="scratch")
     for stranger in (Chat(local_vault, "other"), Chat(local_vault, project="orchard")):
         closed = close_conversation(local_vault, stranger.caller, chat.name)
-        assert closed == {"summary": None, "extracted": []}
+        assert closed == {"summary": None, "extracted": [], "suggested": []}
     assert chat.record(scratch)
     closed = close_conversation(local_vault, Chat(local_vault, None, None).caller, chat.name)
     assert (chat.record(scratch), chat.record(closed["summary"]).project) == (None, "kite")
