@@ -1,14 +1,16 @@
 """`export`, in every format. It runs in the client's process, never in the daemon's."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal
+from typing import BinaryIO, Literal
 
 from sync.bundle.contents import from_json
 from sync.bundle.envelope import Lock
-from sync.bundle.fetching import Snapshot, fetch_snapshot
-from sync.bundle.writing import make_bundle
+from sync.bundle.fetching import Snapshot, SocketSource, Source
+from sync.bundle.spool import spool_in
+from sync.bundle.writing import Written, write_bundle
 from sync.plain import markdown, pam, table
 from sync.progress import OnProgress, Progress, unwatched
 from sync.state.records import load_record
@@ -53,24 +55,26 @@ def export(
         lock.check()
     elif lock is not None:
         raise VaultError("invalid", f"A {format} export cannot be encrypted. Export a bundle.")
-    snapshot = fetch_snapshot(client, projects, with_global, on_progress)
-    if lock is not None:
-        content, count = make_bundle(client, snapshot, lock, on_progress), len(snapshot.lines)
-    else:
-        records = _readable(snapshot)
-        content, count = _WRITERS[format](records, snapshot.taken_at), len(records)
-    on_progress(Progress("Writing"))
-    _write(path, content, client.home.folder, overwrite=overwrite)
-    is_backup = format == "bundle" and snapshot.projects is None
-    client.call("export.done", format=format, records=count, is_backup=is_backup)
+    source = SocketSource(client, projects, with_global)
+    with _replacing(path) as file:
+        if lock is not None:
+            written = write_bundle(source, file, lock, path.parent, on_progress)
+        else:
+            written = _write_plain(source, file, format, path.parent, on_progress)
+        on_progress(Progress("Writing"))
+        size = file.tell()
+        check_destination(path, client.home.folder, overwrite=overwrite)
+    is_backup = format == "bundle" and written.projects is None
+    client.call("export.done", format=format, records=written.records, is_backup=is_backup)
     return {
-        "records": count,
+        "records": written.records,
         "path": str(path),
         "format": format,
         "encrypted": format == "bundle",
-        "bytes": len(content),
-        "projects": snapshot.projects,
-        "damaged": sorted(snapshot.damaged),
+        "bytes": size,
+        "projects": written.projects,
+        "damaged": sorted(written.left_out),
+        "left_out": written.left_out,
     }
 
 
@@ -96,17 +100,23 @@ def check_destination(path: Path, vault_folder: Path, *, overwrite: bool) -> Pat
     raise VaultError("invalid", f"Nothing was exported: {path} {problem}.")
 
 
-def _readable(snapshot: Snapshot) -> list[Record]:
-    """No plain format can say that a record was asked to be forgotten, so those stay out."""
-    records = (load_record(from_json(line)).record for line in snapshot.lines.values())
-    return [each for each in records if not each.hidden]
+def _write_plain(
+    source: Source, file: BinaryIO, format: Format, scratch_folder: Path, on_progress: OnProgress
+) -> Written:
+    with spool_in(scratch_folder) as spool:
+        snapshot = Snapshot(source, spool, on_progress)
+        stored = (load_record(from_json(line)).record for _, line in snapshot.lines())
+        # No plain format can say that a record was asked to be forgotten, so those stay out.
+        records = [record for record in stored if not record.hidden]
+    file.write(_WRITERS[format](records, snapshot.taken_at))
+    return Written(len(records), snapshot.projects, snapshot.left_out)
 
 
-def _write(path: Path, content: bytes, vault_folder: Path, *, overwrite: bool) -> None:
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
     try:
         with replacing(path) as file:
-            file.write(content)
-            check_destination(path, vault_folder, overwrite=overwrite)
+            yield file
     except OSError as error:
         raise VaultError(
             "unavailable",

@@ -3,7 +3,7 @@
 import io
 import re
 import tarfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from vault.model.errors import VaultError
 from vault.model.text import one_line
@@ -14,15 +14,15 @@ MEMBERS = 100_000
 _SAFE_NAME = re.compile(r"[A-Za-z0-9_][\w.-]*(/[A-Za-z0-9_][\w.-]*)*", re.ASCII)
 
 
-def pack(members: Mapping[str, bytes], modified: int) -> bytes:
-    """Uncompressed, because `tar x` does not detect compression on a pipe."""
-    buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w", format=tarfile.USTAR_FORMAT) as tar:
-        for name, content in members.items():
-            header = tarfile.TarInfo(name)
-            header.size, header.mtime, header.mode = len(content), modified, 0o600
-            tar.addfile(header, io.BytesIO(content))
-    return buffer.getvalue()
+def pack(members: Iterable[tuple[str, int, Iterable[bytes]]], modified: int) -> Iterator[bytes]:
+    """From each member's name, size and chunks. Uncompressed, so that `tar x` reads a pipe."""
+    for name, size, chunks in members:
+        header = tarfile.TarInfo(name)
+        header.size, header.mtime, header.mode = size, modified, 0o600
+        yield header.tobuf(tarfile.USTAR_FORMAT)
+        yield from chunks
+        yield bytes(-size % tarfile.BLOCKSIZE)
+    yield bytes(tarfile.RECORDSIZE)
 
 
 def unpack(archive: bytes) -> dict[str, memoryview]:

@@ -1,13 +1,15 @@
-"""The age file around a bundle. Plaintext stays in memory, on the way in and on the way out."""
+"""The age file around a bundle. No plaintext reaches the disk, on the way in or on the way out."""
 
 import base64
 import binascii
+import io
 import os
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from vault.model.errors import VaultError
 
@@ -72,16 +74,55 @@ def needs_passphrase(source: Path | bytes) -> bool:
     return b"\n-> scrypt " in head[:48]
 
 
-def encrypt(plaintext: bytes, lock: Lock) -> bytes:
+def encrypt(plaintext: Iterable[bytes], file: BinaryIO, lock: Lock) -> None:
+    """Holds one chunk at a time. If it raises, what it wrote to `file` must be discarded."""
     import pyrage
 
+    from sync.bundle import passphrase_stream
+
     lock.check()
+    stream = _Stream(plaintext, file)
     if lock.passphrase:
-        return _in_worker("encrypt", lock.passphrase, plaintext)
+        passphrase_stream.encrypt(io.BufferedReader(stream), file, _utf8(lock.passphrase))
+        return
     try:
-        return bytes(pyrage.encrypt(plaintext, [_recipient(each) for each in lock.recipients]))
-    except pyrage.EncryptError as error:
-        raise VaultError("invalid", f"age refused those recipients: {error}") from None
+        pyrage.encrypt_io(stream, stream, [_recipient(text) for text in lock.recipients])
+    except BaseException as error:
+        if isinstance(error, pyrage.EncryptError) and stream.failure is None:
+            raise VaultError("invalid", f"age refused those recipients: {error}") from None
+        raise stream.failure or error from None
+    if stream.failure is not None:
+        raise stream.failure
+
+
+class _Stream(io.RawIOBase):
+    """Reads chunks and writes to a file. It keeps what either raised, since pyrage does not."""
+
+    def __init__(self, chunks: Iterable[bytes], file: BinaryIO) -> None:
+        self.failure: BaseException | None = None
+        self._chunks = filter(None, chunks)
+        self._unread = memoryview(b"")
+        self._file = file
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            unread = self._unread or memoryview(next(self._chunks, b""))
+        except BaseException as error:
+            self.failure = error
+            raise
+        size = min(len(buffer), len(unread))
+        buffer[:size], self._unread = unread[:size], unread[size:]
+        return size
+
+    def write(self, content: Any) -> int:
+        try:
+            return self._file.write(content)
+        except BaseException as error:
+            self.failure = error
+            raise
 
 
 def decrypt(ciphertext: bytes, key: Key) -> bytes:
@@ -102,22 +143,26 @@ def decrypt(ciphertext: bytes, key: Key) -> bytes:
                 f"{PASSPHRASE_VARIABLE}.",
                 "no_key",
             )
-        return _in_worker("decrypt", key.passphrase, ciphertext)
+        return _decrypt_in_worker(key.passphrase, ciphertext)
     try:
         return bytes(pyrage.decrypt(ciphertext, _identities(key.identity)))
     except pyrage.DecryptError as error:
         raise _refusal(str(error)) from None
 
 
-def _in_worker(direction: str, passphrase: str, data: bytes) -> bytes:
+def _utf8(passphrase: str) -> bytes:
     secret = os.fsencode(passphrase)
     try:
         secret.decode()
     except UnicodeDecodeError:
         raise VaultError("invalid", "The bundle's passphrase is not UTF-8. Retype it.") from None
+    return secret
+
+
+def _decrypt_in_worker(passphrase: str, ciphertext: bytes) -> bytes:
     done = subprocess.run(
-        [sys.executable, "-P", "-m", "sync.bundle.passphrase_worker", direction],
-        input=secret.hex().encode() + b"\n" + data,
+        [sys.executable, "-P", "-m", "sync.bundle.passphrase_worker"],
+        input=_utf8(passphrase).hex().encode() + b"\n" + ciphertext,
         capture_output=True,
         check=False,
     )
@@ -126,8 +171,8 @@ def _in_worker(direction: str, passphrase: str, data: bytes) -> bytes:
     if done.returncode != 0:
         raise VaultError(
             "unavailable",
-            f"age could not {direction} the bundle (exit {done.returncode}). A passphrase takes "
-            "about 1 GB of memory: free some, or use a recipient instead.",
+            f"age could not decrypt the bundle (exit {done.returncode}). A passphrase takes "
+            "up to 1 GB of memory: free some, and try again.",
         )
     return done.stdout
 

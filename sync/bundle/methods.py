@@ -7,9 +7,11 @@ from pydantic import Field
 
 from sync.bundle.contents import TOMBSTONES_AT_ONCE, VaultFacts, from_json
 from sync.bundle.daemon import export_pages
+from sync.bundle.daemon.export_pages import Choice, VaultSource
 from sync.bundle.daemon.foreign import ForeignImport
 from sync.bundle.daemon.proposals import propose
 from sync.bundle.daemon.restoring import restore
+from sync.bundle.protocol import EXPORT_TOMBSTONES, Page
 from sync.state.fields import Count, validated
 from sync.state.projects import follow_projects
 from sync.state.records import load_record
@@ -49,6 +51,11 @@ class RecordsPage(Chosen):
 
 class CatchUp(Chosen):
     after: Count
+    tombstones: bool = True
+
+
+class After(Params):
+    cursor: str = ""
 
 
 class EventsPage(Params):
@@ -102,26 +109,28 @@ def state_import(call: Call, params: StateImport) -> Json:
 
 @API.for_owner("export.records", gate=_EXPORTING)
 def export_records(call: Call, params: RecordsPage) -> Json:
-    return export_pages.chosen_page(call.vault, _choice(call, params), params.cursor)
+    return _source(call, params).records(params.cursor)
 
 
 @API.for_owner("export.catch_up", gate=_EXPORTING)
 def export_catch_up(call: Call, params: CatchUp) -> Json:
-    return export_pages.catch_up(call.vault, _choice(call, params), params.after)
+    return _source(call, params).catch_up(params.after, with_tombstones=params.tombstones)
+
+
+@API.for_owner(EXPORT_TOMBSTONES, gate=_EXPORTING)
+def export_tombstones(call: Call, params: After) -> Page:
+    return VaultSource(call.vault).tombstones(params.cursor)
 
 
 @API.for_owner("export.events", gate=_EXPORTING)
 def export_events(call: Call, params: EventsPage) -> Json:
-    return export_pages.events_page(call.vault, params.after, params.until)
+    return VaultSource(call.vault).events(params.after, params.until)
 
 
 @API.for_owner("export.attachment", gate=_EXPORTING)
 def export_attachment(call: Call, params: Attached) -> Json:
-    with call.vault.reading() as records:
-        record = records.find(params.id)
-        if record is None:
-            raise VaultError("not_found", "A record was forgotten meanwhile. Export again.")
-        return {"content": base64.b64encode(records.attachment(record, params.sha256)).decode()}
+    content = VaultSource(call.vault).attachment(params.id, params.sha256)
+    return {"content": base64.b64encode(content).decode()}
 
 
 @API.for_owner("export.done", gate=_EXPORTING)
@@ -167,8 +176,8 @@ def bundle_import(call: Call, params: Part) -> Json:
     return {**counts.as_json(), "out_of_reach": change.out_of_reach}
 
 
-def _choice(call: Call, params: Chosen) -> export_pages.Choice:
+def _source(call: Call, params: Chosen) -> VaultSource:
     if params.projects is None:
-        return export_pages.Choice(None, with_global=True)
-    names = sorted({require_project(call.vault, each) for each in params.projects})
-    return export_pages.Choice(names, params.with_global)
+        return VaultSource(call.vault)
+    names = sorted({require_project(call.vault, name) for name in params.projects})
+    return VaultSource(call.vault, Choice(names, params.with_global))

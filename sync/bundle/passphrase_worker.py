@@ -1,4 +1,4 @@
-"""age's passphrase work, in a process of its own.
+"""Decrypt an age file with its passphrase, in a process of its own.
 
 scrypt takes seconds and hundreds of megabytes, and pyrage holds the interpreter's lock throughout.
 Standard input is the passphrase in hex, a newline, and the data. Standard output is the result.
@@ -11,12 +11,11 @@ import sys
 import pyrage
 
 
-def main(direction: str) -> int:
+def main() -> int:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     passphrase = bytes.fromhex(sys.stdin.buffer.readline().decode()).decode()
-    work = pyrage.passphrase.encrypt if direction == "encrypt" else pyrage.passphrase.decrypt
     try:
-        sys.stdout.buffer.write(work(sys.stdin.buffer.read(), passphrase))
+        sys.stdout.buffer.write(pyrage.passphrase.decrypt(sys.stdin.buffer.read(), passphrase))
     except pyrage.DecryptError as error:
         sys.stderr.write(str(error))
         return os.EX_DATAERR
@@ -24,4 +23,4 @@ def main(direction: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1]))
+    sys.exit(main())

@@ -1,5 +1,7 @@
 """A bundle, and the result of importing it, in words."""
 
+from collections.abc import Mapping
+
 from sync.bundle.reading import Bundle
 from vault.model.presentation import Json
 from vault.model.text import count_of, one_line
@@ -49,3 +51,10 @@ def describe_import(result: Json) -> str:
         reasons = (f"{n:,} {_REASONS.get(why, why)}" for why, n in result["reasons"].items())
         lines.append(f"{verb('Skipped', 'skip')} {'; '.join(reasons)}.")
     return " ".join(lines)
+
+
+def describe_left_out(left_out: Mapping[str, str]) -> str:
+    """The records that an export could not take, from its result."""
+    causes = [f"{name}: {one_line(why, 160)}" for name, why in left_out.items()]
+    count = count_of(len(left_out), "damaged record")
+    return "\n".join([f"Left out {count}. Run `memvault check`.", *causes[:_NAMED_FAULTS]])

@@ -41,6 +41,7 @@ def as_on_progress(report: Report) -> OnProgress:
 async def export(app: Shell) -> None:
     from sync import export as exports
     from sync.bundle.envelope import Lock
+    from sync.bundle.wording import describe_left_out
 
     options = [Option(name, label, aside) for name, (label, aside, _) in _FORMATS.items()]
     if (format := await app.push_screen_wait(Picker("Export as", options))) is None:
@@ -83,9 +84,8 @@ async def export(app: Shell) -> None:
     ):
         count = paragraph(f"{count_of(result['records'], 'record')} written to:", "bold")
         blocks = [count, paragraph(str(result["path"]), MUTED)]
-        if damaged := result["damaged"]:
-            left_out = f"Left out {count_of(len(damaged), 'damaged record')}. Check the vault."
-            blocks.append(paragraph(left_out, CAUTION))
+        if result["left_out"]:
+            blocks.append(paragraph(describe_left_out(result["left_out"]), CAUTION))
         app.push_screen(Notice("Exported", blocks))
 
 

@@ -18,3 +18,8 @@ def changed_since(connection: Connection, event: int) -> set[str]:
 
 def last_event(connection: Connection) -> int:
     return int(connection.execute("SELECT coalesce(max(number), 0) FROM events").fetchone()[0])
+
+
+def tombstones_after(connection: Connection, record_id: str, most: int) -> list[str]:
+    query = "SELECT id FROM tombstones WHERE id > ? ORDER BY id LIMIT ?"
+    return [found for (found,) in connection.execute(query, (record_id, most))]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from sync.bundle.contents import FORMAT, VERSION
+from sync.bundle.protocol import Page
 from sync.state import snapshot
 from sync.state.records import Entry, dump_record
 from sync.state.shapes import dump_event
 from vault.model import limits
+from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.times import format_time
 from vault.service.caller import Caller
@@ -38,6 +40,9 @@ class Choice:
         return self.projects is None, as_list(self.projects or ()), self.with_global
 
 
+WHOLE_VAULT = Choice(None, with_global=True)
+
+
 def visible_page(vault: Vault, caller: Caller, cursor: str) -> Json:
     """By id, because row numbers would tell an agent how much it cannot see."""
     now = vault.now()
@@ -56,45 +61,69 @@ def visible_page(vault: Vault, caller: Caller, cursor: str) -> Json:
     }
 
 
-def chosen_page(vault: Vault, choice: Choice, cursor: int) -> Json:
-    with vault.snapshot() as reader:
-        page = f"number > ? AND {choice.condition} ORDER BY number LIMIT {_PAGE_RECORDS + 1}"
-        rows = exports.sizes(reader, page, cursor, *choice.values)
-        ids, has_more = _first_page(rows)
-        records = _dumped(reader, ids)
-        return {
-            "records": records,
-            "damaged": sorted({*ids} - {record["id"] for record in records}),
-            "cursor": rows[len(ids) - 1][2] if has_more else None,
-            "total": None if cursor else reader.count(choice.condition, *choice.values),
-            "last_event": exports.last_event(reader.connection),
-        }
+@dataclass(frozen=True)
+class VaultSource:
+    """What `write_bundle` reads, inside the daemon. Each call is a short transaction of its own."""
 
+    vault: Vault
+    choice: Choice = WHOLE_VAULT
 
-def catch_up(vault: Vault, choice: Choice, after: int) -> Json:
-    """What changed since the event `after`, and all that is not a record, as of one moment."""
-    with vault.snapshot() as reader:
-        connection = reader.connection
-        changed = exports.changed_since(connection, after)
-        among = f"id {IN_LIST} AND {choice.condition}"
-        chosen = exports.sizes(reader, among, as_list(changed), *choice.values)
-        records = _dumped(reader, [row[0] for row in chosen])
-        return {
-            "records": records,
-            "gone": sorted(changed - {record["id"] for record in records}),
-            "projects": choice.projects,
-            "tombstones": [stone.model_dump() for stone in snapshot.tombstones(connection)],
-            "vault": _facts(vault, reader, choice.projects),
-            "last_event": exports.last_event(reader.connection),
-            "now": format_time(vault.now()),
-        }
+    def records(self, cursor: int) -> Json:
+        choice = self.choice
+        with self.vault.snapshot() as reader:
+            page = f"number > ? AND {choice.condition} ORDER BY number LIMIT {_PAGE_RECORDS + 1}"
+            rows = exports.sizes(reader, page, cursor, *choice.values)
+            ids, has_more = _first_page(rows)
+            records = _dumped(reader, ids)
+            return {
+                "records": records,
+                "damaged": sorted({*ids} - {record["id"] for record in records}),
+                "cursor": rows[len(ids) - 1][2] if has_more else None,
+                "total": None if cursor else reader.count(choice.condition, *choice.values),
+                "last_event": exports.last_event(reader.connection),
+            }
 
+    def catch_up(self, after: int, *, with_tombstones: bool = False) -> Json:
+        """What changed since the event `after`, and `vault.json`, as of one moment."""
+        choice = self.choice
+        with self.vault.snapshot() as reader:
+            connection = reader.connection
+            changed = exports.changed_since(connection, after)
+            among = f"id {IN_LIST} AND {choice.condition}"
+            chosen = exports.sizes(reader, among, as_list(changed), *choice.values)
+            records = _dumped(reader, [row[0] for row in chosen])
+            stones = snapshot.tombstones(connection) if with_tombstones else []
+            return {
+                "records": records,
+                "gone": sorted(changed - {record["id"] for record in records}),
+                "projects": choice.projects,
+                "tombstones": [stone.model_dump() for stone in stones],
+                "vault": _facts(self.vault, reader, choice.projects),
+                "last_event": exports.last_event(connection),
+                "now": format_time(self.vault.now()),
+            }
 
-def events_page(vault: Vault, after: int, until: int) -> Json:
-    end = min(until, after + limits.BATCH_ITEMS)
-    with vault.database.read() as connection:
-        found = events.where(connection, "number > ? AND number <= ? ORDER BY number", after, end)
-    return {"events": [dump_event(event) for event in found], "cursor": end}
+    def tombstones(self, cursor: str) -> Page:
+        with self.vault.database.read() as connection:
+            ids = exports.tombstones_after(connection, cursor, limits.BATCH_ITEMS)
+            stones = [stone.model_dump() for stone in snapshot.tombstones(connection, ids)]
+        return {"items": stones, "cursor": ids[-1] if len(ids) == limits.BATCH_ITEMS else None}
+
+    def events(self, after: int, until: int) -> Json:
+        end = min(until, after + limits.BATCH_ITEMS)
+        with self.vault.database.read() as connection:
+            between = "number > ? AND number <= ? ORDER BY number"
+            found = events.where(connection, between, after, end)
+        return {"events": [dump_event(event) for event in found], "cursor": end}
+
+    def attachment(self, record_id: str, sha256: str) -> bytes:
+        with self.vault.snapshot() as reader:
+            record = reader.find(record_id)
+            if record is None:
+                raise VaultError(
+                    "not_found", "A record was forgotten meanwhile. Export again.", "forgotten"
+                )
+            return reader.attachment(record, sha256)
 
 
 def _first_page(rows: Sequence[Row]) -> tuple[list[str], bool]:

@@ -45,6 +45,7 @@ GATED = {
     "export": ("export.records", {}),
     "export the state": ("state.export", {}),
     "export what has changed": ("export.catch_up", {"after": 0}),
+    "export the tombstones": ("export.tombstones", {}),
     "export the ledger": ("export.events", {"after": 0, "until": 9}),
     "export an attachment": ("export.attachment", {"id": "FACT", "sha256": "0"}),
     "record a backup": ("export.done", {"format": "bundle", "records": 0}),

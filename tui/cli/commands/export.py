@@ -61,6 +61,7 @@ def export_memory(
     """
     from sync import export
     from sync.bundle.envelope import PASSPHRASE_VARIABLE, Lock
+    from sync.bundle.wording import describe_left_out
     from tui.cli.stages import showing_stages
 
     if str(file) == "-":
@@ -94,8 +95,8 @@ def export_memory(
         tell(export.PLAIN_WARNING)
     elif format is None and (meant := _PLAIN_SUFFIXES.get(file.suffix.lower())):
         tell(f"That file is an encrypted bundle. For plain text, add --format {meant}.")
-    if damaged := result["damaged"]:
-        tell(f"Left out {count_of(len(damaged), 'damaged record')}. Run `memvault check`.")
+    if result["left_out"]:
+        tell(describe_left_out(result["left_out"]))
     summary = f"Exported {count_of(result['records'], 'record')} to {result['path']}."
     restore = "\n`memvault import FILE --own` restores it." if lock else ""
     emit(result, summary + restore)
