@@ -15,11 +15,15 @@ _LONGEST_TURN = 200
 """The peer refuses longer texts."""
 
 
-def dialogues():
+def data_file(name):
     folder = os.environ.get("MEMVAULT_TEST_DATA")
     if not folder:
-        sys.exit("Skipped: set MEMVAULT_TEST_DATA to the folder that holds locomo.json.")
-    return json.loads(Path(folder, "locomo.json").read_text(encoding="utf-8"))
+        sys.exit(f"Skipped: set MEMVAULT_TEST_DATA to the folder that holds {name}.")
+    return json.loads(Path(folder, name).read_text(encoding="utf-8"))
+
+
+def dialogues():
+    return data_file("locomo.json")
 
 
 def questions():
