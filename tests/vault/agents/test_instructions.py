@@ -1,5 +1,5 @@
 from vault.agents.mcp.tools import INSTRUCTIONS
-from vault.model.text import estimate_tokens
+from vault.model.briefing import estimate_tokens
 from vault.triage.note import note
 
 
