@@ -28,12 +28,21 @@ class Item:
     expires_at: int | None = None
     speaker: str | None = None
     conversation: str | None = None
+    session: str | None = None
+    """The id under which a hook may have captured the same conversation."""
     project: str | None = None
     """A name, or an absolute folder."""
     for_agent: str | None = None
     tags: tuple[str, ...] = ()
     sensitivity: Sensitivity | None = None
     confidence: float | None = None
+    rule_file: str | None = None
+    """The file that a client loads it from by itself: from the project's root, or from `~`."""
+    on_path: tuple[str, ...] = ()
+    is_note: bool = False
+    """Found by recall, and never briefed."""
+    is_headless: bool = False
+    """The prompt of a run that a script started."""
     is_extracted: bool = False
     """A fact that was found in the turn before it."""
 
@@ -77,5 +86,7 @@ class Context:
 
     date_order: DateOrder | None = None
     encoding: str | None = None
+    note_files: int = 0
+    """How many Markdown files the folder or zip holds."""
     project_names: dict[str, str] = field(default_factory=dict)
     """An export may name its projects in one file and refer to them by id in another."""

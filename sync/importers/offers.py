@@ -12,7 +12,7 @@ from vault.server.client import Client
 
 Offer = dict[str, Any]
 
-_TRACES = ("subject", "series", "slot", "location")
+_TRACES = ("subject", "series", "slot", "location", "is_headless")
 
 
 def _digest(text: str) -> str:
@@ -58,7 +58,8 @@ def _earlier_lines(
     """The lines taken from this very file, or from a namesake that is mostly the same."""
     files: dict[str | None, list[Offer]] = defaultdict(list)
     for line in _imported(client, offer["series"], project):
-        files[line.get("location")].append(line)
+        if line.get("rule_file") in (None, offer.get("rule_file")):
+            files[line.get("location")].append(line)
     earlier = [
         line
         for location, lines in files.items()

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from sync.importers.items import Item, Skip
+from vault.model.record import LAYER_OF
 from vault.model.secret_patterns import MASK
 from vault.model.text import count_of, one_line
 
@@ -30,6 +31,12 @@ class Report:
     held: int = 0
     masked: int = 0
     extracted: int = 0
+    marked: int = 0
+    """How many that were there already it made sensitive."""
+    everywhere: int = 0
+    """How many of those added, history aside, belong to no project."""
+    notes: int = 0
+    paths: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)
     projects: Counter[str] = field(default_factory=Counter)
     agents: set[str] = field(default_factory=set)
@@ -87,6 +94,7 @@ class Report:
 
     def note_result(self, item: Item, result: dict[str, Any]) -> None:
         self.formats[item.product] += 1
+        self.marked += result["marked"]
         if result["outcome"] == "refused":
             self.note_skip(Skip(item.place, f"was refused: {result['reason']}", True, item.file))
             return
@@ -98,6 +106,9 @@ class Report:
         self.held += result["held"]
         self.masked += MASK in item.text
         self.extracted += item.is_extracted
+        self.notes += item.is_note
+        self.everywhere += not item.project and LAYER_OF[item.kind] != "episode"
+        self.paths.update(item.on_path)
         if item.project:
             self.projects[item.project] += 1
         if item.for_agent:
@@ -121,6 +132,11 @@ class Report:
             "held": self.held,
             "masked": self.masked,
             "extracted": self.extracted,
+            "marked": self.marked,
+            "projects": dict(self.projects),
+            "global": self.everywhere,
+            "paths": dict(self.paths),
+            "notes": self.notes,
             "skipped_because": dict(self.skipped_because),
             "problems": [asdict(problem) for problem in self.problems],
             "notices": self.notices,

@@ -8,6 +8,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ from sync.importers.scan import NAMELESS_AGENT, Origin, Scan, origin_of
 from vault.model.errors import VaultError
 from vault.model.record import LAYER_OF
 from vault.model.text import require_agent_name
-from vault.model.triage import PROPOSALS_PER_CONVERSATION, triage
 from vault.server.client import Client
+from vault.triage import PROPOSALS_PER_CONVERSATION, spot
 
 # Small, because the vault has one writer and agents must not wait long for their turn.
 _BATCH_ITEMS = 100
 _BATCH_CHARS = 64 * 1024
+_HEADLESS = "is the prompt of a headless run. The setting `headless_is_mine` takes these too."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +39,8 @@ class Options:
     """Also propose facts from what the user said in conversations."""
     date_order: DateOrder | None = None
     encoding: str | None = None
+    private: bool = False
+    """Marks all of it sensitive."""
 
     def __post_init__(self) -> None:
         if self.agent is not None:
@@ -105,7 +109,7 @@ class _Import:
         self._batch: list[tuple[Item, Offer]] = []
         self._batch_chars = 0
         self._previewed: set[int] = set()
-        self._extracted: Counter[str] = Counter()
+        self._extracted: Counter[str | None] = Counter()
 
     def take(self, origins: Sequence[Origin]) -> Report:
         for number, origin in enumerate(origins):
@@ -130,6 +134,13 @@ class _Import:
         self._on_progress(1.0, self._report)
         return self._report
 
+    @cached_property
+    def _headless_is_mine(self) -> bool:
+        settings = self._client.call("config.list")["items"]
+        return any(
+            setting["name"] == "headless_is_mine" and setting["value"] for setting in settings
+        )
+
     def _items(self, scan: Scan) -> Iterator[Item]:
         options = self._options
         for finding in scan:
@@ -137,30 +148,35 @@ class _Import:
                 self._report.note_skip(finding)
             elif isinstance(finding, Notice):
                 self._report.notices.append(finding.message)
+            elif finding.is_headless and not self._headless_is_mine:
+                self._report.note_skip(Skip(finding.place, _HEADLESS, file=finding.file))
             else:
                 agent = _agent_of(finding, options.agent)
+                finding = replace(finding, sensitivity="sensitive") if options.private else finding
                 item = replace(finding, project=options.project or finding.project, for_agent=agent)
                 yield item
-                if options.extract and item.kind == "turn" and item.speaker == "user":
+                # The later parts of a turn that had to be split are the inside of a paste.
+                is_typed = item.speaker == "user" and ", part " not in item.place
+                if options.extract and item.kind == "turn" and is_typed:
                     yield from self._facts(item)
 
     def _facts(self, turn: Item) -> Iterator[Item]:
-        for candidate in triage(turn.text):
+        for candidate in spot(turn.text):
             # What was open in an old conversation is unlikely to be open still.
             if (
-                candidate.kind == "task"
-                or self._extracted[turn.series] >= PROPOSALS_PER_CONVERSATION
+                candidate.tier != "sure"
+                or candidate.kind == "task"
+                or self._extracted[turn.conversation] >= PROPOSALS_PER_CONVERSATION
             ):
                 continue
-            self._extracted[turn.series] += 1
-            is_about_the_person = LAYER_OF[candidate.kind] == "profile" and not candidate.is_local
+            self._extracted[turn.conversation] += 1
             yield replace(
                 turn,
                 text=candidate.text,
                 kind=candidate.kind,
                 slot=f"{turn.slot} says {candidate.text}",
                 speaker=None,
-                project=self._options.project if is_about_the_person else turn.project,
+                project=self._options.project if candidate.is_global else turn.project,
                 is_extracted=True,
             )
 
@@ -194,7 +210,11 @@ class _Import:
     def _unless_repeated(self, offer: Offer, result: dict[str, Any]) -> dict[str, Any]:
         """A preview stores nothing, so only this side can see that an item came up before."""
         is_history = LAYER_OF[offer["kind"]] == "episode"
-        where = (offer["series"], offer["slot"]) if is_history else offer.get("for_agent")
+        where = (
+            (offer["series"], offer["slot"])
+            if is_history
+            else (offer.get("for_agent"), offer["on_path"])
+        )
         identity = hash((offer["digest"], offer.get("project"), where))
         if identity in self._previewed and result["outcome"] in ("added", "replaced"):
             return {**result, "outcome": "known"}

@@ -7,15 +7,16 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from sync.bundle.envelope import is_age_file
 from sync.importers.formats.registry import ENTRY_KEYS, detect, is_wanted
+from sync.importers.formats.rule_files import is_code_project, is_rule_file
 from sync.importers.formats.source import Source
 from sync.importers.items import Context, DateOrder, Finding, Item, Notice, Skip, Unreadable
 from sync.importers.reading import walk
-from sync.importers.reading.documents import Document
+from sync.importers.reading.documents import NOTE_SUFFIXES, Document
 from sync.importers.reading.text import split_text, storable
 from vault.model.errors import VaultError
 from vault.model.limits import LABEL_CHARS, TAGS, TEXT_BYTES
@@ -95,6 +96,14 @@ class Scan:
         origin = self._origin
         if isinstance(origin, Path) and origin.is_dir():
             found = list(walker.folder(origin))
+            rules = [file for file in found if isinstance(file, Document) and is_rule_file(file)]
+            if rules and is_code_project(rules[0].names_in(PurePosixPath(origin))):
+                if others := len(found) - len(rules):
+                    yield Notice(
+                        f"{self.name} is a code project, so only its rule files were read. "
+                        f"Name any of its {count_of(others, 'other file')} to import it."
+                    )
+                found = [*sorted(rules, key=lambda file: len(file.path.parts))]
         else:
             top = (
                 walk.on_disk(origin, self.name) if isinstance(origin, Path) else walk.pasted(origin)
@@ -107,6 +116,9 @@ class Scan:
         if not found:
             raise Unreadable("holds no export, Markdown, CSV or text file.")
         self._total_bytes = sum(file.size for file in found if isinstance(file, Document))
+        self._context.note_files = sum(
+            isinstance(file, Document) and file.suffix in NOTE_SUFFIXES for file in found
+        )
         found.reverse()
         while found:  # Popping lets go of what each document has cached.
             file = found.pop()
@@ -119,8 +131,9 @@ class Scan:
                 yield Skip("", walk.reason_for(error), damaged=file.size > 0, file=file.label)
 
     def _read(self, document: Document) -> Iterator[Finding]:
-        self._current, label = document, _label(document.label, 1000)
+        label, size = _label(document.label, 1000), document.size
         try:
+            self._current = document = walk.decompressed(document)
             document.chosen_encoding = self._context.encoding
             source = Source(document, self._context, ENTRY_KEYS)
             reader = detect(source)
@@ -139,7 +152,7 @@ class Scan:
             yield from (Notice(f"{label} {remark}") for remark in _remarks_on(source))
         finally:
             self._current = None
-            self._finished_bytes += document.size
+            self._finished_bytes += size
 
 
 def _remarks_on(source: Source) -> Iterator[str]:
@@ -201,6 +214,8 @@ def _ready(item: Item, product: str, document: Document, label: str) -> Iterator
         exported_id=_optional_label(item.exported_id),
         speaker=_optional_label(item.speaker),
         conversation=_optional_label(item.conversation),
+        session=_optional_label(item.session),
+        rule_file=_optional_label(item.rule_file, 1000),
         project=_optional_label(item.project, 4096 if (item.project or "")[:1] == "/" else 100),
         for_agent=item.for_agent and _agent_name(item.for_agent),
         tags=tuple(dict.fromkeys(filter(None, map(_label, item.tags))))[:TAGS],

@@ -32,7 +32,7 @@ _NOTICE = r"""(?x)\[(?:SYSTEM\b|Request\ interrupted|[Ss]ystem\ (?i:message|noti
     |Here\ is\ (?:a\ summary\ of\ changes\ in\ )?the\ user's\ editor\ context
     |System:\ (?:Please\ continue|Potential\ loop|\[\d)|Continue\ from\ where\ you\ left\ off\.$"""
 _LATER_NOTICE = "\n[SYSTEM NOTIFICATION"
-_EDITOR_PREAMBLE = r"(?ms)\A(?:#.*?)??^## My request(?: for Codex)?:"
+_EDITOR_PREAMBLE = r"(?ms)\A.*?^## My request(?: for Codex)?:"
 _TYPED_WRAPPER = r"</?(?:user_query|userRequest)>"
 _REFERENCED_FILES = "--- Content from referenced files ---"
 _NO_REPLY = "[no response text]"
@@ -49,7 +49,7 @@ class Spoken(NamedTuple):
 def spoken_text(text: str, speaker: str = "user") -> Spoken:
     # Machine text goes first: a file or a memory in it may hold a tag that the user never typed.
     text = text.partition(_REFERENCED_FILES)[0].replace(_NO_REPLY, "").strip()
-    if speaker == "user" and text.startswith("#"):
+    if speaker == "user" and "## My request" in text and "<pasted_content" not in text:
         text = re.sub(_EDITOR_PREAMBLE, "", text)
     private = ""
     if "<" in text:
@@ -59,9 +59,13 @@ def spoken_text(text: str, speaker: str = "user") -> Spoken:
         text, private = _split_blocks(text, "private", allow_mentions=False)
     if speaker == "user":
         text = text.partition(_LATER_NOTICE)[0].strip()
-        text = "" if re.match(_NOTICE, text) else text
+        text = "" if is_notice(text) else text
     words = sorted(_words(private) - _words(text)) if private else []
     return Spoken(text.strip(), words[:_MOST_PRIVATE_WORDS])
+
+
+def is_notice(text: str) -> bool:
+    return re.match(_NOTICE, text) is not None
 
 
 def _split_blocks(text: str, names: str, *, allow_mentions: bool) -> tuple[str, str]:

@@ -32,6 +32,7 @@ class ItemResult(NamedTuple):
     record: Record | None = None
     """The record that the item became or already is."""
     reason: str = ""
+    is_marked: bool = False
 
     def as_json(self) -> Json:
         is_new = self.outcome in ("created", "updated")
@@ -39,6 +40,7 @@ class ItemResult(NamedTuple):
             "outcome": _REPORTED_AS.get(self.outcome, self.outcome),
             "held": is_new and self.record is not None and self.record.held,
             "reason": self.reason,
+            "marked": self.is_marked,
         }
 
 
@@ -58,7 +60,7 @@ def lines_of(
 ) -> list[Record]:
     """What earlier imports took from a file of this name, and is still live."""
     try:
-        name = match_project(vault.directory, project).name
+        name = match_project(vault.directory, _as_known(vault, project)).name
     except VaultError:
         return []  # Each of the file's items will be refused, with the reason.
     with vault.reading() as records:
@@ -73,7 +75,8 @@ def _projects(vault: Vault, offers: Sequence[Offer], *, create: bool) -> Project
     projects: Projects = {}
     for asked in dict.fromkeys(offer.project for offer in offers):
         try:
-            match = enter_project(vault, asked) if create else match_project(vault.directory, asked)
+            name = _as_known(vault, asked)
+            match = enter_project(vault, name) if create else match_project(vault.directory, name)
             projects[asked] = match.name
         except VaultError as error:
             if error.code not in _ITEM_FAULTS:
@@ -82,9 +85,30 @@ def _projects(vault: Vault, offers: Sequence[Offer], *, create: bool) -> Project
     return projects
 
 
+def _as_known(vault: Vault, asked: str | None) -> str | None:
+    """A file may spell a project's name in another case."""
+    if asked is None or asked in (known := vault.directory.excluded):
+        return asked
+    return next((name for name in known if name.casefold() == asked.casefold()), asked)
+
+
 def _says_the_same(record: Record, text: str) -> bool:
     form = loose_form if record.status == "rejected" else exact_form
     return form(record.text) == form(text)
+
+
+def _covers(record: Record, offer: Offer) -> bool:
+    """A rule for one folder does not stand in for the same words elsewhere."""
+    paths = provenance_of(record).get("on_path")
+    is_earlier_version = provenance_of(record).get("location") == offer.location
+    return offer.has_the_paths_of(record) or not (paths or is_earlier_version)
+
+
+def _was_captured_as(turn: Record, offer: Offer) -> bool:
+    """A hook gets all of a reply's messages as one text, and only the ends of a long turn."""
+    ours, theirs = " ".join(turn.text.split()), " ".join(offer.text.split())
+    is_part = offer.speaker != "user" and theirs in ours
+    return turn.speaker == offer.speaker and (is_part or ours[:4000] == theirs[:4000])
 
 
 class _Intake:
@@ -98,12 +122,14 @@ class _Intake:
         self._projects = projects
         self._batch = batch
         self._confirm = confirm
+        self._captured: dict[str, list[Record]] = {}
 
     def results(self, offers: Sequence[Offer]) -> list[ItemResult]:
         results, turn = [], ItemResult("forgotten")
         for offer in self._change.vault.index.priority.paced(offers):
             try:
-                results.append(self._result(offer, turn if offer.is_extracted else None))
+                result = self._result(offer, turn if offer.is_extracted else None)
+                results.append(self._marked(result) if offer.sensitivity == "sensitive" else result)
             except VaultError as error:
                 if error.code not in _ITEM_FAULTS:
                     raise
@@ -121,18 +147,21 @@ class _Intake:
             turn.outcome not in ("created", "duplicate") or (turn.record and turn.record.hidden)
         ):
             return ItemResult("excluded" if turn.outcome == "excluded" else "forgotten")
-        if settled := self._as_exported(offer):
+        if settled := self._as_exported(offer) or self._in_conversation(offer, project):
             return settled
         versions = [
             record
             for record in self._records.where(
                 f"{IN_SLOT} ORDER BY number", offer.series, offer.slot
             )
-            if self._was_in(record, project)
+            if self._was_in(record, project) and offer.is_from_the_file_of(record)
         ]
         old = self._replaced_by(offer, versions)
         same = [
-            version for version in versions if provenance_of(version).get("digest") == offer.digest
+            version
+            for version in versions
+            if provenance_of(version).get("digest") == offer.digest
+            and offer.has_the_paths_of(version)
         ]
         if known := self._already_there(offer, project, same, old):
             return known
@@ -141,6 +170,16 @@ class _Intake:
         if old is not None and offer.is_older_than(old):
             return ItemResult("outdated")
         return self._take(offer, project, old, turn.record if turn else None)
+
+    def _marked(self, result: ItemResult) -> ItemResult:
+        """What came in before as ordinary does not stay so when it is imported as private."""
+        record = result.record
+        if result.outcome != "duplicate" or record is None or record.sensitivity == "sensitive":
+            return result
+        if self._batch is not None:
+            with self._change.savepoint():
+                record = self._change.revise(record, sensitivity="sensitive")
+        return ItemResult("duplicate", record, is_marked=True)
 
     def _as_exported(self, offer: Offer) -> ItemResult | None:
         """A plain export of this very vault brings only what someone has changed in the file."""
@@ -155,6 +194,30 @@ class _Intake:
             exact_form(version.text) for version in (record, *self._records.revisions(record))
         }
         return ItemResult("duplicate", record) if exact_form(offer.text) in wordings else None
+
+    def _in_conversation(self, offer: Offer, project: str | None) -> ItemResult | None:
+        """A transcript's turn that a hook captured, or that an import knew by another slot."""
+        if offer.session is None or offer.kind != "turn":
+            return None
+        if offer.session not in self._captured:
+            captured = self._records.where("conversation = ? AND kind = 'turn'", offer.session)
+            self._captured[offer.session] = captured
+        for turn in self._captured[offer.session]:
+            if _was_captured_as(turn, offer):
+                return ItemResult("duplicate", turn)
+        at_that_time = self._records.where(
+            "conversation = ? AND occurred_at = ? AND project IS ? AND speaker IS ? AND text = ? "
+            "AND batch IS NOT ?",
+            *(
+                offer.conversation,
+                offer.occurred_at,
+                project,
+                offer.speaker,
+                offer.text,
+                self._batch,
+            ),
+        )
+        return ItemResult("duplicate", at_that_time[0]) if at_that_time else None
 
     def _was_in(self, record: Record, project: str | None) -> bool:
         """A record that the owner moved elsewhere is still the same record."""
@@ -193,7 +256,9 @@ class _Intake:
         return [
             version
             for version in candidates
-            if version.is_state and _says_the_same(version, offer.text)
+            if version.is_state
+            and _says_the_same(version, offer.text)
+            and (version.status == "rejected" or _covers(version, offer))
         ]
 
     def _in_force(self, old: Record | None) -> Record | None:

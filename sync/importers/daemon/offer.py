@@ -8,6 +8,7 @@ from pydantic import Field
 from vault.model.draft import Draft
 from vault.model.record import Kind, Record, RecordView, Sensitivity
 from vault.model.secrets import mask_secrets
+from vault.model.triggers import Trigger
 from vault.server.params import Label, Params, Text
 
 # Spelled as in the index, which SQLite uses only for the very same expressions.
@@ -43,6 +44,10 @@ class Offer(Params):
     expires_at: Instant | None = None
     speaker: str | None = None
     conversation: str | None = None
+    session: str | None = None
+    rule_file: Annotated[Text, Field(max_length=1000)] | None = None
+    on_path: list[str] = Field(default_factory=list)
+    is_note: bool = False
     project: str | None = None
     for_agent: str | None = None
     tags: list[str] = Field(default_factory=list)
@@ -53,14 +58,32 @@ class Offer(Params):
         theirs = provenance_of(record).get("changed_at")
         return self.changed_at is not None and isinstance(theirs, int) and self.changed_at < theirs
 
+    def is_from_the_file_of(self, record: Record) -> bool:
+        """A project's rule files may share a name and a line, which then holds for other paths."""
+        theirs = provenance_of(record)
+        if "rule_file" in theirs:
+            return bool(theirs["rule_file"] == self.rule_file)
+        return not self.on_path or theirs.get("location") == self.location
+
+    def has_the_paths_of(self, record: Record) -> bool:
+        """As they were imported: the owner may have changed them since."""
+        return bool(provenance_of(record).get("on_path", []) == self.on_path)
+
     def as_draft(self, batch: str) -> Draft:
         traces = {"series", "slot", "digest", "location", "position", "changed_at"}
-        traces |= {"subject_length"} if self.subject_length else set()
-        details = {
+        traces |= {
+            name for name in ("subject_length", "rule_file", "on_path") if getattr(self, name)
+        }
+        details: dict[str, Any] = {
             "file": mask_secrets(self.file),
             "place": mask_secrets(self.place),
             "import": self.model_dump(include=traces, exclude_none=True),
         }
+        details |= {"rule_file": self.rule_file} if self.rule_file else {}
+        details |= {"note": True} if self.is_note else {}
+        details |= (
+            Trigger(on_path=tuple(self.on_path)).checked().as_details() if self.on_path else {}
+        )
         return Draft(
             text=self.text,
             kind=self.kind,

@@ -10,13 +10,11 @@ from sync.importers.formats.kinds import guess_kind
 from sync.importers.formats.source import Format, Places, Source
 from sync.importers.items import Finding, Item
 from sync.importers.reading.documents import NOTE_SUFFIXES
-from sync.importers.reading.json_values import as_text
 from sync.importers.reading.markdown import Block
 from vault.model.record import LAYER_OF, Kind
 
 _OBSERVATION = re.compile(r"\[([^\W\d][^\[\]()\n]{0,60})\]\s+(?![-–—] )(.+)", re.DOTALL)
 _RELATION = re.compile(r'(\w+|"[^"\n]+")\s+\[\[([^\]]+)\]\](\s*\(.*\))?')
-_LINK = re.compile(r"\[\[([^\[\]]+)\]\]")
 _TAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
@@ -30,12 +28,8 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    note = source.note
-    title = as_text(note.front.get("title")) or source.document.path.stem.strip("-")
-    occurred_at, tags = markdown.time_of(source), markdown.tags_of(note)
-    for block in markdown.statements(note.blocks):
-        item = item_of(block, title=title)
-        yield replace(item, occurred_at=occurred_at, tags=(*tags, *item.tags))
+    title, blocks = markdown.title_of(source), markdown.statements(source.note.blocks)
+    return markdown.with_note_fields(source, (item_of(block, title=title) for block in blocks))
 
 
 def item_of(block: Block, default: Kind = "fact", title: str = "") -> Item:
@@ -50,7 +44,7 @@ def item_of(block: Block, default: Kind = "fact", title: str = "") -> Item:
             verb = relation[1].strip('"').replace("_", " ")
             text = f"{verb} {relation[2]}{relation[3] or ''}"
             item = replace(item, text=text, tags=("relation",))
-    return item if "`" in item.text else replace(item, text=_LINK.sub(r"\1", item.text))
+    return replace(item, text=markdown.unlinked(item.text))
 
 
 def places(home: Path, environment: Mapping[str, str]) -> Places:

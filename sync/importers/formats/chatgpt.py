@@ -38,13 +38,19 @@ _WRAPPED = re.compile(r"(?:The user provided|User profile).*?```(.*)```\s*", re.
 _FORGET = re.compile(r"(?:please )?(?:forget|delete the memory)\b(?: that| about)?", re.IGNORECASE)
 _EXPORT_MARKS = frozenset({"chat.html", "user.json", "users.json", "export_manifest.json"})
 _EXPORT_PARTS = re.compile(r"(conversations|projects|memories)(-\d+)?(\.json|\.zip)?")
+_PORTAL_CHATS = "user online activity"
 _SIDE_FILES = ("shared_conversations.json", "message_feedback.json", "model_comparisons.json")
 
 
 def opens(path: PurePosixPath, names_in: Listing) -> bool | None:
     """Beside an export's conversations, here or from Claude.ai, lie the user's uploads."""
     name, beside = path.name.lower(), names_in(path.parent)
-    is_export = beside & _EXPORT_MARKS and beside & {"conversations.json", "conversations-000.json"}
+    if _PORTAL_CHATS in beside:  # The Privacy Portal adds payments, the profile and uploads.
+        return name == _PORTAL_CHATS
+    if path.parent.name.lower() == _PORTAL_CHATS:
+        return name.startswith("conversations")
+    is_marked = beside & _EXPORT_MARKS or path.parent.name.lower().startswith("conversations_")
+    is_export = is_marked and beside & {"conversations.json", "conversations-000.json"}
     return (
         False if name in _SIDE_FILES or (is_export and not _EXPORT_PARTS.fullmatch(name)) else None
     )
@@ -167,7 +173,7 @@ def _conversation(entry: Entry, memories: Memories) -> Iterator[Finding]:
         elif text := _visible_text(message):
             found = True
             speaker, time = as_word(message["author"]["role"]), message.get("create_time")
-            yield chat.turn(node_id, speaker, text, f"message {node_id}", time)
+            yield from chat.turn(node_id, speaker, text, f"message {node_id}", time)
     if not found:
         yield Skip(place, "has no visible message")
 

@@ -1,38 +1,55 @@
 """What the readers of conversations share."""
 
 import hashlib
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import PureWindowsPath
 
-from sync.importers.items import Item
+from sync.importers.items import Item, Skip
 from sync.importers.reading.dates import machine_time
+from vault.model import temporary
 from vault.model.secrets import mask_secrets
+from vault.model.spoken import spoken_text
+from vault.service.conversations.private_words import PrivateWords
 
-_REMINDER = re.compile(r"<system-reminder>.*?(?:</system-reminder>|\Z)", re.DOTALL)
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Chat:
+    """Makes the turns of one conversation, through the filter that hooks use."""
+
     product: str
     id: str
     started: int | None = None
     project: str | None = None
+    is_hooked: bool = False
+    """The product runs hooks, which may have captured the conversation under the same id."""
+    _private_words: PrivateWords = field(default_factory=PrivateWords)
 
-    def turn(self, slot: str, speaker: str, text: str, place: str, time: object) -> Item:
-        name = f"{self.product}:{self.id}"
-        return Item(
-            text=text,
-            kind="turn",
-            place=place,
-            series=name,
-            slot=slot,
-            occurred_at=machine_time(time) or self.started,
-            speaker=speaker,
-            conversation=name,
-            project=self.project,
-        )
+    def turn(self, slot: str, speaker: str, text: str, place: str, time: object) -> Iterator[Item]:
+        spoken, name = spoken_text(text, speaker), f"{self.product}:{self.id}"
+        if speaker == "user" and (spoken.text or spoken.private_words):
+            self._private_words.note_prompt(spoken.private_words)
+        if spoken.text:
+            yield Item(
+                text=spoken.text if speaker == "user" else self._private_words.masked(spoken.text),
+                kind="turn",
+                place=place,
+                series=name,
+                slot=slot,
+                occurred_at=machine_time(time) or self.started,
+                speaker=speaker,
+                conversation=name,
+                session=self.id if self.is_hooked else None,
+                project=self.project,
+            )
+
+
+TEMPORARY = Skip("", "is a temporary conversation")
+
+
+def is_temporary(prompt: str = "", from_hooks: object = "") -> bool:
+    """Whether a prompt switches memory off, or a hook has told the model that it is off."""
+    return temporary.asks_for_temporary(prompt) or temporary.NOTICE in str(from_hooks)
 
 
 def branch_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
@@ -53,10 +70,6 @@ def naming(place: str, given_id: str, title: str) -> str:
 def conversation_id(*traits: object) -> str:
     """A steady id for a conversation that comes with none."""
     return hashlib.sha256(ascii(traits).encode()).hexdigest()[:16]
-
-
-def without_reminders(text: str) -> str:
-    return _REMINDER.sub("", text).strip()
 
 
 def project_at(folder: str) -> str | None:

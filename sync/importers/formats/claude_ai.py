@@ -82,7 +82,9 @@ def _conversation(entry: Entry) -> Iterator[Finding]:
         if text := _visible_text(messages[key]):
             found = True
             speaker = _SPEAKERS[as_word(messages[key]["sender"])]
-            yield chat.turn(key, speaker, text, f"message {key}", messages[key].get("created_at"))
+            yield from chat.turn(
+                key, speaker, text, f"message {key}", messages[key].get("created_at")
+            )
     if not found:
         yield Skip(place, "has no visible message")
 

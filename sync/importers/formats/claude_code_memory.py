@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from sync.importers.formats import markdown
+from sync.importers.formats import markdown, rule_files
 from sync.importers.formats.chats import project_at
 from sync.importers.formats.kinds import guess_kind
 from sync.importers.formats.source import Format, Source
@@ -19,7 +19,6 @@ from vault.model.record import Kind
 
 _KIND_OF_TYPE: dict[str, Kind] = {"feedback": "correction", "project": "fact", "reference": "fact"}
 _INDEX_LINE = re.compile(r"\[[^\]]*\]\([^)]+\.md\)")
-_INCLUDE = re.compile(r"@\S+")
 
 
 def claims(source: Source) -> bool:
@@ -34,7 +33,7 @@ def claims(source: Source) -> bool:
 def read(source: Source) -> Iterator[Finding]:
     document, note = source.document, source.note
     if _is_instructions(document):
-        yield from instructions(source)
+        yield from rule_files.read(source)
         return
     project = _project_of_memory_folder(document)
     if _is_topic(source):
@@ -56,38 +55,19 @@ def read(source: Source) -> Iterator[Finding]:
         yield Skip("", "is an index. The memories are in the files beside it: import the folder.")
 
 
-def instructions(source: Source) -> Iterator[Finding]:
-    """CLAUDE.md or AGENTS.md. In a repository, it holds for that project alone."""
-    project = _repository_of(source.document)
-    for item in markdown.items_of(source.note.blocks, "instruction"):
-        if _INCLUDE.fullmatch(item.text):
-            yield Skip(item.place, "includes another file. Import that one by name.")
-        else:
-            yield replace(item, project=project)
-
-
 def _is_instructions(document: Document) -> bool:
     is_rule = document.suffix == ".md" and "/.claude/rules/" in document.path.as_posix()
     return is_rule or document.name in ("claude.md", "claude.local.md")
 
 
 def _is_topic(source: Source) -> bool:
-    return {"name", "description"} <= source.note.front.keys()
+    is_other = rule_files.is_rule_file(source.document) or markdown.is_in_obsidian(source.document)
+    return {"name", "description"} <= source.note.front.keys() and not is_other
 
 
 def _is_in_memory_folder(document: Document) -> bool:
     parts = document.path.parts
     return len(parts) > 3 and (parts[-4], parts[-2]) == ("projects", "memory")
-
-
-def _repository_of(document: Document) -> str | None:
-    home = PurePosixPath(Path.home().resolve().as_posix())
-    for folder in document.path.parents if document.on_disk else ():
-        if folder == home or (folder.parent == home and folder.name.startswith(".")):
-            break
-        if ".git" in document.names_in(folder):
-            return str(folder)
-    return None
 
 
 def _project_of_memory_folder(document: Document) -> str | None:

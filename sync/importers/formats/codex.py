@@ -5,20 +5,25 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from sync.importers.formats.chats import Chat, project_at
+from sync.importers.formats.chats import TEMPORARY, Chat, is_temporary, project_at
 from sync.importers.formats.source import Format, Places, Source
 from sync.importers.items import Finding, Item, Skip
 from sync.importers.reading.dates import machine_time
 from sync.importers.reading.documents import Listing
-from sync.importers.reading.json_values import Object, as_id, as_object, as_text, as_word, objects
+from sync.importers.reading.json_values import (
+    Object,
+    as_id,
+    as_list,
+    as_object,
+    as_text,
+    as_word,
+    objects,
+)
+from vault.model.spoken import is_notice
 
 NAME = "codex"
 
-_INJECTED = (
-    "<environment_context>", "<user_instructions>", "# AGENTS.md instructions", "<skill>",
-    "<turn_aborted>", "<user_shell_command>", "<subagent_notification>",
-)  # fmt: skip
-_REQUEST = "## My request for Codex:"
+_METADATA = "internal_chat_message_metadata_passthrough"
 _EVENT_SPEAKERS = {
     "user_message": "user",
     "UserMessage": "user",
@@ -43,20 +48,31 @@ def read(source: Source) -> Iterator[Finding]:
         return
     chat_id = as_id(session.get("id")) or source.document.path.stem
     started, folder = machine_time(session.get("timestamp")), as_text(session.get("cwd"))
-    chat = Chat(NAME, chat_id, started, project_at(folder))
+    chat = Chat(NAME, chat_id, started, project_at(folder), is_hooked=True)
+    messages = (_message(entry.value) for entry in source.json.entries())
+    if any(
+        is_temporary(text if speaker == "user" else "", text if speaker == "developer" else "")
+        for speaker, text in messages
+    ):
+        yield TEMPORARY
+        return
+    is_headless = session.get("source") == "exec"
     counts: Counter[str] = Counter()
     events: list[Item] = []
-    for entry in source.json.entries():
-        speaker, text = _message(entry.value)
-        if speaker not in ("user", "assistant") or not text:
+    for place, record in source.json.entries():
+        speaker, text = _message(record)
+        if speaker not in ("user", "assistant"):
             continue
         slot = f"{speaker} {counts[speaker]}"
-        item = chat.turn(slot, speaker, text, entry.place, entry.value.get("timestamp"))
-        if entry.value.get("type") != "event_msg":
-            counts[speaker] += 1
-            yield item
-        elif not counts[speaker]:
-            events.append(item)
+        for item in chat.turn(slot, speaker, text, place, record.get("timestamp")):
+            item = replace(item, is_headless=is_headless and speaker == "user")
+            if record.get("type") != "event_msg":
+                counts[speaker] += 1
+                # A fork begins with a copy of its parent's messages, under their own ids.
+                message_id = as_id(as_object(record.get("payload")).get("id"))
+                yield replace(item, series=NAME, slot=message_id) if message_id else item
+            elif not counts[speaker]:
+                events.append(item)
     # An event stands in only for a speaker who has no response items at all.
     for item in events:
         if not counts[item.speaker or ""]:
@@ -85,8 +101,9 @@ def _message(record: Object) -> tuple[str, str]:
     content = payload.get("content", payload.get("message"))
     texts = [as_text(part.get("text")) for part in objects(content)] or [as_text(content)]
     if speaker == "user":
-        # An editor puts its open files in front of what was typed.
-        texts = [t.split(_REQUEST, 1)[-1].strip() for t in texts if not t.startswith(_INJECTED)]
+        kinds = as_list(as_object(payload.get(_METADATA)).get("content_item_kinds"))
+        is_injected = kinds and not any(as_text(kind).startswith("user") for kind in kinds)
+        texts = [] if is_injected else [text for text in texts if not is_notice(text)]
     return speaker, "\n\n".join(filter(None, texts))
 
 

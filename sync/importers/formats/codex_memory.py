@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from sync.importers.formats import markdown
+from sync.importers.formats import markdown, rule_files
 from sync.importers.formats.chats import project_at
-from sync.importers.formats.claude_code_memory import instructions
 from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding
 from sync.importers.reading.markdown import Block
@@ -26,8 +25,8 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    if source.document.name.startswith("agents."):
-        yield from instructions(source)
+    if rule_files.is_rule_file(source.document):
+        yield from rule_files.read(source)
         return
     folders: dict[tuple[str, ...], str | None] = {}
     for block in markdown.statements(source.note.blocks):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from sync.importers.formats.chats import Chat, conversation_id, without_reminders
+from sync.importers.formats.chats import Chat, conversation_id
 from sync.importers.formats.kinds import kind_of_label
 from sync.importers.formats.source import Format, Source
 from sync.importers.items import Finding, Item, Skip
@@ -88,7 +88,9 @@ def _conversation(agent: Object) -> Iterator[Finding]:
         if text:
             # Ids are numbered afresh in each export, so a message is known by its time.
             time = message.get("created_at")
-            yield chat.turn(as_id(time) or str(number), speaker, text, f"message {number}", time)
+            yield from chat.turn(
+                as_id(time) or str(number), speaker, text, f"message {number}", time
+            )
 
 
 def _thinks_aloud(agent: Object) -> bool:
@@ -107,7 +109,7 @@ def _typed(text: str) -> str:
     wrapper = _embedded(text)
     if wrapper.get("type") == "user_message":
         text = as_text(wrapper.get("message"))
-    return "" if wrapper.get("type") in _AUTOMATED else without_reminders(text)
+    return "" if wrapper.get("type") in _AUTOMATED else text
 
 
 def _sent(message: Object) -> str:

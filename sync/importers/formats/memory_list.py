@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sync.importers.formats.kinds import guess_kind, kind_of_label
-from sync.importers.formats.markdown import names_something
+from sync.importers.formats.markdown import is_in_obsidian, names_something
 from sync.importers.formats.source import Format, Source
 from sync.importers.items import DateOrder, Finding, Item, Skip
 from sync.importers.reading.dates import date_order, human_time
@@ -50,7 +50,9 @@ class _Entry:
 
 
 def claims(source: Source) -> bool:
-    if source.note.front:
+    if source.note.front or (
+        source.document.suffix in NOTE_SUFFIXES and is_in_obsidian(source.document)
+    ):
         return False
     if source.document.suffix not in NOTE_SUFFIXES:
         return _PLAIN_SUFFIX.fullmatch(source.document.suffix) is not None

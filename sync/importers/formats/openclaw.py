@@ -42,6 +42,11 @@ def claims(source: Source) -> bool:
 def _workspace(document: Document) -> PurePosixPath | None:
     if document.suffix != ".md":
         return None
+    is_workspace = {"soul.md", "agents.md"} <= document.names_in(document.path.parent)
+    if markdown.is_in_obsidian(document) and not (
+        is_workspace or document.path.parent.name == "memory"
+    ):
+        return None  # A note may well be called "Identity".
     if document.name in _TELLING_FILES:
         return document.path.parent
     roots = [up.parent for up in document.path.parents[:3] if up.name.lower() == "memory"]

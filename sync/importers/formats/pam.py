@@ -125,7 +125,7 @@ def _conversation(file: JsonFile) -> Iterator[Finding]:
         text = as_text(content.get("text")) or joined_text(content.get("parts"), "text", "code")
         speaker = as_word(message.get("role"))
         if text and speaker in ("user", "assistant") and not message.get("is_thought"):
-            yield chat.turn(key, speaker, text, f"message {key}", message.get("created_at"))
+            yield from chat.turn(key, speaker, text, f"message {key}", message.get("created_at"))
 
 
 FORMAT = Format(NAME, claims, read, is_json=True, entry_keys=("content_hash",))

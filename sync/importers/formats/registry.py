@@ -11,9 +11,9 @@ from sync.importers.reading.documents import JSON_SUFFIXES, NOTE_SUFFIXES, TABLE
 from sync.importers.reading.json_file import looks_like_json
 
 _MODULES = (
-    "pam", "chatgpt", "claude_ai", "letta", "mem0", "codex", "claude_code", "mcp_memory",
-    "own_markdown", "table", "openclaw", "codex_memory", "claude_code_memory", "basic_memory",
-    "memory_list", "markdown",
+    "pam", "chatgpt", "claude_ai", "letta", "mem0", "codex", "gemini", "copilot", "claude_code",
+    "mcp_memory", "own_markdown", "letta_memory", "openclaw", "codex_memory", "claude_code_memory",
+    "rule_files", "table", "basic_memory", "memory_list", "markdown",
 )  # fmt: skip
 FORMATS: list[Format] = [import_module(f"{__package__}.{name}").FORMAT for name in _MODULES]
 ENTRY_KEYS = frozenset(key for format_ in FORMATS for key in format_.entry_keys)
@@ -23,6 +23,7 @@ _NEVER_OPENED = frozenset({
     "auth.json", "auth-profiles.json", "credentials", "credentials.json", "secrets.json",
     "settings.json", "settings.local.json", "user.json", "users.json", "login_history.json",
     "export_manifest.json", "embeddings.json", "__macosx", "node_modules", "__pycache__",
+    "site-packages", "oauth_creds.json",
 })  # fmt: skip
 _MARKUP = re.compile(r"\s*<(!doctype|html|\?xml|svg)\b", re.IGNORECASE)
 

@@ -90,7 +90,13 @@ def read(source: Source) -> Iterator[Finding]:
         for field in ("time", "expiry")
     )
     order = date_order(dates, source.context.date_order)
+    spellings: dict[str, str] = {}
     for row in rows:
+        if not isinstance(row, Skip) and (project := row[1].get("project", ""))[:1] not in (
+            "",
+            "/",
+        ):
+            row[1]["project"] = spellings.setdefault(project.casefold(), project)
         yield row if isinstance(row, Skip) else _item(source, *row, order)
 
 

@@ -17,7 +17,11 @@ from vault.model.secrets import find_secrets
 BULLETS = "•◦▪▫●○■□‣⁃∙·–—−→➤►▶✓✔\uf0b7\uf0a7"
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
-_FRONT_FIELD = re.compile(r"^[ \t]*([\w-]+):[ \t]*(.*)$", re.MULTILINE)
+_FRONT_FIELD = re.compile(r"^[ \t]*+([\w-]++):[ \t]*+(.*(?:\n[ \t]*+- .*)*+)$", re.MULTILINE)
+_WHOLE_FENCE = re.compile(
+    r"(\s*+(?:# .*+\s++)?)(`{3,}+|~{3,}+)(?:markdown|mdc?|instructions|\w*rules|te?xt)?[ \t]*+"
+    r"(\n(?s:.*)\n)\2\s*+"
+)
 _FENCE = re.compile(r"\s*(```|~~~)")
 _OTHER_BULLET = re.compile(rf"^([ \t]*)[{BULLETS}]\s*(?=\S)")
 _BOX = re.compile(r"\[([ xX/-])\]\s+|([☐☑☒✅])\s*")
@@ -58,12 +62,13 @@ class Note:
         if text.count("\n") > _MOST_LINES:
             raise Unreadable(f"is over the limit of {_MOST_LINES:,} lines for a note. Split it.")
         text = _mask_across_lines(text)
+        text = _unfenced(text)
         match = _FRONT_MATTER.match(text)
         front = _front_matter(match[1] or "") if match else None
         note = cls("")
         if match and front is not None:
             note.front, note.first_line = front, match[0].count("\n") + 1
-            text = text[match.end() :]
+            text = _unfenced(text[match.end() :])
         note.body = "\n".join(_visible_lines(text, note.first_line, note.comments))
         return note
 
@@ -82,6 +87,17 @@ def _mask_across_lines(text: str) -> str:
         if breaks := text.count("\n", found.start, found.end):
             text = text[: found.start] + MASK + "\n" * breaks + text[found.end :]
     return text
+
+
+def _unfenced(text: str) -> str:
+    """A document that was copied from a chat is often still inside its code fence."""
+    match = _WHOLE_FENCE.fullmatch(text)
+    if match is None:
+        return text
+    # If the first fence inside could close it, these are several blocks of code.
+    inner = re.search(rf"^{match[2]}(.*)", match[3], re.MULTILINE)
+    is_labelled = text[match.end(2) : match.start(3)].strip() != ""
+    return text if inner and not (is_labelled or inner[1].strip()) else match[1] + match[3]
 
 
 def _front_matter(text: str) -> dict[str, Any] | None:

@@ -3,18 +3,25 @@
 import io
 import os
 import stat
+import sys
 import zipfile
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, cast
 
 from sync.importers.items import Skip, Unreadable
 from sync.importers.reading.documents import Document, Listing
 from vault.model.limits import NESTING_LEVELS
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 ZIP_LEVELS = 3
 ZIP_MEMBERS = 200_000
@@ -23,8 +30,20 @@ ZIP_EXPANSION = 500
 """Real exports unpack to 5 to 30 times their size."""
 _ALWAYS_UNPACKED_BYTES = 4 * 1024 * 1024
 _SMALL_BYTES = 32 * 1024 * 1024
+_TOO_DENSE = (
+    f"unpacks to more than the limit of {ZIP_EXPANSION} times its size. "
+    "If you trust it, unpack it and import what it holds."
+)
 
-READ_ERRORS = (OSError, EOFError, zipfile.BadZipFile, zlib.error, NotImplementedError, UnicodeError)
+READ_ERRORS = (
+    OSError,
+    EOFError,
+    zipfile.BadZipFile,
+    zlib.error,
+    zstd.ZstdError,
+    NotImplementedError,
+    UnicodeError,
+)
 
 Parts = tuple[str, ...]
 Found = Iterator[Document | Skip]
@@ -39,7 +58,7 @@ def reason_for(error: Exception) -> str:
         return "is not in the encoding that `--encoding` names. Try it without."
     if isinstance(error, OSError) and error.strerror:
         return f"cannot be read: {error.strerror}. Check its path and permissions."
-    return "is a damaged or incomplete zip, or lies in one. Download it again."
+    return "is a damaged or incomplete zip or .zst, or lies in one. Get a whole copy."
 
 
 def pasted(data: bytes) -> Document:
@@ -61,6 +80,24 @@ def on_disk(path: Path, label: str, names_in: Listing | None = None) -> Document
 
 def is_zip(document: Document) -> bool:
     return document.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+
+def decompressed(document: Document) -> Document:
+    """Codex packs a rollout with Zstandard once it has been idle for a week."""
+    if not document.head_bytes.startswith(b"\x28\xb5\x2f\xfd"):
+        return document
+    with document.open_bytes() as stream:
+        packed = stream.read()
+
+    def unpack() -> IO[bytes]:
+        return cast(IO[bytes], zstd.ZstdFile(io.BytesIO(packed)))
+
+    with unpack() as stream:
+        size = stream.seek(max(_ALWAYS_UNPACKED_BYTES, document.size * ZIP_EXPANSION))
+        if stream.read(1):
+            raise Unreadable(_TOO_DENSE)
+    path = document.path.with_suffix("") if document.suffix == ".zst" else document.path
+    return replace(document, path=path, size=size, open_bytes=unpack)
 
 
 def _names_on_disk(folder: PurePosixPath) -> frozenset[str]:
@@ -140,10 +177,7 @@ class Walker:
         # zipfile never gives more than a member's declared size, so this bounds what is read.
         self._allowance -= sum(members[member].file_size for member in wanted)
         if self._allowance < 0:
-            raise Unreadable(
-                f"unpacks to more than the limit of {ZIP_EXPANSION} times its size. "
-                "If you trust it, unpack it and import the folder."
-            )
+            raise Unreadable(_TOO_DENSE)
         for member in wanted:
             info, label = members[member], "/".join((document.label, *member))
             opener = partial(_open_member, archive, info)

@@ -32,6 +32,9 @@ EXPECTED = {
         ("correction", "Test against the real till.\n**Why:** the fake one rounds differently."),
     ],
     "codex.jsonl": [("turn", "Rename the price column."), ("turn", "Renamed it.")],
+    "gemini.jsonl": [("turn", "/review the till"), ("turn", "It rounds well.")],
+    "copilot.jsonl": [("turn", "Add a receipt."), ("turn", "Added it.")],
+    "copilot.editor.jsonl": [("turn", "Where is the tax?"), ("turn", "It is in tax.py.")],
     "codex-memory": [
         ("fact", "Till: Prices are stored in cents."),
         ("personal", "Writes the shop's software alone."),

@@ -208,9 +208,9 @@ def test_a_token_is_masked_and_reaches_no_page(project):
 def test_every_fixture_can_be_stored_once_and_taken_back(project):
     options = run.Options(project=project.name)
     report = run.run(project.owner, [FIXTURES], options)
-    assert report.added == len(project.records()) == 57
+    assert report.added == len(project.records()) == 63
     assert run.run(project.owner, [FIXTURES], options).added == 0
-    assert run.undo(project.owner, report.id)["erased"] == 57
+    assert run.undo(project.owner, report.id)["erased"] == 63
     assert project.owner.call("check")["ok"]
 
 
@@ -232,3 +232,17 @@ def test_undoing_an_import_does_not_forget_the_lines_under_its_headings(project)
 def test_a_persona_that_names_no_agent_is_still_bound_to_one(project, chosen, bound):
     project.take("text,kind\nYou are dry and brief,identity", "table.csv", agent=chosen)
     assert project.records()["You are dry and brief"]["for_agent"] == bound
+
+
+def test_a_private_import_is_sensitive_even_where_it_came_in_before(project):
+    project.take(chat("a", "How hot is it?"), "chats.json")
+    report = project.take(chat("a", "How hot is it?", "Very."), "chats.json", private=True)
+    assert (report.added, report.marked) == (1, 1)
+    assert {record["sensitivity"] for record in project.records().values()} == {"sensitive"}
+
+
+def test_a_project_is_one_in_any_case(shared_vault):
+    for table in (b"text,project\nA,Tearoom\nB,tearoom", b"text,project\nC,TEAROOM"):
+        run.run(shared_vault.owner, [table], run.Options())
+    names = [project["name"] for project in shared_vault.owner.call("project.list")["items"]]
+    assert [name for name in names if name.lower() == "tearoom"] == ["Tearoom"]

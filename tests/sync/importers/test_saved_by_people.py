@@ -175,7 +175,7 @@ def test_a_key_of_many_lines_is_masked_before_the_lines_are_parted():
         ("a.pdf", "%PDF-1.4\n", "not a text file .application/pdf"),
         ("a.rtf", "{\\rtf1 Hi}", "rich text"),
         ("a.md", "- a\n" * 100_001, "limit of 100,000 lines"),
-        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd....", "not a text file"),
+        ("a.jsonl.zst", b"\x28\xb5\x2f\xfd....", "damaged"),
         ("chat.html", "<!DOCTYPE html><p>Hi", "HTML"),
         ("a.py", "print(1)", r"a \.py file"),
         ("a.csv", "date,kind\n2025-01-01,fact\n", "no header row that names a text column"),
