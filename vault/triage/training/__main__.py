@@ -22,7 +22,7 @@ from vault.triage.training.examples import Example, read_examples, vary
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
 BATCH = 32
-LEARNING_RATE = 1.5e-4
+LEARNING_RATE = 1e-4
 LABEL_SMOOTHING = 0.03
 
 
@@ -138,7 +138,7 @@ def report(folder: Path, held_out: list[Example]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--epochs", type=int, default=3)
+    parser.add_argument("--epochs", type=int, default=2)
     parser.add_argument("--out", type=Path, default=model.FOLDER)
     options = parser.parse_args()
     torch.manual_seed(options.seed)

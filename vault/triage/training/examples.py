@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from vault.triage.clauses import split
 from vault.triage.labels import CLASSES, FLAGS
 
 TEXT = Path(__file__).with_name("text")
 LANGUAGES = ("de", "es", "fr", "pt")
 
+# Real prompts are mostly talk about the code at hand, which reads much like a lasting fact.
+_SEEN_TWICE = ("discussion", "contrasts")
 _LEAD_INS = ("ok ", "ok so ", "oh and ", "also ", "btw ", "hmm, ", "yeah ", "and ", "no, ", "but ")
 _JOINTS = (", ", ", ", ", and ", " - ", "; ", " and ", ", also ", " btw ")
 
@@ -38,14 +41,17 @@ def read_examples() -> list[Example]:
 
 
 def vary(examples: list[Example], rng: random.Random) -> list[Example]:
-    """One epoch: each example once, some mistyped, and some joined to an idle clause."""
+    """One epoch: some examples mistyped, and some joined to an idle clause."""
     fillers: dict[str, list[Example]] = {}
     for example in examples:
         if example.label == "no" and "s" not in example.flags and len(example.text) < 60:
             fillers.setdefault(example.source, []).append(example)
     varied = []
-    for example in examples:
+    for example in [*examples, *(row for row in examples if row.source in _SEEN_TWICE)]:
         text = example.text
+        if example.label == "no" and not example.flags and rng.random() < 0.3:
+            # Triage also scores the parts of a sentence, and no part of this one lasts.
+            text = text[slice(*rng.choice(split(text)))]
         if rng.random() < 0.12 and example.source in fillers:
             first, second = rng.sample([text, rng.choice(fillers[example.source]).text], 2)
             text = first.rstrip(".!") + rng.choice(_JOINTS) + second
