@@ -142,6 +142,12 @@ def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]
         "Held for you to confirm in the inbox": report.held,
         "With a credential masked": report.masked,
         "Projects": ", ".join(projects[:5]) + (", …" if len(projects) > 5 else ""),
+        "For every project": report.everywhere,
+        "Only for the paths": ", ".join(list(report.paths)[:5])
+        + (", …" if len(report.paths) > 5 else ""),
+        "Notes, found by recall and never briefed": report.notes,
+        "Private, so only for agents that may see sensitive records": report.sensitive,
+        "Already there, and private from now on": report.marked,
         "Persona and rules only for the agent": ", ".join(sorted(report.agents)),
         "Skipped": report.added and report.skipped_in_words,
     }

@@ -36,6 +36,7 @@ class Report:
     everywhere: int = 0
     """How many of those added, history aside, belong to no project."""
     notes: int = 0
+    sensitive: int = 0
     paths: Counter[str] = field(default_factory=Counter)
     kinds: Counter[str] = field(default_factory=Counter)
     projects: Counter[str] = field(default_factory=Counter)
@@ -106,6 +107,7 @@ class Report:
         self.held += result["held"]
         self.masked += MASK in item.text
         self.extracted += item.is_extracted
+        self.sensitive += item.sensitivity == "sensitive"
         self.notes += item.is_note
         self.everywhere += not item.project and LAYER_OF[item.kind] != "episode"
         self.paths.update(item.on_path)

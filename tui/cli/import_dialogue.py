@@ -83,14 +83,18 @@ def _ask(client: Client, origins: Sequence[Origin], options: run.Options) -> run
             choices["c"] = "import and confirm it all, rules included"
         if report.kinds["turn"] and not options.extract:
             choices["x"] = "first look for facts in what you said"
+        if not options.private:
+            choices["p"] = "first mark it all private, so that most agents do not see it"
         menu = "; ".join(f"{key}: {meaning}" for key, meaning in choices.items())
         answer = _read_answer(f"\n{menu}; n: cancel. [{'/'.join(choices)}/N]").lower()
         answer = "y" if answer == "yes" else answer
         if answer not in choices:
             raise VaultError("invalid", "Nothing was imported.", "declined")
-        if answer != "x":
+        if answer in ("y", "c"):
             return replace(options, confirm=options.confirm or answer == "c")
-        options = replace(options, extract=True)
+        options = (
+            replace(options, extract=True) if answer == "x" else replace(options, private=True)
+        )
 
 
 def _read_answer(question: str) -> str:

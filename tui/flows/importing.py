@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from rich import filesize
 
 from sync.importers.protocol import ImportInfo
 from tui.dialogs.form import Field, Form, Values, choice, tick
+from tui.dialogs.import_preview import ImportPreview
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
@@ -66,10 +68,14 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
         Field("dates", "Dates", "choice", options=_DATE_ORDERS),
         tick("extract", "Propose facts from what I said in conversations"),
         tick("confirm", "Confirm all that it adds, rules included"),
+        tick("private", "Private: only for agents that may see sensitive records"),
+        Field("encoding", "Encoding", hint="only if letters look wrong: windows-1250"),
     ]
     intro = "You will see what would come in before anything does." if paths else _SOURCES
     if wanted := await app.push_screen_wait(Form("Import", form, check, intro, "Preview", cancel)):
         is_ours = await in_thread(lambda: is_bundle(wanted["paths"][0]))
+        if is_ours and wanted["private"]:
+            raise VaultError("invalid", "A bundle keeps its own marks. Import it without Private.")
         await (_import_bundle if is_ours else _import_files)(app, wanted)
 
 
@@ -90,6 +96,8 @@ async def _import_files(app: Shell, wanted: Values) -> None:
         project=wanted["project"],
         extract=wanted["extract"],
         confirm=wanted["confirm"],
+        private=wanted["private"],
+        encoding=wanted["encoding"].strip() or None,
         date_order=wanted["dates"] or None,
     )
 
@@ -103,12 +111,13 @@ async def _import_files(app: Shell, wanted: Values) -> None:
         return await with_progress(app, title, work)
 
     found = await go("Reading", run.preview)
-    if not found.added:
+    if not (found.added or found.marked):
         title = "Nothing could be read" if found.has_failed else "Nothing new"
         await app.push_screen_wait(Notice(title, [paragraph(found.reason or "")]))
-    elif await app.push_screen_wait(
-        Question("Import this?", _findings(found, done=False), "Import")
-    ):
+        return
+    preview = ImportPreview(_findings(found, done=False), is_private=options.private)
+    if await app.push_screen_wait(preview):
+        options = replace(options, private=preview.is_private)
         with _warning_if_stopped(app):
             stored = await go("Importing", run.run)
         await app.push_screen_wait(Notice("Imported", _findings(stored, done=True)))

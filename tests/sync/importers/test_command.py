@@ -53,6 +53,17 @@ def test_nothing_is_stored_without_consent(shared_vault):
 @pytest.mark.parametrize(("answer", "status"), [("", None), ("y", "proposed"), ("c", "confirmed")])
 def test_the_preview_asks_on_a_terminal(shared_vault, tmp_path, answer, status):
     text = f"Crate {answer or 'n'} is sealed"
+    answer_on_a_terminal(shared_vault, tmp_path, text, answer)
+    assert {each["text"]: each["status"] for each in shared_vault.records()}.get(text) == status
+
+
+def test_the_preview_offers_to_make_it_private(shared_vault, tmp_path):
+    answer_on_a_terminal(shared_vault, tmp_path, "The crate is heavy", "p\ny")
+    marks = {record["text"]: record["sensitivity"] for record in shared_vault.records()}
+    assert marks["The crate is heavy"] == "sensitive"
+
+
+def answer_on_a_terminal(shared_vault, tmp_path, text, answer):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, f"{answer}\n".encode())
     command = [MEMVAULT, "import", write(tmp_path / "list.txt", text)]
@@ -60,7 +71,6 @@ def test_the_preview_asks_on_a_terminal(shared_vault, tmp_path, answer, status):
     subprocess.run(command, env=shared_vault.environment, timeout=100, **streams)
     os.close(terminal)
     os.close(keyboard)
-    assert {each["text"]: each["status"] for each in shared_vault.records()}.get(text) == status
 
 
 def test_an_import_is_listed_and_undone(shared_vault):

@@ -40,6 +40,16 @@ async def test_an_import_can_be_confirmed_and_told_the_order_of_its_dates(
     assert (rule["status"], rule["occurred_at"][:7]) == ("confirmed", "2020-02")
 
 
+async def test_an_import_is_made_private_from_its_preview(tui, blank_vault, user_home):
+    (user_home / "list.txt").write_text("The loom is oiled monthly\n")
+    async with tui("7", "I") as ui:
+        await ui.fill("~/list.txt")
+        await ui.see("Import this?", "Press p", "For every project: 1")
+        await ui.press("p")
+        await ui.see("Imported", "Private")
+    assert [record["sensitivity"] for record in blank_vault.records()] == ["sensitive"]
+
+
 async def test_a_bundle_opens_with_a_key_file_as_powershell_saves_it(tui, blank_vault, user_home):
     identity = x25519.Identity.generate()
     (user_home / "key.txt").write_text(f"# created\r\n{identity}\r\n", encoding="utf-16")

@@ -55,3 +55,25 @@ def test_a_gemini_command_is_captured_as_it_was_typed(vault, tmp_path):
     (tmp_path / "logs.json").write_text(json.dumps([{"sessionId": session.id, "message": "/init"}]))
     session.prompt(THEIRS, transcript_path=str(tmp_path / "chats/session.jsonl"))
     assert prompts_of(vault, session) == ["/look", "/init"]
+
+
+def test_a_paste_verifies_no_quote_and_yields_nothing(vault, tmp_path):
+    session, typed = Session(vault, "claude-code", tmp_path), "i prefer matte glazes"
+    session.prompt(f'<pasted_content id="7">\n{THEIRS}\n</pasted_content id="7">\n {typed}')
+    assert THEIRS in prompts_of(vault, session)[0]
+    assert not any("gas" in record["text"] for record in vault.records(kind="preference"))
+    agent = vault.agent("claude-code", str(tmp_path))
+    saved = [agent.remember(f"Note: {quote}", quote=quote)["id"] for quote in (THEIRS, typed)]
+    assert [bool(vault.owner.get(record)["quote"]) for record in saved] == [False, True]
+
+
+def test_a_turn_on_the_socket_takes_the_same_filter(vault):
+    program = vault.agent("codex", conversation="socket")
+    turns = [
+        ("user", f"<system-reminder>{THEIRS}</system-reminder>Open it.<private>7781</private>"),
+        ("assistant", "I tried 7781."),
+        ("user", "<private>all of it</private>"),
+    ]
+    saved = [program.remember(text, kind="turn", speaker=speaker) for speaker, text in turns]
+    texts = [vault.owner.get(record["id"])["text"] for record in saved]
+    assert texts == ["Open it.", "I tried ….", "[left out]"]

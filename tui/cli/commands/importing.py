@@ -37,6 +37,12 @@ def import_memory(
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The files' encoding, such as windows-1250.")
     ] = None,
+    private: Annotated[
+        bool,
+        typer.Option(
+            "--private", help="Mark all of it sensitive, and so hide it from most agents."
+        ),
+    ] = False,
     own: Annotated[
         bool, typer.Option("--own", help="Accept a bundle as your own, with its confirmations.")
     ] = False,
@@ -56,9 +62,10 @@ def import_memory(
 ) -> None:
     """Bring in memory from another product, or from a memvault bundle.
 
-    Reads ChatGPT and Claude.ai exports, a pasted list, Claude Code and Codex memories and
-    transcripts, an OpenClaw workspace, basic-memory notes, Markdown, the MCP memory server's
-    graph, mem0, Letta agent files, PAM and CSV. It shows what it would add, and asks.
+    Reads ChatGPT and Claude.ai exports, a pasted list, a repository's rule files, the memories and
+    transcripts of Claude Code, Codex, Gemini CLI and Copilot, an OpenClaw workspace, Obsidian and
+    basic-memory notes, Markdown, the MCP memory server's graph, mem0, Letta, PAM and CSV. It shows
+    what it would add, and asks.
     """
     from sync.importers.run import Options
     from sync.importers.scan import is_bundle, origin_of
@@ -80,6 +87,7 @@ def import_memory(
         extract=extract,
         date_order=dates,
         encoding=encoding,
+        private=private,
     )
     if discover:
         return import_dialogue.import_discovered(pick, options, yes=yes, dry_run=dry_run)
@@ -91,8 +99,8 @@ def import_memory(
     origin = origin_of(Path(path or "-"))
     import_dialogue.listen_to_the_terminal()
     if is_bundle(origin):
-        if agent or confirm or extract:
-            raise _misuse("--agent, --confirm and --extract are not for bundles. See --own.")
+        if agent or confirm or extract or private:
+            raise _misuse("--agent, --confirm, --extract and --private are not for bundles.")
         from tui.cli.bundle_import import import_bundle
 
         return import_bundle(

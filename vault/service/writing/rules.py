@@ -1,5 +1,6 @@
 """The rules that new words must pass, whether they make a record or revise one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +10,9 @@ from vault.model.quotes import is_quoted_in
 from vault.model.record import Record
 from vault.model.secrets import mask_secrets
 from vault.model.sensitivity import is_sensitive
+from vault.model.spoken import spoken_text
 from vault.model.times import DAY, HOUR
+from vault.model.triage.own_words import typed_text
 from vault.model.trust import Claim, Evidence
 from vault.model.word_overlap import is_assent, shared_topics
 from vault.service.caller import Caller
@@ -24,6 +27,8 @@ RECENT = DAY
 
 _RECENT_TURNS = 200
 _CITATIONS_TRIED = 20
+_NOTHING_SPOKEN = "[left out]"
+"""Stands for a turn that was all private or not the user's, so that its writer still succeeds."""
 
 
 def vet(
@@ -50,6 +55,10 @@ def vet(
         if own_words != record.text:
             record = replace(record, text=own_words)
             remarks.append("echo")
+        if record.kind == "turn" and record.speaker == "user":
+            spoken = spoken_text(record.text).text
+            if spoken != record.text.strip():
+                record = replace(record, text=spoken or _NOTHING_SPOKEN)
     # A writer that is told of a credential can leave it out. History and files cannot be asked.
     clean = screened(record, before, refuse=record.is_state and caller.party in ("owner", "agent"))
     if clean.text != record.text:
@@ -98,8 +107,14 @@ def find_quoted_turn(visible: Reader, quote: str | None, now: int) -> Record | N
     if quote is None:
         return None
     quote = mask_secrets(quote)
-    turns = recent_user_turns(visible, now)
-    return next((turn for turn in turns if is_quoted_in(quote, turn.text)), None)
+    # Telling typed from pasted is slow, and most turns lack even the quote's longest word.
+    word = max(re.findall(r"\b[a-z]+\b", quote.lower()), key=len, default="")
+    turns = (
+        turn
+        for turn in recent_user_turns(visible, now)
+        if word in turn.text.lower() or not turn.text.isascii()
+    )
+    return next((turn for turn in turns if is_quoted_in(quote, typed_text(turn.text))), None)
 
 
 def recent_user_turns(visible: Reader, now: int) -> list[Record]:
