@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from sync.importers.reading.text import split_text
-from sync.mirror.layout import Line, reads_as, wording_of
-from sync.mirror.pages import Page, Scopes
+from sync.plain.mirror_layout import Line, reads_as, wording_of
+from sync.plain.mirror_pages import Page, Scopes
 from vault.model import limits
 from vault.model.draft import Draft
 from vault.model.errors import VaultError

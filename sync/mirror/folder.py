@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sync.mirror import disk, layout
+from sync.mirror import disk
 from sync.mirror.edits import MIRROR, Edits, Revisions
-from sync.mirror.pages import Page, Scopes, shown
+from sync.plain import mirror_layout as layout
+from sync.plain.mirror_pages import Page, Scopes, shown
 from vault.model.errors import VaultError
 from vault.model.record import Record
 from vault.service.vault import Vault

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from pydantic import Field
 
-from sync.mirror.pages import Scopes
 from sync.mirror.worker import Mirrors
+from sync.plain.mirror_pages import Scopes
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.server.params import Params, Text

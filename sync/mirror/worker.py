@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sync.mirror.disk import SETTLE_SECONDS
 from sync.mirror.folder import MirroredFolder
-from sync.mirror.pages import SUBFOLDERS, Page, Scopes, page_of
+from sync.plain.mirror_pages import SUBFOLDERS, Page, Scopes, page_of
 from sync.watching import Watcher
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError

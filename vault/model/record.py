@@ -27,6 +27,9 @@ STATE_KINDS = frozenset(KINDS_OF["policy"] + KINDS_OF["profile"] + KINDS_OF["pro
 WORK_KINDS: tuple[Kind, ...] = ("goal", "task", "handoff")
 LIVE_STATUSES: tuple[Status, ...] = ("proposed", "confirmed", "recorded")
 
+AUTOMATIC = "automatic"
+"""The tag of a handoff that the vault wrote."""
+
 OWNER = "owner"
 """The `source` of what the owner wrote. No agent may take this name."""
 

@@ -2,7 +2,7 @@
 
 import re
 
-from vault.model.triage.wording import topic_words
+from vault.model.wording import topic_words
 
 _REPORTS_AN_END = re.compile(
     r"\b(?:done|finish|complet|cancel|drop|scrap|ship|merged|fixed|resolved|sorted|ended|obsolete"

@@ -11,11 +11,11 @@ from vault.recall import models
 from vault.recall.contents import changes as tables
 from vault.recall.contents import keywords
 from vault.recall.contents.changes import Effect, IndexChange
-from vault.recall.contents.passages import PASSAGE_BYTES
-from vault.recall.contents.resident import Resident
+from vault.recall.contents.in_memory import InMemoryIndex
 from vault.recall.database import Connection, Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, embed_records
 from vault.recall.indexer import Indexer
+from vault.recall.passages import PASSAGE_BYTES
 from vault.recall.search.searcher import Hit, Searcher
 from vault.recall.search_priority import SearchPriority
 from vault.recall.selection import Selection
@@ -37,10 +37,10 @@ class RecallIndex:
     def __init__(self, db: Database, model_name: str) -> None:
         self._database = db
         self._postings = keywords.PostingsCache(db)
-        self._resident = Resident(db)
-        self._indexer = Indexer(db, self._resident, model_name)
+        self._in_memory = InMemoryIndex(db)
+        self._indexer = Indexer(db, self._in_memory, model_name)
         self._was_rebuilt = False
-        self._searcher = Searcher(db, self._postings, self._resident, self._indexer)
+        self._searcher = Searcher(db, self._postings, self._in_memory, self._indexer)
         self.priority = SearchPriority()
         self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
@@ -56,7 +56,7 @@ class RecallIndex:
     def close(self) -> None:
         """Call it before closing the database, and not under the writer's lock."""
         self._indexer.close()
-        self._resident.clear()
+        self._in_memory.clear()
         self._postings.clear()
 
     def use_model(self, name: str) -> None:
@@ -103,7 +103,7 @@ class RecallIndex:
     def status(self) -> IndexStatus:
         indexer = self._indexer
         indexer.wait_for_index()
-        with self._resident.locked() as contents:
+        with self._in_memory.locked() as contents:
             pending, outdated = contents.pending, contents.outdated
         name, notice = indexer.model_name, None
         keywords_only = "Recall uses keywords only"
@@ -147,7 +147,7 @@ class RecallIndex:
         if self._was_rebuilt:
             self._was_rebuilt = False
             self._postings.clear()
-        if self._resident.apply(effects):
+        if self._in_memory.apply(effects):
             self._indexer.wake()
 
     def search(

@@ -16,7 +16,7 @@ from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.contents.changes import store_vectors
-from vault.recall.contents.resident import Resident
+from vault.recall.contents.in_memory import InMemoryIndex
 from vault.recall.database import Database
 from vault.recall.embedding.embedder import (
     Embedder,
@@ -46,9 +46,9 @@ class _Interrupted(Exception):
 
 
 class Indexer:
-    def __init__(self, database: Database, resident: Resident, model_name: str) -> None:
+    def __init__(self, database: Database, in_memory: InMemoryIndex, model_name: str) -> None:
         self._database = database
-        self._resident = resident
+        self._in_memory = in_memory
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="recall-indexer", daemon=True)
         self.model_name = model_name
@@ -170,7 +170,7 @@ class Indexer:
     def _load_index(self, this_round: int, model: LocalModel | None) -> None:
         unreadable = True
         try:
-            self._resident.reload(model.identity if model else None)
+            self._in_memory.reload(model.identity if model else None)
             unreadable = False
         finally:
             with self._changed:
@@ -199,7 +199,7 @@ class Indexer:
 
     def _embed_some(self, embedder: Embedder) -> bool:
         self._check_wanted()
-        numbers = self._resident.take_pending(_BATCH_RECORDS)
+        numbers = self._in_memory.take_pending(_BATCH_RECORDS)
         if not numbers:
             return False
         query = (
@@ -220,7 +220,7 @@ class Indexer:
             embeddings = [(row[0], made[row]) for row in rows if row in made]
             for number, embedding in embeddings:
                 store_vectors(connection, number, embedding)
-        self._resident.settle(embeddings)
+        self._in_memory.settle(embeddings)
         return bool(made)
 
     def _embed_for_a_while(self, embedder: Embedder, rows: list[_Text]) -> dict[_Text, Embedding]:

@@ -120,7 +120,7 @@ def is_intact(folder: Path, file: str) -> bool:
 
 def fetch(name: str, progress: Progress | None = None) -> None:
     """Download the model, or what is missing or damaged of it. The daemon never calls this."""
-    from vault.recall.embedding.download import download
+    from vault.recall.download import download
 
     if is_on_disk(name):
         return

@@ -24,7 +24,7 @@ from vault.server.registry import Api
 from vault.server.session import Session
 from vault.service.assembly import OpenVault
 from vault.service.creation import ensure_owner_token
-from vault.service.keeper import Keeper
+from vault.service.locking import LockableVault
 from vault.service.vault import wall_clock
 
 _MOST_CONNECTIONS = 256
@@ -57,23 +57,23 @@ def serve(
         stack.callback(os.close, lock)
         home.folder.chmod(0o700)
         _start_log(home)
-        keeper = Keeper(home, vault_class, clock)
-        keeper.unlock_at_start(passphrase)
-        stack.callback(keeper.close)
+        lockable = LockableVault(home, vault_class, clock)
+        lockable.unlock_at_start(passphrase)
+        stack.callback(lockable.close)
         listeners = [] if tcp_port is None else [stack.enter_context(listen_loopback(tcp_port))]
-        keeper.tcp_port = listeners[0].getsockname()[1] if listeners else None
+        lockable.tcp_port = listeners[0].getsockname()[1] if listeners else None
         owner_token = ensure_owner_token(home)
         listeners.append(stack.enter_context(listen_unix(home.socket)))
         stack.callback(home.socket.unlink, missing_ok=True)
-        log.info("memvault %s is serving, locked: %s", __version__, keeper.is_locked)
-        _Acceptor(keeper, api, owner_token).run(listeners)
+        log.info("memvault %s is serving, locked: %s", __version__, lockable.is_locked)
+        _Acceptor(lockable, api, owner_token).run(listeners)
 
 
 class _Acceptor:
     """A thread for each connection, so a slow or stalled client holds up no other."""
 
-    def __init__(self, keeper: Keeper[OpenVault], api: Api, owner_token: str) -> None:
-        self._keeper = keeper
+    def __init__(self, lockable: LockableVault[OpenVault], api: Api, owner_token: str) -> None:
+        self._lockable = lockable
         self._api = api
         self._owner_token = owner_token
         self._connections: dict[socket.socket, threading.Thread] = {}
@@ -87,7 +87,7 @@ class _Acceptor:
             for each in (*listeners, self._stop_signal):
                 selector.register(each, selectors.EVENT_READ, each)
             # If the socket or the whole vault is deleted, no client could ever stop this process.
-            while self._keeper.home.socket.exists():
+            while self._lockable.home.socket.exists():
                 ready = [key.data for key, _ in selector.select(_LOOK_AROUND_SECONDS)]
                 if self._stop_signal in ready:
                     break
@@ -120,7 +120,7 @@ class _Acceptor:
             thread.start()
 
     def _serve(self, connection: socket.socket, over_tcp: bool) -> None:
-        session = Session(self._keeper, self._api, self._owner_token, self._shut_down)
+        session = Session(self._lockable, self._api, self._owner_token, self._shut_down)
         try:
             with connection, suppress(OSError):
                 session.serve(connection, over_tcp=over_tcp)
@@ -133,7 +133,7 @@ class _Acceptor:
         for connection in running:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RD)
-        self._keeper.close()
+        self._lockable.close()
         deadline = time.monotonic() + 2
         for thread in running.values():
             thread.join(max(0, deadline - time.monotonic()))

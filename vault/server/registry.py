@@ -10,7 +10,7 @@ from vault.server.params import Params
 from vault.service.access.admission import Visit
 from vault.service.assembly import OpenVault
 from vault.service.caller import Caller
-from vault.service.keeper import Keeper
+from vault.service.locking import LockableVault
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Call:
 class Control:
     """What the owner's methods get that work while the vault is locked."""
 
-    keeper: Keeper[OpenVault]
+    lockable: LockableVault[OpenVault]
     passphrase: str | None
     shut_down: Callable[[], None]
 

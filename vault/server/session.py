@@ -23,7 +23,7 @@ from vault.service.access.admission import Visit, identify_caller, require_not_p
 from vault.service.access.projects import relink_notice
 from vault.service.assembly import OpenVault
 from vault.service.change import new_id
-from vault.service.keeper import Keeper
+from vault.service.locking import LockableVault
 
 _HELLO_SECONDS = 60
 _DRAIN_SECONDS = 15
@@ -43,9 +43,13 @@ class Hello(Params):
 
 class Session:
     def __init__(
-        self, keeper: Keeper[OpenVault], api: Api, owner_token: str, shut_down: Callable[[], None]
+        self,
+        lockable: LockableVault[OpenVault],
+        api: Api,
+        owner_token: str,
+        shut_down: Callable[[], None],
     ) -> None:
-        self._keeper = keeper
+        self._lockable = lockable
         self._api = api
         self._owner_token = owner_token
         self._shut_down = shut_down
@@ -109,14 +113,14 @@ class Session:
         if not isinstance(passphrase, str | None):
             raise VaultError("invalid", "`passphrase` must be a string.")
         if method.works_locked:
-            control = Control(self._keeper, passphrase, self._shut_down)
+            control = Control(self._lockable, passphrase, self._shut_down)
             return method.handler(control, validate(method.params, given))
         return self._call(method, visit, given, passphrase)
 
     def _call(
         self, method: Method, visit: Visit, given: dict[str, Any], passphrase: str | None
     ) -> Result:
-        with self._keeper.borrow() as vault:
+        with self._lockable.borrow() as vault:
             caller = identify_caller(vault, visit)
             try:
                 require_not_paused(vault, caller)
@@ -127,7 +131,7 @@ class Session:
                 raise
             params = validate(method.params, given)
             if caller.is_owner:
-                caller = replace(caller, passed_gate=self._keeper.passes_gate(passphrase))
+                caller = replace(caller, passed_gate=self._lockable.passes_gate(passphrase))
             if method.gate is not None:
                 caller.require_gate(method.gate)
             return method.handler(Call(vault, caller, visit), params)
@@ -155,8 +159,8 @@ class Session:
             temporary=hello.temporary,
         )
         agent, project = OWNER, None
-        if visit.token_hash is not None or not self._keeper.is_locked:
-            with self._keeper.borrow() as vault:
+        if visit.token_hash is not None or not self._lockable.is_locked:
+            with self._lockable.borrow() as vault:
                 caller = identify_caller(vault, visit)
             agent, project = caller.name, caller.project
         self._visit, self._closing = visit, False

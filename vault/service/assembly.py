@@ -7,7 +7,7 @@ from vault.model.record import Record
 from vault.service.authority.approvals import close_erased_accounts
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions, table
+from vault.service.conversations import suggestions
 from vault.service.conversations.closing import close_overdue
 from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
@@ -17,6 +17,7 @@ from vault.service.upkeep import housekeeping
 from vault.service.upkeep.upgrade import upgrade_records
 from vault.service.uploads import UploadStaging
 from vault.service.vault import Vault
+from vault.store import conversations as table
 from vault.store import kept_pairs
 from vault.triage import Clause
 
@@ -41,7 +42,7 @@ class OpenVault(Vault):
             close_erased_accounts(change)
             kept_pairs.drop(change.connection, change.erased)
             names = {record.conversation for record in change.erased_records if record.conversation}
-            table.drop_traces(change, change.erased, list(names))
+            table.drop_traces(change.connection, change.erased, list(names))
 
     def _after_commit(self, change: Change) -> None:
         drop_undo_of_erased(change)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from vault.model.draft import screen_attachment, screened
 from vault.model.record import LIVE_STATUSES, Record, RecordView
-from vault.model.scope import Viewer
 from vault.model.transitions import Action, require_transition
 from vault.recall.index import Embedding, IndexChange
 from vault.service.caller import Caller
@@ -70,10 +69,6 @@ class Change:
                 self._set_touched(record_id, earlier)
             del self._journal[journal:], self.erased[erased:], self.on_commit[on_commit:]
             raise
-
-    @contextmanager
-    def seen_by(self, viewer: Viewer) -> Iterator[Reader]:
-        yield self.records.seen_by(viewer)
 
     @contextmanager
     def acting_as(self, caller: Caller) -> Iterator[None]:

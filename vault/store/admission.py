@@ -32,3 +32,7 @@ def count_proposal(connection: Connection, agent: str, day: int) -> int:
         (agent, day),
     ).fetchall()
     return int(row[0])
+
+
+def drop_replies(connection: Connection, before: int) -> None:
+    connection.execute("DELETE FROM replies WHERE at < ?", (before,))

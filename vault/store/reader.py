@@ -116,6 +116,17 @@ class RecordReader(Generic[AnyRecord]):
             )
         return found[0]
 
+    def derived_from(self, ids: Iterable[str]) -> list[AnyRecord]:
+        """The records that rest on these, or once did. Not for an agent's connection."""
+        return self.where(
+            f"id IN (SELECT record FROM derivations WHERE source {IN_LIST})", as_list(ids)
+        )
+
+    def sources_of(self, ids: Iterable[str]) -> list[AnyRecord]:
+        return self.where(
+            f"id IN (SELECT source FROM derivations WHERE record {IN_LIST})", as_list(ids)
+        )
+
     def revised_among(self, ids: Iterable[str]) -> set[str]:
         query = f"SELECT DISTINCT record FROM visible_revisions WHERE record {IN_LIST}"
         return {record_id for (record_id,) in self.rows(query, as_list(ids))}

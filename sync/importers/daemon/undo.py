@@ -8,6 +8,7 @@ from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.vault import Vault
+from vault.store import batches
 from vault.store.reader import CURRENT
 
 _AT_ONCE = 2000
@@ -17,12 +18,8 @@ _RULES = "kind IN ('instruction', 'constraint', 'identity')"
 
 def list_imports(vault: Vault) -> list[Json]:
     """Newest first. An import is nothing but its records, so it is listed on every device."""
-    with vault.database.read() as connection:
-        rows = connection.execute(
-            "SELECT batch, count(*), min(number) FROM records WHERE batch IS NOT NULL "
-            "GROUP BY batch ORDER BY 3 DESC"
-        ).fetchall()
     with vault.inspecting() as records:
+        rows = batches.listed(records.connection)
         firsts = records.by_numbers([number for _, _, number in rows])
     return [
         {
@@ -47,11 +44,11 @@ def undo(vault: Vault, caller: Caller, prefix: str) -> Json:
         batch = _batch(change, prefix)
         if change.records.count(f"batch = ? AND {_RULES} AND {CURRENT}", batch, most=1):
             caller.require_gate("Removing a rule")
-        newest = "SELECT id FROM records WHERE batch = ? ORDER BY number DESC LIMIT ?"
+        newest = change.records.numbers("batch = ? ORDER BY number DESC LIMIT ?", batch, _AT_ONCE)
         restored: set[str] = set()
-        for (record_id,) in change.connection.execute(newest, (batch, _AT_ONCE)).fetchall():
+        for number in newest:
             # Read afresh: taking back its successor may just have changed it.
-            if record := change.records.find(record_id):
+            if record := change.records.by_numbers([number]).get(number):
                 restored |= _hand_back(change, record)
                 change.erase(record, fingerprint=False)
         if not change.erased:
@@ -67,16 +64,12 @@ def undo(vault: Vault, caller: Caller, prefix: str) -> Json:
 
 
 def _batch(change: Change, prefix: str) -> str:
-    found = change.connection.execute(
-        "SELECT min(batch), max(batch) FROM records WHERE batch >= ? AND batch < ?",
-        (prefix, prefix + "\U0010ffff"),
-    ).fetchone()
-    if not prefix or found[0] is None or found[0] not in (prefix, found[1]):
+    if (found := batches.named(change.connection, prefix)) is None:
         raise VaultError(
             "not_found",
             f"{one_line(prefix, 40)!r} names no single import. See `memvault import --list`.",
         )
-    return str(found[0])
+    return found
 
 
 def _hand_back(change: Change, record: Record) -> set[str]:

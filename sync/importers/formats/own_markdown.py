@@ -72,7 +72,7 @@ def _exported(written: str, place: str, project: str | None) -> Item | Skip:
 
 
 def _mirror(source: Source, title: str) -> Iterator[Item]:
-    from sync.mirror import layout  # It loads the store, which no other format needs.
+    from sync.plain import mirror_layout as layout  # It loads the store.
 
     page = layout.page_titled(title, in_projects=source.document.path.parent.name == "projects")
     day = human_time(f"{page.name} 12:00") if page.topic == "log" else None

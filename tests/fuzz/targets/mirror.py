@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 
-from sync.mirror import disk, layout
-from sync.mirror.pages import Page
+from sync.mirror import disk
+from sync.plain import mirror_layout as layout
+from sync.plain.mirror_pages import Page
 from vault.model.errors import VaultError
 from vault.model.record import Record
 from vault.model.text import require_text

@@ -11,7 +11,7 @@ from tests.support.pages import decrypted_pages
 from tests.support.vaults import wait_for
 from vault.model.errors import VaultError
 from vault.service.authority import approvals
-from vault.service.authority.authorize import Deed, authorize
+from vault.service.authority.authorize import ActionRequest, authorize
 from vault.service.caller import THE_OWNER
 
 numbers = count()
@@ -265,7 +265,9 @@ def test_terms_that_this_vault_did_not_issue_cannot_be_spent(local_vault):
     with local_vault.change(owner) as change:
         record = change.records.get(approval["id"])
         change.adopt(record, replace(record, details={**record.details, "limit": "5000"}))
-    answer = authorize(local_vault, owner, Deed(action="buy", request_id="1", amount=Decimal(1)))
+    answer = authorize(
+        local_vault, owner, ActionRequest(action="buy", request_id="1", amount=Decimal(1))
+    )
     assert answer["reason"] == "other_device"
 
 

@@ -18,8 +18,8 @@ from sync.bundle.daemon.proposals import propose
 from sync.importers.daemon import intake
 from sync.importers.daemon.offer import Offer
 from sync.mirror.edits import Edits
-from sync.mirror.layout import Line
-from sync.mirror.pages import Page, Scopes
+from sync.plain.mirror_layout import Line
+from sync.plain.mirror_pages import Page, Scopes
 from sync.state.merge import State, merge
 from sync.state.records import Entry, load_record
 from tests.support.chat import Chat

@@ -8,7 +8,7 @@ from vault.model.history.subjects import subject_of
 from vault.model.quotes import sentences
 from vault.model.record import Record
 from vault.model.text import one_line
-from vault.model.triage.wording import plain, topic_words
+from vault.model.wording import plain, topic_words
 
 _END_CHARS = 2000
 _SYMPTOM_CHARS = 160

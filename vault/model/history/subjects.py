@@ -2,7 +2,7 @@
 
 import re
 
-from vault.model.triage.wording import topic_words
+from vault.model.wording import topic_words
 
 Subject = frozenset[str]
 

@@ -9,7 +9,7 @@ from vault.model.record import Kind
 from vault.model.secret_patterns import MASK
 from vault.model.triage import cues
 from vault.model.triage.own_words import own_sentences
-from vault.model.triage.wording import plain, topic_words
+from vault.model.wording import plain, topic_words
 
 PROPOSALS_PER_CONVERSATION = 20
 

@@ -9,8 +9,8 @@ from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.sensitivity import is_sensitive
 from vault.model.text import one_line
 from vault.model.triage.candidates import triage, usable_sentences
-from vault.model.triage.wording import topic_words
 from vault.model.word_overlap import shared_topics
+from vault.model.wording import topic_words
 
 _PARTS: dict[str, tuple[Kind, ...]] = {
     "Decisions": ("decision",),

@@ -13,7 +13,7 @@ from vault.model.record import Record
 from vault.model.triage.candidates import Candidate, is_asserted, triage
 from vault.model.triage.cues import phrases
 from vault.model.triage.own_words import own_sentences
-from vault.model.triage.wording import plain, root, topic_words
+from vault.model.wording import plain, root, topic_words
 
 
 def _roots(text: str) -> frozenset[str]:

@@ -4,7 +4,7 @@ from vault.model.quotes import words
 from vault.model.triage import cues
 from vault.model.triage.candidates import is_asserted, usable_sentences
 from vault.model.triage.cues import phrases
-from vault.model.triage.wording import plain, topic_words
+from vault.model.wording import plain, topic_words
 
 _ORDERED = phrases(r"\b(?:over|than|before|after|to|from|not|into)\b")
 _CONNECTIVES = frozenset(topic_words("over than rather instead remember"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from vault.model.record import Record, RecordView
 from vault.recall.contents import keywords
 from vault.recall.contents.catalog import Row
-from vault.recall.contents.keywords import Entry
+from vault.recall.contents.keywords import IndexedWords
 from vault.recall.database import Connection
 from vault.recall.embedding.embedder import Embedding
 from vault.recall.selection import facets_of
@@ -28,8 +28,8 @@ class Effect(NamedTuple):
 
     number: int
     row: Row | None
-    old_words: Entry | None
-    new_words: Entry | None
+    old_words: IndexedWords | None
+    new_words: IndexedWords | None
     """Both are None when the words stay the same."""
     drops_vector: bool
     embedding: Embedding | None
@@ -67,7 +67,7 @@ def effect_of(change: IndexChange) -> Effect:
 
 def store(connection: Connection, effects: Sequence[Effect]) -> bool:
     """Returns whether the keywords had to be rebuilt, as after an edit behind the vault's back."""
-    added: list[tuple[int, Entry]] = []
+    added: list[tuple[int, IndexedWords]] = []
     in_step = True
     for effect in effects:
         if effect.old_words:

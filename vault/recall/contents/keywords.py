@@ -24,7 +24,7 @@ _CACHE_BYTES = 24_000_000
 _BYTES_PER_TERM = 500
 
 
-class Entry(NamedTuple):
+class IndexedWords(NamedTuple):
     """A record as the keyword index knows it."""
 
     tokens: list[str]
@@ -43,13 +43,13 @@ class Postings(NamedTuple):
     counts: NDArray[np.float32]
 
 
-def entry_of(text: str, tags: Sequence[str], key: str | None) -> Entry:
+def entry_of(text: str, tags: Sequence[str], key: str | None) -> IndexedWords:
     found = terms.terms_of(" ".join([text, *tags, key or ""]))
     length = sum([term.is_content for term in found])
-    return Entry([term.token for term in found], length, traits_of(text))
+    return IndexedWords([term.token for term in found], length, traits_of(text))
 
 
-def insert(connection: Connection, entries: Sequence[tuple[int, Entry]]) -> None:
+def insert(connection: Connection, entries: Sequence[tuple[int, IndexedWords]]) -> None:
     connection.executemany(
         "INSERT INTO recall_words (rowid, terms) VALUES (?, ?)",
         [(number, " ".join(entry.tokens)) for number, entry in entries],
@@ -60,7 +60,7 @@ def insert(connection: Connection, entries: Sequence[tuple[int, Entry]]) -> None
     )
 
 
-def delete(connection: Connection, number: int, entry: Entry) -> bool:
+def delete(connection: Connection, number: int, entry: IndexedWords) -> bool:
     """False if `entry` is not what was indexed. Then only `rebuild` removes the record's tokens."""
     if not connection.execute(
         "DELETE FROM recall_entries WHERE number = ? AND checksum = ?", (number, entry.checksum)
@@ -89,7 +89,7 @@ def rebuild(connection: Connection) -> None:
     connection.execute("INSERT OR REPLACE INTO recall_state VALUES ('terms', ?)", (terms.VERSION,))
 
 
-def _entry_of_row(text: object, tags: str, key: object) -> Entry:
+def _entry_of_row(text: object, tags: str, key: object) -> IndexedWords:
     """A damaged row must not stop the repair."""
     try:
         listed = [str(tag) for tag in json.loads(tags)]
@@ -122,7 +122,9 @@ class PostingsCache:
                             self._put(token, found[token])
         return [found[token] for token in tokens]
 
-    def update(self, added: Sequence[tuple[int, Entry]], removed: Sequence[Entry]) -> None:
+    def update(
+        self, added: Sequence[tuple[int, IndexedWords]], removed: Sequence[IndexedWords]
+    ) -> None:
         """Follow a commit. New records extend what is cached, so a save costs searches nothing."""
         with self._lock:
             self._generation += 1

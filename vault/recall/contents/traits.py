@@ -2,7 +2,7 @@
 
 import re
 
-from vault.recall.contents.passages import PASSAGE_BYTES
+from vault.recall.passages import PASSAGE_BYTES
 
 ASKS = 1
 """It holds a question, which the next turn probably answers."""

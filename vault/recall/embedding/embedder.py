@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.recall.contents.passages import split_passages
+from vault.recall.passages import split_passages
 
 Vectors = NDArray[np.float32]
 STORED = np.dtype("<f2")

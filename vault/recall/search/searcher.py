@@ -7,11 +7,11 @@ from datetime import tzinfo
 
 from vault.recall.contents import keywords, traits
 from vault.recall.contents.catalog import Numbers
-from vault.recall.contents.passages import Span, best_passage
-from vault.recall.contents.resident import Contents, Resident
+from vault.recall.contents.in_memory import Contents, InMemoryIndex
 from vault.recall.database import Database
 from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors
 from vault.recall.indexer import Indexer
+from vault.recall.passages import Span, best_passage
 from vault.recall.search.lookalikes import WORTH_READING, resemblance, sharing_most_words
 from vault.recall.search.matching import Probe
 from vault.recall.search.precedence import apply_precedence
@@ -44,12 +44,12 @@ class Searcher:
         self,
         database: Database,
         postings: keywords.PostingsCache,
-        resident: Resident,
+        in_memory: InMemoryIndex,
         indexer: Indexer,
     ) -> None:
         self._database = database
         self._postings = postings
-        self._resident = resident
+        self._in_memory = in_memory
         self._indexer = indexer
         self._last_query: tuple[str, str, Vectors] | None = None
 
@@ -57,14 +57,14 @@ class Searcher:
         self, query: str, selection: Selection, limit: int, now: int, zone: tzinfo
     ) -> list[Hit]:
         self._indexer.wait_for_index()
-        with self._resident.locked() as contents:
+        with self._in_memory.locked() as contents:
             catalog, mask = contents.catalog, contents.catalog.select(selection)
             asked = analyse(query, now, zone, lambda name: catalog.speakers_called(name, mask))
         if not mask.any():
             return []
         model, vector = self._embed_query(asked.subject)
         postings = self._look_up([*asked.terms, *asked.names])
-        with self._resident.locked() as contents:
+        with self._in_memory.locked() as contents:
             catalog, probe = contents.catalog, self._probe(contents, model, vector)
             ranking = Ranking(asked, postings, probe, catalog, catalog.select(selection))
             ranked = ranking.best(limit)
@@ -101,7 +101,7 @@ class Searcher:
         """Possible look-alikes with their similarities. Words are a slower, second resort."""
         model, vector = (embedding.model, embedding.matrix()[0]) if embedding else (None, None)
         found: dict[int, float | None] = {}
-        with self._resident.locked() as contents:
+        with self._in_memory.locked() as contents:
             mask, probe = contents.catalog.select(selection), self._probe(contents, model, vector)
             if not mask.any():
                 return found
@@ -113,7 +113,7 @@ class Searcher:
                 if is_understood and not (mask & ~probe.index.has(len(mask))).any():
                     return found
         postings = list(self._look_up(limited_terms(text)).values())
-        with self._resident.locked() as contents:
+        with self._in_memory.locked() as contents:
             catalog = contents.catalog
             sharing = sharing_most_words(postings, catalog, catalog.select(selection), limit)
         return dict.fromkeys(sharing.tolist()) | found

@@ -13,7 +13,7 @@ from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project
 from vault.service.authority import approvals
-from vault.service.authority.authorize import Deed, authorize
+from vault.service.authority.authorize import ActionRequest, authorize
 
 API = Api()
 
@@ -78,7 +78,7 @@ def approve(call: Call, params: Approve) -> Json:
 @API.for_anyone("authorize")
 def authorize_deed(call: Call, params: Authorize) -> Json:
     amount = None if params.amount is None else parse_amount(params.amount)
-    deed = Deed(**params.model_dump(exclude={"amount"}), amount=amount)
+    deed = ActionRequest(**params.model_dump(exclude={"amount"}), amount=amount)
     return authorize(call.vault, call.caller, deed)
 
 

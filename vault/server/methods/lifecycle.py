@@ -39,43 +39,43 @@ class Wait(Params):
 
 @API.for_control("status")
 def status(call: Control, params: Params) -> Json:
-    keeper = call.keeper
+    lockable = call.lockable
     base = {
         "locked": True,
-        "locked_by_owner": keeper.locked_by_owner,
-        "socket": str(keeper.home.socket),
-        "tcp_port": keeper.tcp_port,
+        "locked_by_owner": lockable.locked_by_owner,
+        "socket": str(lockable.home.socket),
+        "tcp_port": lockable.tcp_port,
         "pid": os.getpid(),
         "version": __version__,
-        "home": str(keeper.home.folder),
-        "has_passphrase": keeper.key_file.has_passphrase,
-        "has_keyring": keeper.key_file.has_keyring,
+        "home": str(lockable.home.folder),
+        "has_passphrase": lockable.key_file.has_passphrase,
+        "has_keyring": lockable.key_file.has_keyring,
         "paused": None,
         "counts": {},
         "index": {"pending": None, "model": None},
         "warnings": [],
     }
-    if keeper.is_locked and keeper.failure is None:
+    if lockable.is_locked and lockable.failure is None:
         return base
-    with keeper.borrow() as vault:
+    with lockable.borrow() as vault:
         return {**base, "locked": False, **_open_status(vault)}
 
 
 @API.for_control("unlock")
 def unlock(call: Control, params: Params) -> Json:
-    call.keeper.unlock(call.passphrase)
+    call.lockable.unlock(call.passphrase)
     return {"locked": False}
 
 
 @API.for_control("lock")
 def lock(call: Control, params: Params) -> Json:
-    call.keeper.lock()
+    call.lockable.lock()
     return {"locked": True}
 
 
 @API.for_control("recover")
 def recover(call: Control, params: Recover) -> Json:
-    call.keeper.recover(params.code, params.new_passphrase)
+    call.lockable.recover(params.code, params.new_passphrase)
     return {"locked": False}
 
 
@@ -88,8 +88,8 @@ def stop(call: Control, params: Params) -> Json:
 @API.for_control("wait")
 def wait(call: Control, params: Wait) -> Json:
     """Returns when anything has changed since `version`, or after `timeout` seconds."""
-    version = call.keeper.wait_for_change(params.version, params.timeout)
-    return {"version": version, "locked": call.keeper.is_locked}
+    version = call.lockable.wait_for_change(params.version, params.timeout)
+    return {"version": version, "locked": call.lockable.is_locked}
 
 
 @API.for_owner("passphrase.set", gate="Changing the passphrase")
@@ -125,7 +125,7 @@ def check(call: Call, params: Params) -> Json:
 
 @API.for_control("repair")
 def repair(call: Control, params: Params) -> Json:
-    return repair_vault(call.keeper, call.passphrase)
+    return repair_vault(call.lockable, call.passphrase)
 
 
 def _open_status(vault: Vault) -> Json:

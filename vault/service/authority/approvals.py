@@ -79,7 +79,7 @@ def approve(vault: Vault, owner: Caller, offer: Offer) -> Json:
 
 
 def ask(change: Change, action: str, amount: Decimal | None, currency: str | None) -> str | None:
-    """Put a request for this one deed in the inbox. None if the owner has rejected it before.
+    """Put a request for this one action in the inbox. None if the owner has rejected it before.
 
     Once confirmed, it stands beside the agent's other approvals and replaces none of them.
     """

@@ -27,7 +27,7 @@ _EXPLANATIONS: dict[Refusal, str] = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Deed:
+class ActionRequest:
     action: str
     request_id: str
     amount: Decimal | None = None
@@ -36,7 +36,7 @@ class Deed:
     """If it is refused, ask the owner for it."""
 
 
-def authorize(vault: Vault, caller: Caller, deed: Deed) -> Json:
+def authorize(vault: Vault, caller: Caller, asked: ActionRequest) -> Json:
     if caller.viewer.temporary:
         raise VaultError(
             "forbidden",
@@ -44,13 +44,13 @@ def authorize(vault: Vault, caller: Caller, deed: Deed) -> Json:
             "temporary",
         )
     with vault.change(caller) as change:
-        request = _request(change, deed)
+        request = _request(change, asked)
         if (reply := _earlier_reply(change, request)) is not None:
             return reply | {"replayed": True}
-        verdict = judge(_candidates(change, deed.action), deed.amount, deed.currency, change.now)
+        verdict = judge(_candidates(change, asked.action), asked.amount, asked.currency, change.now)
         if verdict.refusal is None and verdict.approval is not None:
-            return _spend(change, request, deed, verdict.approval)
-        return _refuse(change, request, deed, verdict)
+            return _spend(change, request, asked, verdict.approval)
+        return _refuse(change, request, asked, verdict)
 
 
 def may_spend(caller: Caller, for_agent: str | None) -> bool:
@@ -59,11 +59,11 @@ def may_spend(caller: Caller, for_agent: str | None) -> bool:
     return for_agent == caller.name or (for_agent is None and not is_restricted)
 
 
-def _request(change: Change, deed: Deed) -> spending.Request:
-    amount = None if deed.amount is None else format_amount(deed.amount.normalize(EXACT))
-    described = repr((change.caller.project, deed.action, amount, deed.currency))
+def _request(change: Change, asked: ActionRequest) -> spending.Request:
+    amount = None if asked.amount is None else format_amount(asked.amount.normalize(EXACT))
+    described = repr((change.caller.project, asked.action, amount, asked.currency))
     mac = change.vault.sealer.seal(described.encode())
-    return spending.Request(change.caller.name, deed.request_id, mac, change.now)
+    return spending.Request(change.caller.name, asked.request_id, mac, change.now)
 
 
 def _earlier_reply(change: Change, request: spending.Request) -> Json | None:
@@ -81,28 +81,32 @@ def _earlier_reply(change: Change, request: spending.Request) -> Json | None:
 
 def _candidates(change: Change, action: str) -> list[Approval]:
     caller = change.caller
-    with change.seen_by(replace(caller.viewer, isolated=False)) as visible:
-        records = visible.where(
-            "kind = 'approval' AND (project = ? OR project IS NULL) "
-            "AND json_extract(details, '$.action') = ?",
-            caller.project,
-            action,
-        )
+    visible = change.records.seen_by(replace(caller.viewer, isolated=False))
+    records = visible.where(
+        "kind = 'approval' AND (project = ? OR project IS NULL) "
+        "AND json_extract(details, '$.action') = ?",
+        caller.project,
+        action,
+    )
     usable = [each for each in records if may_spend(caller, each.for_agent)]
     return spending.with_balances(change.connection, usable)
 
 
-def _spend(change: Change, request: spending.Request, deed: Deed, approval: Approval) -> Json:
+def _spend(
+    change: Change, request: spending.Request, asked: ActionRequest, approval: Approval
+) -> Json:
     connection, account = change.connection, approval.terms.account
-    spending.spend(connection, account, deed.amount, deed.currency)
+    spending.spend(connection, account, asked.amount, asked.currency)
     (after,) = spending.with_balances(connection, [approval.record])
     reply = _reply(after, None, f"Allowed: {after.describe_balance()}.")
-    spending.keep_allowed(connection, request, account, deed.amount, deed.currency, reply)
+    spending.keep_allowed(connection, request, account, asked.amount, asked.currency, reply)
     change.note("authorize", record=approval.record.id)
     return reply
 
 
-def _refuse(change: Change, request: spending.Request, deed: Deed, verdict: Verdict) -> Json:
+def _refuse(
+    change: Change, request: spending.Request, asked: ActionRequest, verdict: Verdict
+) -> Json:
     approval, reason = verdict.approval, verdict.refusal or "none"
     spending.drop_refusals_before(change.connection, change.now - _REFUSALS_KEPT)
     spending.keep_refused(change.connection, request)
@@ -112,18 +116,18 @@ def _refuse(change: Change, request: spending.Request, deed: Deed, verdict: Verd
         why += f" ({approval.describe_balance()})"
     elif approval and reason == "wrong_currency":
         why += f", which names {approval.terms.currency or 'none'}"
-    requested, next_step = _ask_if_wanted(change, deed)
+    requested, next_step = _ask_if_wanted(change, asked)
     reply = _reply(approval, reason, f"Not allowed: {why}. Do not go ahead. {next_step}")
     return reply | {"requested": requested}
 
 
-def _ask_if_wanted(change: Change, deed: Deed) -> tuple[str | None, str]:
+def _ask_if_wanted(change: Change, asked: ActionRequest) -> tuple[str | None, str]:
     caller = change.caller
     if caller.is_owner or caller.project is None or caller.viewer.shared or not caller.grant.write:
         return None, "The owner can approve it, for a project, with `memvault approve`."
-    if not deed.ask:
+    if not asked.ask:
         return None, "To ask the owner for it, call again with `ask` set to true."
-    requested = approvals.ask(change, deed.action, deed.amount, deed.currency)
+    requested = approvals.ask(change, asked.action, asked.amount, asked.currency)
     if requested is None:
         return None, "The owner has rejected this request before."
     return requested, "The request waits in the owner's inbox. Call again once they confirm it."

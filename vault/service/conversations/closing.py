@@ -12,11 +12,12 @@ from vault.model.triage.digest import Digest, summary_of, without_echoes
 from vault.service.access.admission import agent_caller, require_not_paused
 from vault.service.caller import THE_OWNER, THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions, table
+from vault.service.conversations import suggestions
 from vault.service.conversations.lookup import proposer
-from vault.service.conversations.table import Conversation
 from vault.service.vault import Vault
 from vault.service.writing.write_path import write
+from vault.store import conversations as table
+from vault.store.conversations import Conversation
 from vault.store.reader import CURRENT
 
 _SOURCES_OF_A_SUMMARY = 450
@@ -35,7 +36,9 @@ def close_conversation(
     with vault.change(caller) as change:
         conversations = _named(change, caller, name)
         if summary is not None and not conversations:
-            conversations = [table.begin(change, caller, name)]
+            conversations = [
+                table.begin(change.connection, name, caller.name, caller.project, change.now)
+            ]
         for position, conversation in enumerate(conversations):
             given = summary if position == 0 else None
             if conversation.closed_at is None or given is not None:
@@ -77,7 +80,7 @@ def close(
         before,
     ):
         change.erase(scratch, fingerprint=False)
-    table.note(change, conversation, closed_at=change.now)
+    table.note(change.connection, conversation, closed_at=change.now)
     if writer is not None and writer.grant.write:
         _summarise(change, conversation, writer, summary, before)
 
@@ -102,23 +105,27 @@ def records_of(
     change: Change, conversation: Conversation, caller: Caller, condition: str, *values: object
 ) -> list[Record]:
     """The conversation's current records that `caller` sees. `condition` may end in ORDER BY."""
-    with change.seen_by(caller.viewer) as visible:
-        return visible.where(
-            f"conversation = ? AND source IN (?, ?) AND (project IS NULL OR project IS ?) "
-            f"AND created_at >= ? AND {CURRENT} AND {condition}",
-            conversation.id,
-            conversation.source,
-            proposer(caller).name,
-            conversation.project,
-            conversation.opened_at,
-            *values,
-        )
+    visible = change.records.seen_by(caller.viewer)
+    return visible.where(
+        f"conversation = ? AND source IN (?, ?) AND (project IS NULL OR project IS ?) "
+        f"AND created_at >= ? AND {CURRENT} AND {condition}",
+        conversation.id,
+        conversation.source,
+        proposer(caller).name,
+        conversation.project,
+        conversation.opened_at,
+        *values,
+    )
 
 
 def _named(change: Change, caller: Caller, name: str) -> list[Conversation]:
     """An agent closes only its own. The owner closes anybody's."""
     if not caller.is_owner:
-        return [found] if (found := table.find(change, caller, name)) else []
+        return (
+            [found]
+            if (found := table.find(change.connection, name, caller.name, caller.project))
+            else []
+        )
     found_all = table.where(change.connection, "id = ? ORDER BY source != ?", name, OWNER)
     return [each for each in found_all if caller.project in (None, each.project)]
 
@@ -167,7 +174,7 @@ def _summarise(
         replaces=conversation.summary if is_replaceable else None,
     )
     home = writer.in_project(conversation.project)
-    table.note(change, conversation, summary=write(change, home, draft).record.id)
+    table.note(change.connection, conversation, summary=write(change, home, draft).record.id)
 
 
 def _outcome(change: Change, conversations: list[Conversation]) -> Json:

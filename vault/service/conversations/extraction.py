@@ -18,11 +18,12 @@ from vault.model.triage.references import (
 from vault.model.triage.statements import gist
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions, table
+from vault.service.conversations import suggestions
 from vault.service.conversations.lookup import in_use, saying_the_same
 from vault.service.writing.rules import was_marked_sensitive
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
+from vault.store import conversations as table
 from vault.store.reader import CURRENT
 from vault.store.suggestions import drop_of_turns, note_statement
 from vault.triage import PROPOSALS_PER_CONVERSATION, Clause
@@ -120,7 +121,7 @@ class Extraction:
         with suppress(VaultError), change.savepoint():
             written = write(change, caller, draft, quoted_turn=self.turn)
             if written.is_accepted:
-                table.add_extraction(change, self.conversation, written.record.id)
+                table.add_extraction(change.connection, self.conversation, written.record.id)
                 drop_of_turns(change.connection, (turn.id for turn in sources[1:]))
 
     def _is_known(self, sentence: str) -> bool:

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from vault.model.record import Record
+from vault.model.record import AUTOMATIC, Record
 from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions, table
+from vault.service.conversations import suggestions
 from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
-from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.conversations.lookup import proposer
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
 from vault.service.writing.rules import RECENT
+from vault.store import conversations as table
 from vault.triage import Clause
 
 
@@ -47,13 +47,13 @@ class Conversations:
 
 def _keep_open(change: Change, caller: Caller, name: str, record: Record) -> table.Conversation:
     """A write reopens a closed conversation, or after seven days starts one with the same id."""
-    conversation = table.find(change, caller, name)
+    conversation = table.find(change.connection, name, caller.name, caller.project)
     if conversation is not None and conversation.is_overdue(change.now):
         close(change, conversation, caller, before=record.number)
     if conversation is None or conversation.opened_at + table.LONGEST_LIFE <= change.now:
-        return table.begin(change, caller, name)
+        return table.begin(change.connection, name, caller.name, caller.project, change.now)
     if conversation.active_at != change.now or conversation.closed_at is not None:
-        table.note(change, conversation, active_at=change.now, closed_at=None)
+        table.note(change.connection, conversation, active_at=change.now, closed_at=None)
     return conversation
 
 

@@ -6,12 +6,11 @@ It is rewritten as its tasks end, so that it never presents finished work as unf
 from dataclasses import replace
 
 from vault.model.draft import Draft
-from vault.model.record import Record
+from vault.model.record import AUTOMATIC, Record
 from vault.model.times import DAY
 from vault.model.triage.digest import Digest, handoff_of
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import table
 from vault.service.conversations.closing import records_of
 from vault.service.conversations.lookup import proposer
 from vault.service.vault import Vault
@@ -19,10 +18,8 @@ from vault.service.writing.plan import apply
 from vault.service.writing.rules import was_forgotten
 from vault.service.writing.update import decide_revision
 from vault.service.writing.write_path import write
+from vault.store import conversations as table
 from vault.store.reader import CURRENT, IN_LIST, as_list
-
-AUTOMATIC = "automatic"
-"""The tag of a handoff that the vault wrote."""
 
 _LIFETIME = 7 * DAY
 _TASK_KINDS = ("task", "goal")
@@ -32,7 +29,9 @@ def refresh_handoff(vault: Vault, caller: Caller, name: str | None = None) -> st
     """Write or update the handoff, and return its id. None if nothing is open."""
     caller.require_write()
     with vault.change(caller) as change:
-        conversation = table.find(change, caller, name or caller.viewer.conversation or "")
+        conversation = table.find(
+            change.connection, name or caller.viewer.conversation or "", caller.name, caller.project
+        )
         if conversation is None or caller.viewer.shared:
             return None
         last = "kind = 'turn' AND speaker = 'assistant' ORDER BY number DESC LIMIT 1"
@@ -56,7 +55,7 @@ def refresh_handoff(vault: Vault, caller: Caller, name: str | None = None) -> st
             counts_toward_limit=False,
         )
         written = write(change, proposer(caller), draft).record
-        table.note(change, conversation, handoff=written.id)
+        table.note(change.connection, conversation, handoff=written.id)
         return written.id
 
 
@@ -87,18 +86,18 @@ def follow_tasks(change: Change) -> None:
 
 def _open_tasks(change: Change, caller: Caller, conversation: table.Conversation) -> list[Record]:
     """A model's tools share no conversation id with its hooks, so their tasks count too."""
-    with change.seen_by(caller.viewer) as visible:
-        return visible.where(
-            f"shelf = 'work' AND project IS ? AND kind IN {_TASK_KINDS} AND source IN (?, ?) "
-            f"AND created_at >= ? AND {CURRENT} AND (conversation = ? OR NOT EXISTS "
-            "(SELECT 1 FROM records AS t WHERE t.conversation = visible.conversation "
-            "AND t.kind = 'turn')) ORDER BY number",
-            conversation.project,
-            caller.name,
-            proposer(caller).name,
-            conversation.opened_at,
-            conversation.id,
-        )
+    visible = change.records.seen_by(caller.viewer)
+    return visible.where(
+        f"shelf = 'work' AND project IS ? AND kind IN {_TASK_KINDS} AND source IN (?, ?) "
+        f"AND created_at >= ? AND {CURRENT} AND (conversation = ? OR NOT EXISTS "
+        "(SELECT 1 FROM records AS t WHERE t.conversation = visible.conversation "
+        "AND t.kind = 'turn')) ORDER BY number",
+        conversation.project,
+        caller.name,
+        proposer(caller).name,
+        conversation.opened_at,
+        conversation.id,
+    )
 
 
 def _is_untouched(handoff: Record, now: int) -> bool:

@@ -12,6 +12,7 @@ from vault.model.triage.statements import gist, telltales
 from vault.model.word_overlap import covers
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
+from vault.store.conversations import newest_holding
 from vault.store.reader import IN_LIST, as_list
 from vault.store.rows import text_hash
 
@@ -19,7 +20,6 @@ Needles = Sequence[Sequence[str]]
 """A record must hold one string of every group."""
 
 _SHELVES = ("rules", "profile", "work", "facts")
-_NEWEST = 500
 _SAME_EXCHANGE = HOUR
 
 
@@ -40,8 +40,12 @@ def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Recor
     """Records in the caller's scope that say this already, held, hidden and rejected ones too."""
     needles: Needles = [[each] for each in telltales(sentence)]
     numbers = _newest_on(change, caller, _SHELVES, needles)
-    numbers += _newest(change, "(status = 'proposed' OR forget_requested)", (), needles)
-    numbers += _newest(change, "kind != 'turn' AND text_hash = ?", (text_hash(sentence),), [])
+    numbers += newest_holding(
+        change.connection, "(status = 'proposed' OR forget_requested)", (), needles
+    )
+    numbers += newest_holding(
+        change.connection, "kind != 'turn' AND text_hash = ?", (text_hash(sentence),), []
+    )
     meaning = gist(sentence)
 
     def says_it(record: Record) -> bool:
@@ -54,33 +58,23 @@ def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Recor
 
 
 def _newest_on(
-    change: Change, caller: Caller, shelves: tuple[str, ...], needles: Needles
+    change: Change,
+    caller: Caller,
+    shelves: tuple[str, ...],
+    needles: Needles,
 ) -> list[int]:
     return [
         number
         for shelf in shelves
         for project in {caller.project, None}
         for confirmed in (False, True)
-        for number in _newest(
-            change,
+        for number in newest_holding(
+            change.connection,
             "shelf = ? AND project IS ? AND confirmed = ?",
             (shelf, project, confirmed),
             needles,
         )
     ]
-
-
-def _newest(
-    change: Change, condition: str, values: tuple[object, ...], needles: Needles
-) -> list[int]:
-    holds_each = "".join(f" AND ({' OR '.join(['wording LIKE ?'] * len(g))})" for g in needles)
-    rows = change.connection.execute(
-        "SELECT number FROM (SELECT number, text || coalesce(quote, '') AS wording FROM records "
-        f"WHERE {condition} ORDER BY number DESC LIMIT {_NEWEST}) "
-        f"WHERE length(wording) < 2000{holds_each}",
-        (*values, *(f"%{needle}%" for group in needles for needle in group)),
-    )
-    return [number for (number,) in rows.fetchall()]
 
 
 def _in_scope(change: Change, caller: Caller, numbers: list[int]) -> list[Record]:

@@ -16,9 +16,9 @@ from vault.model.triage.references import (
 from vault.model.triage.statements import tells_something
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations import table
 from vault.service.conversations.lookup import in_use
 from vault.service.forgetting.forget_request import withdraw
+from vault.store import conversations as table
 from vault.store.reader import CURRENT
 
 _REQUESTS_OF_A_TURN = 5
@@ -36,7 +36,9 @@ def retract(change: Change, caller: Caller, turn: Record) -> None:
             meant = _just_said(change, caller, turn, request)
         else:
             meant = forgotten_records(request, in_use(change, caller))
-        is_ours = any(table.is_extraction(change, r.id) and not r.confirmed for r in meant)
+        is_ours = any(
+            table.is_extraction(change.connection, r.id) and not r.confirmed for r in meant
+        )
         if is_ours and len(meant) <= _MOST_RECORDS_MEANT:
             for record in meant:
                 # Hiding one record may already have taken the next along.

@@ -1,10 +1,10 @@
 """The owner's decisions about a record: confirm, reject, revoke, complete, expire and restore."""
 
 from vault.model.errors import VaultError
+from vault.model.quotes import repeats
 from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.transitions import TRANSITIONS, Action
 from vault.service.change import Change
-from vault.service.forgetting.cascade import withhold_digests
 from vault.service.writing import conflicts
 from vault.service.writing.update import ASKED_ACTION, require_completable
 
@@ -111,3 +111,13 @@ def reinstate_predecessors(change: Change, false_memory: RecordView) -> None:
             trusted = "confirmed" if old.confirmed else "proposed"
             status = trusted if old.is_state else "recorded"
             change.move(old, "reinstate", status=status, ended_at=None, superseded_by=None)
+
+
+def withhold_digests(change: Change, record: Record) -> None:
+    """Hide the summaries and handoffs that repeat a record which agents may no longer see."""
+    for digest in change.records.derived_from([record.id]):
+        # A handoff follows a rejected task by itself, but its old wording stays readable.
+        kinds = ("summary",) if record.status == "rejected" else ("summary", "handoff")
+        is_copy = digest.kind in kinds and not (digest.confirmed or digest.hidden)
+        if is_copy and repeats(digest.text, record.text):
+            change.move(digest, "hide", hidden=True, hidden_with=record.id)

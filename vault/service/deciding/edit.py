@@ -11,7 +11,7 @@ from vault.model.triggers import TriggerEdit
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding import decisions
-from vault.service.forgetting.cascade import withhold_digests
+from vault.service.deciding.decisions import withhold_digests
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
 from vault.service.writing.plan import UNPREPARED, Plan, Prepared, apply

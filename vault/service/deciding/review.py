@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from vault.model.errors import VaultError
 from vault.model.presentation import Json, present
-from vault.model.record import STATE_KINDS, Record
+from vault.model.record import AUTOMATIC, STATE_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.times import DAY
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations.handoffs import AUTOMATIC
 from vault.service.deciding import inbox
-from vault.service.reading.search import InUse, with_records
+from vault.service.look_alikes import InUse, with_records
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
 from vault.store import kept_pairs

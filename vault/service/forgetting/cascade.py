@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import Generic, Literal
 
 from vault.model.quotes import repeats
-from vault.model.record import AnyRecord, Record
+from vault.model.record import AnyRecord
 from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
 from vault.model.word_overlap import shared_topics
-from vault.service.change import Change
 from vault.store.reader import IN_LIST, RecordReader, as_list
 
 Why = Literal[
@@ -140,16 +139,6 @@ def echoes_among(
         if turn.speaker == "user":
             (answering.add if is_echo or turn.id in known else answering.discard)(turn.conversation)
     return found
-
-
-def withhold_digests(change: Change, record: Record) -> None:
-    """Hide the summaries and handoffs that repeat a record which agents may no longer see."""
-    for digest in _dependents(change.records, [record]):
-        # A handoff follows a rejected task by itself, but its old wording stays readable.
-        kinds = ("summary",) if record.status == "rejected" else ("summary", "handoff")
-        is_copy = digest.kind in kinds and not (digest.confirmed or digest.hidden)
-        if is_copy and restates(digest.text, [record.text]):
-            change.move(digest, "hide", hidden=True, hidden_with=record.id)
 
 
 def restates(text: str, wordings: Iterable[str]) -> bool:

@@ -12,7 +12,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding.decisions import reinstate_predecessors
 from vault.service.forgetting.cascade import Cascade, trace
-from vault.service.reading.search import look_alikes
+from vault.service.look_alikes import look_alikes
 from vault.service.vault import Vault
 from vault.store.reader import UnverifiedReader
 

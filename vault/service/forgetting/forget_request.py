@@ -32,8 +32,8 @@ def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | No
         record = _find(change, caller, record_id, quote)
         if record.hidden and not _is_own(caller, record):
             return {"outcome": "hidden", "message": _MESSAGES["hidden"]}
-        with change.seen_by(caller.reach) as visible:
-            request = find_quoted_turn(visible, quote, change.now)
+        visible = change.records.seen_by(caller.reach)
+        request = find_quoted_turn(visible, quote, change.now)
         if not asks_to_forget(quote or ""):
             request = None
         outcome = withdraw(change, caller, record, request)
@@ -74,8 +74,8 @@ def _find(change: Change, caller: Caller, record_id: str, quote: str | None) -> 
             facets = facets._replace(hidden=False)
         if (record.held or record.hidden) and caller.viewer.sees(facets):
             return record
-    with change.seen_by(caller.reach) as visible:
-        return visible.get(record_id)
+    visible = change.records.seen_by(caller.reach)
+    return visible.get(record_id)
 
 
 def _companions(
@@ -86,13 +86,13 @@ def _companions(
     found = [each for each, _ in traced.records.values()]
     if record.is_state:
         # The turns came through a hook, whose conversation the record may know nothing of.
-        with change.seen_by(caller.reach) as visible:
-            recent = recent_user_turns(visible, change.now)
-            turns = visible.where(
-                f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ? ORDER BY number",
-                as_list({each.conversation for each in recent}),
-                change.now - RECENT,
-            )
+        visible = change.records.seen_by(caller.reach)
+        recent = recent_user_turns(visible, change.now)
+        turns = visible.where(
+            f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ? ORDER BY number",
+            as_list({each.conversation for each in recent}),
+            change.now - RECENT,
+        )
         # With no quote to say so, a request is still the last thing that the user said.
         requests = [request] if request else [t for t in recent[:1] if asks_to_forget(t.text)]
         wordings = [each for each in (record.text, record.quote) if each]

@@ -9,9 +9,10 @@ from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, R
 from vault.model.scope import EVERYTHING
 from vault.model.times import format_time
 from vault.recall.selection import Facets, Selection
+from vault.service.look_alikes import with_records
 from vault.service.reading.audit import ledger_entries
 from vault.service.reading.context import count_waiting
-from vault.service.reading.search import as_it_read, present_hit, with_records
+from vault.service.reading.search import as_it_read, present_hit
 from vault.service.vault import Vault
 from vault.store import totals
 from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, UnverifiedReader, as_list

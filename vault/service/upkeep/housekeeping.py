@@ -10,7 +10,7 @@ from vault.model.errors import VaultError
 from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
 from vault.service.vault import Vault
-from vault.store import events
+from vault.store import admission, events
 from vault.store.erasure import is_rewrite_due
 
 _FIRST_ROUND_SECONDS = 5
@@ -54,7 +54,7 @@ def run_chores(vault: Vault, *chores: Callable[[Vault], None]) -> None:
 
 def drop_old_replies(vault: Vault) -> None:
     with vault.database.write() as connection:
-        connection.execute("DELETE FROM replies WHERE at < ?", (vault.now() - _REPLIES_KEPT,))
+        admission.drop_replies(connection, vault.now() - _REPLIES_KEPT)
 
 
 def erase_lapsed_turns(vault: Vault) -> None:

@@ -10,7 +10,7 @@ from vault.home import Home
 from vault.keys.slots import VaultKeys
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
-from vault.service.keeper import AnyVault, Keeper
+from vault.service.locking import AnyVault, LockableVault
 from vault.service.upkeep import integrity
 from vault.service.vault import INDEX_DUE, signers, wall_clock
 from vault.store import totals
@@ -19,23 +19,23 @@ from vault.store.meta import set_value
 from vault.store.salvage import reseal, salvage
 
 
-def repair_vault(keeper: Keeper[AnyVault], passphrase: str | None) -> Json:
+def repair_vault(lockable: LockableVault[AnyVault], passphrase: str | None) -> Json:
     report: Json = {"salvaged": False}
-    if not _rebuilt_in_place(keeper):
-        with keeper.closed_for_repair(passphrase) as keys:
-            report = _salvage(keeper.home, keys)
-    with keeper.borrow() as vault:
+    if not _rebuilt_in_place(lockable):
+        with lockable.closed_for_repair(passphrase) as keys:
+            report = _salvage(lockable.home, keys)
+    with lockable.borrow() as vault:
         problems = integrity.check(vault)
     return {**report, "ok": not problems, "problems": [each._asdict() for each in problems]}
 
 
-def _rebuilt_in_place(keeper: Keeper[AnyVault]) -> bool:
+def _rebuilt_in_place(lockable: LockableVault[AnyVault]) -> bool:
     """A sound vault needs no second copy, which forgetting could not reach."""
-    if keeper.failure is not None:
-        if keeper.failure.reason != "damaged":
-            raise keeper.failure
+    if lockable.failure is not None:
+        if lockable.failure.reason != "damaged":
+            raise lockable.failure
         return False
-    with keeper.borrow() as vault:
+    with lockable.borrow() as vault:
         if integrity.verify(vault):
             return False
         with vault.database.write() as connection:

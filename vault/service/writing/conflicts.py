@@ -9,9 +9,9 @@ from vault.model.record import Record
 from vault.model.text import exact_form, loose_form
 from vault.model.times import DAY
 from vault.model.transitions import require_transition
-from vault.model.triage.wording import topic_words
 from vault.model.triggers import without_trigger
 from vault.model.word_overlap import covers, shared_topics
+from vault.model.wording import topic_words
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.store.reader import CURRENT, IN_LIST, LIVE, Reader, as_list

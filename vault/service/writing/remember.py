@@ -14,7 +14,7 @@ from vault.model.text import require_label
 from vault.protocol.memory import Ids
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.reading.search import look_alikes
+from vault.service.look_alikes import look_alikes
 from vault.service.vault import Vault
 from vault.service.writing.plan import UNPREPARED, Plan, Prepared, Remark, apply
 from vault.service.writing.rules import RECENT

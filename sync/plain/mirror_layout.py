@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from sync.mirror.pages import Page
+from sync.plain.mirror_pages import Page
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.text import exact_form, printable
 

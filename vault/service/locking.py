@@ -18,7 +18,7 @@ log = logging.getLogger(__name__)
 AnyVault = TypeVar("AnyVault", bound=Vault)
 
 
-class Keeper(Generic[AnyVault]):
+class LockableVault(Generic[AnyVault]):
     """Holds the vault while it is unlocked, and lends it to requests."""
 
     def __init__(

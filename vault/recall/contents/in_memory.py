@@ -87,7 +87,7 @@ class Contents:
             self.vectors.put([pair for pair in ours if self.vectors.accepts(pair[1])])
 
 
-class Resident:
+class InMemoryIndex:
     """Guards the contents. Only the background thread reloads them and adds late vectors."""
 
     def __init__(self, database: Database) -> None:

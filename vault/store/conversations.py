@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from vault.model.times import DAY
-from vault.service.caller import Caller
-from vault.service.change import Change
 from vault.store.cipher import Connection
 from vault.store.reader import IN_LIST, as_list
 
+_NEWEST = 500
 LONGEST_IDLE = DAY
 LONGEST_LIFE = 7 * DAY
 
@@ -41,48 +40,67 @@ def where(connection: Connection, condition: str, *values: object) -> list[Conve
     return [Conversation(*row) for row in rows.fetchall()]
 
 
-def find(change: Change, caller: Caller, name: str) -> Conversation | None:
+def find(
+    connection: Connection, name: str, source: str, project: str | None
+) -> Conversation | None:
     condition = "id = ? AND source = ? AND project = ?"
-    found = where(change.connection, condition, name, caller.name, caller.project or "")
+    found = where(connection, condition, name, source, project or "")
     return found[0] if found else None
 
 
-def begin(change: Change, caller: Caller, name: str) -> Conversation:
+def begin(
+    connection: Connection, name: str, source: str, project: str | None, now: int
+) -> Conversation:
     """Takes the place of an earlier conversation with the same id."""
-    (row,) = change.connection.execute(
+    (row,) = connection.execute(
         "INSERT OR REPLACE INTO conversations (id, source, project, opened_at, active_at) "
         f"VALUES (?, ?, ?, ?, ?) RETURNING {_COLUMNS}",
-        (name, caller.name, caller.project or "", change.now, change.now),
+        (name, source, project or "", now, now),
     ).fetchall()
     return Conversation(*row)
 
 
-def note(change: Change, conversation: Conversation, **values: object) -> None:
+def note(connection: Connection, conversation: Conversation, **values: object) -> None:
     vars(conversation).update(values)
-    change.connection.execute(
+    connection.execute(
         f"UPDATE conversations SET {', '.join(f'{name} = ?' for name in values)} WHERE number = ?",
         (*values.values(), conversation.number),
     )
 
 
-def add_extraction(change: Change, conversation: Conversation, record_id: str) -> None:
-    change.connection.execute(
-        "INSERT INTO extractions VALUES (?, ?)", (record_id, conversation.number)
-    )
-    note(change, conversation, proposals=conversation.proposals + 1)
+def add_extraction(connection: Connection, conversation: Conversation, record_id: str) -> None:
+    connection.execute("INSERT INTO extractions VALUES (?, ?)", (record_id, conversation.number))
+    note(connection, conversation, proposals=conversation.proposals + 1)
 
 
-def is_extraction(change: Change, record_id: str) -> bool:
+def is_extraction(connection: Connection, record_id: str) -> bool:
     query = "SELECT 1 FROM extractions WHERE record = ?"
-    return change.connection.execute(query, (record_id,)).fetchone() is not None
+    return connection.execute(query, (record_id,)).fetchone() is not None
 
 
-def drop_traces(change: Change, erased: Sequence[str], names: Sequence[str]) -> None:
+def drop_traces(connection: Connection, erased: Sequence[str], names: Sequence[str]) -> None:
     """Forget what was noted about erased records, and about conversations that are now empty."""
     ids = (as_list(erased),)
-    change.connection.execute(f"DELETE FROM extractions WHERE record {IN_LIST}", ids)
-    change.connection.execute(
+    connection.execute(f"DELETE FROM extractions WHERE record {IN_LIST}", ids)
+    connection.execute(
         f"DELETE FROM conversations WHERE id {IN_LIST} AND NOT EXISTS (SELECT 1 FROM records AS r "
         "WHERE r.conversation = conversations.id AND r.source = conversations.source)",
         (as_list(names),),
     )
+
+
+def newest_holding(
+    connection: Connection,
+    condition: str,
+    values: tuple[object, ...],
+    needles: Sequence[Sequence[str]],
+) -> list[int]:
+    """The numbers of recent short records that hold one needle of each group."""
+    holds_each = "".join(f" AND ({' OR '.join(['wording LIKE ?'] * len(g))})" for g in needles)
+    rows = connection.execute(
+        "SELECT number FROM (SELECT number, text || coalesce(quote, '') AS wording FROM records "
+        f"WHERE {condition} ORDER BY number DESC LIMIT {_NEWEST}) "
+        f"WHERE length(wording) < 2000{holds_each}",
+        (*values, *(f"%{needle}%" for group in needles for needle in group)),
+    )
+    return [number for (number,) in rows.fetchall()]
