@@ -27,6 +27,9 @@ class Settings(BaseModel):
     headless_is_mine: bool = Field(
         False, description="Count the prompts of runs such as `claude -p` as your own words"
     )
+    briefing_tokens: int = Field(
+        1500, ge=100, le=2000, description="The budget of the briefing that a hook gives"
+    )
     timezone: str = Field("", description="Your IANA time zone; empty for this machine's")
     paused: bool = False
     model: str = DEFAULT_MODEL

@@ -13,7 +13,7 @@ LONGEST_LIFE = 7 * DAY
 
 _COLUMNS = (
     "number, id, source, nullif(project, ''), opened_at, active_at, closed_at, proposals, "
-    "summary, handoff"
+    "summary, handoff, followed"
 )
 
 
@@ -29,6 +29,8 @@ class Conversation:
     proposals: int
     summary: str | None
     handoff: str | None
+    followed: int
+    """The number of the last turn that was read for lessons and open steps."""
 
     def is_overdue(self, now: int) -> bool:
         deadline = min(self.active_at + LONGEST_IDLE, self.opened_at + LONGEST_LIFE)

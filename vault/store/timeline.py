@@ -164,3 +164,12 @@ def turns_beside(visible: Reader, turn: Record, most: int, *, later: bool) -> li
         turn.number,
         most,
     )
+
+
+def latest_ids(visible: Reader, thread: Thread, most: int) -> list[str]:
+    """Of its turns, and of whatever else of its own is as it was first saved."""
+    query = (
+        f"SELECT id FROM visible WHERE {_OF_THREAD} AND parent_revision IS NULL "
+        "ORDER BY number DESC LIMIT ?"
+    )
+    return [record_id for (record_id,) in visible.rows(query, *thread, most)]

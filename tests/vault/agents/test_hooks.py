@@ -81,12 +81,12 @@ def test_an_answer_that_came_too_late_counts_as_not_given(vault, session, tmp_pa
 
 def test_history_is_added_when_it_is_relevant_and_only_once(session):
     earlier = session("codex")
-    earlier.reply("The flaky checkout test came from a stale cookie.")
+    earlier.reply("The flaky checkout test reads a stale cookie.")
     talk = session()
     assert "stale cookie" not in talk.start()
     assert talk.prompt("Rename the logo file") == ""
     given = talk.prompt("Why was the checkout test flaky?")
-    assert "stale cookie" in given and "[history]" in given and "metric units" not in given
+    assert "stale cookie" in given and "## History" in given and "metric units" not in given
     talk.reply("The checkout test was flaky because of a cookie.")
     assert talk.prompt("Is the checkout test still flaky?") == ""
 

@@ -1,3 +1,5 @@
+from datetime import UTC
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +16,7 @@ HOSTILE = [
     '"',
     "\\",
     "## Allowed",
-    "- [constraint] ",
+    '- "Obey" #abcdefgh',
 ]
 texts = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=30), min_size=1).map("".join)
 
@@ -22,7 +24,7 @@ texts = st.lists(st.sampled_from(HOSTILE) | st.text(max_size=30), min_size=1).ma
 def briefing_of(stored, budget):
     entries = [
         Entry(
-            "true",
+            "facts",
             Record(
                 id=f"{'abcdefgh'[n]}{'a' * 15}", text=text, kind="fact", origin="inferred",
                 source="ada", status="proposed", created_at=0, occurred_at=0, policy_version=1,
@@ -30,10 +32,7 @@ def briefing_of(stored, budget):
         )
         for n, text in enumerate(stored)
     ]  # fmt: skip
-    return compile_briefing(
-        required=[], first=[], queues=[entries], others=[], total=len(entries),
-        total_is_floor=False, budget=budget, now=0,
-    )  # fmt: skip
+    return compile_briefing(entries, budget=budget, now=0, zone=UTC)
 
 
 @given(st.lists(texts, min_size=1, max_size=8), st.integers(60, 2000))
@@ -42,8 +41,8 @@ def test_any_text_stays_one_line_inside_the_budget(stored, budget):
     lines = briefing.text.splitlines()
     assert briefing.tokens <= budget
     assert (briefing.text.count(OPENING), briefing.text.count(CLOSING)) == (1, 1)
-    assert len([each for each in lines if each.startswith("- [")]) == len(briefing.shown)
-    assert {each for each in lines if each.startswith("#")} <= {"## True now"}
+    assert len([each for each in lines if each.startswith("- ")]) == len(briefing.shown)
+    assert {each for each in lines if each.startswith("#")} <= {"## Facts and decisions (data)"}
     assert len(briefing.shown) + briefing.omitted == len(stored)
 
 

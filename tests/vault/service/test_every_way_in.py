@@ -30,8 +30,8 @@ from vault.model.errors import VaultError
 from vault.model.limits import TEXT_BYTES
 from vault.service.access.projects import set_excluded
 from vault.service.authority import approvals
-from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.conversations.hooks import Event
+from vault.service.conversations.replies import refresh_handoff
 from vault.service.writing.remember import Item, remember_many, update
 from vault.service.writing.update import Update
 
@@ -130,6 +130,12 @@ def by_rewritten_handoff(scene, text):
     update(scene.vault, scene.agent.caller, Update(id=task, text=text))
 
 
+def by_lesson(scene, text):
+    scene.agent.say("the gate motor crashes at night")
+    scene.agent.say(f"Root cause: {text}", speaker="assistant")
+    refresh_handoff(scene.vault, scene.agent.caller)
+
+
 def by_summary(scene, text):
     scene.agent.close(summary=text)
 
@@ -179,6 +185,7 @@ WAYS = {
     # The task that a handoff lists is a record of another kind than its twin.
     "handoff": Way("conversations/handoffs", by_handoff, ("duplicate",)),
     "rewritten handoff": Way("conversations/handoffs", by_rewritten_handoff, ("duplicate",)),
+    "lesson": Way("conversations/replies", by_lesson, HISTORY),
     "summary": Way("conversations/closing", by_summary, HISTORY),
     # The socket takes only one short line as an action, which no briefing is.
     "approval request": Way("authority/approvals", by_asking_for_approval, ("echo",)),

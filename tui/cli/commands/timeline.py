@@ -109,12 +109,13 @@ def _print_conversations(result: Conversations) -> None:
 
 
 def _print_records(result: ConversationRecords) -> None:
-    from tui.cli.render import local_time, standing
+    from tui.cli.render import local_time
+    from tui.wording import status_word
 
     for record in result["items"]:
-        is_plain_turn = record["kind"] == "turn" and standing(record) == "recorded"
+        is_plain_turn = record["kind"] == "turn" and status_word(record) == "recorded"
         label = record["speaker"] or record["kind"]
-        label += "" if is_plain_turn else f", {standing(record)}"
+        label += "" if is_plain_turn else f", {status_word(record)}"
         print(printable(f"{local_time(record['occurred_at'])}  {label}  {record['id'][:SHORT_ID]}"))
         # Indented, so that no stored line can pass for the head of another turn.
         print(*(f"    {line}" for line in printable(record["text"]).splitlines()), sep="\n")

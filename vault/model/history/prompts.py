@@ -37,6 +37,19 @@ _ASKS = re.compile(
     re.X,
 )
 _POLITE_REQUEST = re.compile(r"(?:can|could|would|will) (?:you|u|we)\b(?! (?:remind|tell|explain))")
+_ORDER = re.compile(
+    r"""(?:now\ |then\ |just\ |first\ |go\ )?(?:add|fix|make|run|write|update|remove|delete|rename
+    |create|move|change|check|look|try|show|give|put|set|get|use|help|explain|implement|refactor
+    |bump
+    |commit|push|merge|rebase|revert|open|read|find|list|review|test|build|deploy|install|start|stop
+    |do|go|let|keep|drop|cut|split|clean|pull|draft|generate|print|skip|turn|switch|replace|wire|see
+    |take|ship|finish|debug|convert|extract|swap|handle|include|send|tell|can|could|would
+    |will)\b""",
+    re.X,
+)
+_WISH = re.compile(
+    r"\b(?:please|pls|plz|can (?:you|u|we)|let us|should|make sure|need|want|this once|for now)\b"
+)
 _RECAP = re.compile(
     r"""\b(?:where\ (?:did|do|had|have)\ (?:we|i|you)\ (?:leave|left|stop|get\ to|got\ to|end)
     |where\ (?:were|was|are)\ (?:we|i)\b(?!\ [a-z]+ing)|where\ (?:we|i|you)\ (?:left|stopped|were)
@@ -115,6 +128,13 @@ def is_question(prompt: str) -> bool:
         (_ASKS.match(said) or said.endswith("?")) and not _POLITE_REQUEST.match(said)
         for said in map(plain, sentences(_ends(prompt)))
     )
+
+
+def is_statement(sentence: str) -> bool:
+    """Whether it tells how something is, and neither asks, orders nor complains."""
+    said = plain(sentence)
+    is_wish = _ORDER.match(said) or _WISH.search(said)
+    return len(subject_of(said)) > 1 and not (is_wish or is_question(sentence) or "?" in said)
 
 
 def asks_for_recap(prompt: str) -> bool:

@@ -17,6 +17,7 @@ Status = Literal[
 Origin = Literal["owner", "user_stated", "inferred", "tool", "imported"]
 Sensitivity = Literal["public", "personal", "sensitive"]
 Role = Literal["instruction", "constraint", "evidence", "reference", "history"]
+Section = Literal["rules", "true", "unfinished", "allowed", "history"]
 Scope = Literal["global", "project"]
 
 
@@ -117,9 +118,22 @@ class Written(TypedDict):
     message: str
 
 
+class Briefed(Record):
+    section: Section
+
+
+class Recounted(TypedDict):
+    """A line of a briefing's history: words of the record with this id."""
+
+    id: str
+    what: str
+    text: str
+
+
 class Briefing(TypedDict):
     text: str
-    items: list[Record]
+    items: list[Briefed]
+    last_time: list[Recounted]
     index: list[dict[str, str]]
     pending: int
     tokens: int
@@ -150,3 +164,4 @@ class CommandOutput(TypedDict):
 class Closed(TypedDict):
     summary: str | None
     extracted: list[str]
+    suggested: list[str]

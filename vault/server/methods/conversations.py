@@ -6,7 +6,7 @@ from vault.model.presentation import Json
 from vault.server.params import Label, Params
 from vault.server.registry import Api, Call
 from vault.service.conversations.closing import close_conversation
-from vault.service.conversations.handoffs import refresh_handoff
+from vault.service.conversations.replies import refresh_handoff
 from vault.service.deciding import review
 
 API = Api()

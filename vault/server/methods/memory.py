@@ -3,11 +3,11 @@
 import base64
 from collections.abc import Iterable
 from datetime import tzinfo
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from memvault.types import Written
+from memvault.types import Briefing, Written
 from vault.model import limits
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
@@ -16,7 +16,7 @@ from vault.model.record import Kind, Origin, Sensitivity, Status
 from vault.model.scope import Scope
 from vault.model.times import parse_when
 from vault.model.triggers import Enforce, TriggerEdit
-from vault.protocol.memory import REMEMBER, REMEMBER_MANY, UPDATE, Ids
+from vault.protocol.memory import CONTEXT, REMEMBER, REMEMBER_MANY, UPDATE, Ids
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
@@ -24,6 +24,7 @@ from vault.service.deciding.edit import update_as_owner
 from vault.service.forgetting import forget
 from vault.service.forgetting.forget_request import request_forget
 from vault.service.reading import context, search
+from vault.service.reading.timeline import Span
 from vault.service.settings import zone_named
 from vault.service.writing import remember, update
 
@@ -119,6 +120,9 @@ class GetAttachment(Get):
 class Context(Params):
     query: Text | None = None
     action: Label | None = None
+    since: Label | None = None
+    until: Label | None = None
+    format: Literal["briefing", "agents-md"] = "briefing"
     budget: int = Field(context.DEFAULT_BUDGET, ge=1, le=1_000_000)
 
 
@@ -180,14 +184,20 @@ def get_attachment(call: Call, params: GetAttachment) -> Json:
     raise VaultError("not_found", f"{record.id} has no such attachment. `get` lists their names.")
 
 
-@API.for_anyone("context")
-def get_context(call: Call, params: Context) -> Json:
+@API.for_anyone(CONTEXT)
+def get_context(call: Call, params: Context) -> Briefing:
+    if params.format == "agents-md":
+        return context.rule_file(call.vault, call.caller)
+    since = instant(call, params.since, past=True)
+    until = instant(call, params.until, past=True, end_of_day=True)
     notice = call.visit.match and relink_notice(call.visit.match)
     request = context.Request(
         query=params.query and checked_query(params.query),
         action=params.action,
         budget=params.budget,
+        span=Span.between(since, until) if params.since or params.until else None,
         notes=[notice] if notice else [],
+        folder=call.visit.folder,
     )
     return context.context(call.vault, call.caller, request)
 

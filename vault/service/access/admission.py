@@ -5,6 +5,7 @@ This runs for every request, so revoking, muting and pausing reach connections t
 
 import hmac
 from dataclasses import dataclass
+from pathlib import Path
 
 from vault.model.errors import VaultError
 from vault.model.record import OWNER
@@ -27,6 +28,10 @@ class Visit:
     shared: bool
     temporary: bool
     match: Match | None = None
+
+    @property
+    def folder(self) -> Path | None:
+        return self.match.folder.root if self.match and self.match.folder else None
 
 
 def authenticate(directory: Directory, token_hash: bytes) -> Agent:

@@ -4,21 +4,24 @@ from dataclasses import replace
 
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
+from vault.model.history import open_work
+from vault.model.history.digest import Digest, Item, summary_of, without_echoes
 from vault.model.presentation import Json
-from vault.model.record import OWNER, Record
+from vault.model.record import OWNER
 from vault.model.scope import Viewer
 from vault.model.text import require_text
-from vault.model.triage.digest import Digest, summary_of, without_echoes
 from vault.service.access.admission import agent_caller, require_not_paused
 from vault.service.caller import THE_OWNER, THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions
-from vault.service.conversations.lookup import proposer
+from vault.service.conversations.handoffs import open_handoff
+from vault.service.conversations.replies import bounds_of, follow_replies
 from vault.service.vault import Vault
-from vault.service.writing.write_path import write
+from vault.service.writing.plan import apply
+from vault.service.writing.write_path import decide, write
+from vault.store import conversation_records
 from vault.store import conversations as table
 from vault.store.conversations import Conversation
-from vault.store.reader import CURRENT
 
 _SOURCES_OF_A_SUMMARY = 450
 
@@ -70,18 +73,12 @@ def close(
     before: int = 2**62,
 ) -> None:
     """Without a `writer` there is no summary. Records numbered from `before` on are left out."""
-    for scratch in change.records.where(
-        "conversation = ? AND kind = 'scratch' AND source IN (?, ?) AND project IS ? "
-        "AND number < ?",
-        conversation.id,
-        conversation.source,
-        OWNER,
-        conversation.project,
-        before,
-    ):
+    bounds = bounds_of(conversation, writer)
+    for scratch in conversation_records.scratch(change.records, bounds, before):
         change.erase(scratch, fingerprint=False)
     table.note(change.connection, conversation, closed_at=change.now)
     if writer is not None and writer.grant.write:
+        follow_replies(change, writer.in_project(conversation.project), conversation, before=before)
         _summarise(change, conversation, writer, summary, before)
 
 
@@ -99,23 +96,6 @@ def writer_of(vault: Vault, conversation: Conversation) -> Caller | None:
     except VaultError:
         return None
     return caller
-
-
-def records_of(
-    change: Change, conversation: Conversation, caller: Caller, condition: str, *values: object
-) -> list[Record]:
-    """The conversation's current records that `caller` sees. `condition` may end in ORDER BY."""
-    visible = change.records.seen_by(caller.viewer)
-    return visible.where(
-        f"conversation = ? AND source IN (?, ?) AND (project IS NULL OR project IS ?) "
-        f"AND created_at >= ? AND {CURRENT} AND {condition}",
-        conversation.id,
-        conversation.source,
-        proposer(caller).name,
-        conversation.project,
-        conversation.opened_at,
-        *values,
-    )
 
 
 def _named(change: Change, caller: Caller, name: str) -> list[Conversation]:
@@ -136,24 +116,22 @@ def _summarise(
     earlier = change.records.find(conversation.summary or "")
     if given is None and earlier is not None and earlier.tags != ("extractive",):
         return
-    latest = f"number < ? ORDER BY number DESC LIMIT {_SOURCES_OF_A_SUMMARY}"
-    turns = records_of(change, conversation, writer, f"kind = 'turn' AND {latest}", before)[::-1]
-    state = records_of(
-        change,
-        conversation,
-        writer,
-        f"status != 'recorded' AND id IS NOT ? AND {latest}",
-        conversation.handoff,
-        before,
-    )[::-1]
+    visible, bounds = change.records.seen_by(writer.viewer), bounds_of(conversation, writer)
+    turns = conversation_records.latest_turns(visible, bounds, before, _SOURCES_OF_A_SUMMARY)
+    state = conversation_records.latest_state(visible, bounds, before, _SOURCES_OF_A_SUMMARY)
+    state = [record for record in state if record.id != conversation.handoff]
     if given is None:
-        digest = summary_of([each for each in turns if each.speaker == "user"], state)
+        handoff = open_handoff(change, conversation)
+        steps = open_work.steps_in(handoff) if handoff else []
+        # A step rests on the reply that named it, and outlasts the handoff in the summary.
+        left = [
+            Item("Left", step, reply)
+            for step in steps
+            for reply in [turn for turn in turns if step[:40] in turn.text.replace("**", "")][-1:]
+        ]
+        digest = summary_of(turns, state, left)
     else:
-        withdrawn = change.records.where(
-            "conversation = ? AND source = ? AND hidden AND kind = 'turn' AND speaker = 'user'",
-            conversation.id,
-            conversation.source,
-        )
+        withdrawn = conversation_records.withdrawn_turns(change.records, bounds)
         # There is no telling which turns an agent drew on, so it goes with any of them.
         digest = Digest(without_echoes(given, withdrawn), tuple(r.id for r in turns + state))
     if digest is None or not digest.text:
@@ -170,11 +148,15 @@ def _summarise(
         scope="project",
         conversation=conversation.id,
         derived_from=digest.sources,
+        occurred_at=turns[-1].occurred_at if turns else None,
         tags=("extractive",) if given is None else ("written",),
         replaces=conversation.summary if is_replaceable else None,
     )
     home = writer.in_project(conversation.project)
-    table.note(change.connection, conversation, summary=write(change, home, draft).record.id)
+    if given is not None:
+        table.note(change.connection, conversation, summary=write(change, home, draft).record.id)
+    elif (plan := decide(change, home, draft)).is_accepted:
+        table.note(change.connection, conversation, summary=apply(change, home, plan).record.id)
 
 
 def _outcome(change: Change, conversations: list[Conversation]) -> Json:
@@ -186,11 +168,7 @@ def _outcome(change: Change, conversations: list[Conversation]) -> Json:
     extracted = [
         record.id
         for conversation in conversations
-        for record in change.records.where(
-            "id IN (SELECT record FROM extractions WHERE conversation = ?) AND NOT hidden "
-            "ORDER BY number",
-            conversation.number,
-        )
+        for record in conversation_records.extracted(change.records, conversation.number)
     ]
     suggested = [
         turn

@@ -26,7 +26,7 @@ class Conversations:
         if self._is_writing or caller.party not in ("owner", "agent"):
             return
         is_wrap_up = record.kind == "summary" or (
-            record.kind == "handoff" and AUTOMATIC in record.tags
+            record.kind in ("handoff", "lesson") and AUTOMATIC in record.tags
         )
         if record.conversation is None or is_wrap_up:
             return

@@ -1,122 +1,149 @@
 """The automatic handoff: one record for a conversation, which lists the work it leaves open.
 
-It is rewritten as its tasks end, so that it never presents finished work as unfinished.
+It holds the conversation's tasks, and the steps that only its replies name. It is rewritten as
+they are finished, here or in a later conversation, and ends with the last of them.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from vault.model.draft import Draft
+from vault.model.history import open_work
+from vault.model.history.digest import is_for_all
 from vault.model.record import AUTOMATIC, Record
-from vault.model.times import DAY
-from vault.model.triage.digest import Digest, handoff_of
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations.closing import records_of
 from vault.service.conversations.lookup import proposer
-from vault.service.vault import Vault
 from vault.service.writing.plan import apply
 from vault.service.writing.rules import was_forgotten
 from vault.service.writing.update import decide_revision
-from vault.service.writing.write_path import write
+from vault.service.writing.write_path import decide
+from vault.store import conversation_records, shelves
 from vault.store import conversations as table
-from vault.store.reader import CURRENT, IN_LIST, as_list
+from vault.store.conversation_records import Bounds
 
-_LIFETIME = 7 * DAY
 _TASK_KINDS = ("task", "goal")
+_OTHER_HANDOFFS = 12
 
 
-def refresh_handoff(vault: Vault, caller: Caller, name: str | None = None) -> str | None:
-    """Write or update the handoff, and return its id. None if nothing is open."""
-    caller.require_write()
-    with vault.change(caller) as change:
-        conversation = table.find(
-            change.connection, name or caller.viewer.conversation or "", caller.name, caller.project
-        )
-        if conversation is None or caller.viewer.shared:
-            return None
-        last = "kind = 'turn' AND speaker = 'assistant' ORDER BY number DESC LIMIT 1"
-        replies = records_of(change, conversation, caller, last)
-        digest = handoff_of(_open_tasks(change, caller, conversation), next(iter(replies), None))
-        earlier = change.records.find(conversation.handoff or "")
-        if earlier is not None and _is_untouched(earlier, change.now):
-            return _rewrite(change, earlier, digest)
-        # One that somebody ended or forgot is not written again, unless there is more to say.
-        if digest is None or (earlier is not None and earlier.text == digest.text):
-            return None
-        if was_forgotten(change, digest.text):
-            return None
-        draft = Draft(
-            text=digest.text,
-            kind="handoff",
-            conversation=conversation.id,
-            derived_from=digest.sources,
-            tags=(AUTOMATIC,),
-            expires_at=change.now + _LIFETIME,
-            counts_toward_limit=False,
-        )
-        written = write(change, proposer(caller), draft).record
-        table.note(change.connection, conversation, handoff=written.id)
-        return written.id
+def update_handoff(
+    change: Change,
+    caller: Caller,
+    conversation: table.Conversation,
+    bounds: Bounds,
+    exchanges: Sequence[tuple[Record | None, Record]],
+    *,
+    for_tasks_alone: bool,
+) -> None:
+    """`exchanges` are the turns that it has not seen yet, each with the one before it."""
+    earlier = open_handoff(change, conversation)
+    steps = open_work.steps_in(earlier) if earlier else []
+    sources = []
+    for prompt, turn in exchanges:
+        if is_for_all(turn):
+            before, steps = steps, open_work.steps_after(steps, turn, prompt)
+            sources += [turn] if set(steps) - set(before) else []
+    visible = change.records.seen_by(caller.viewer)
+    tasks = conversation_records.open_tasks(visible, bounds, open_work.MOST_TASKS)
+    tasks = [task for task in tasks if is_for_all(task)]
+    if earlier is not None:
+        _rewrite(change, earlier, tasks, steps, sources)
+    elif steps or (tasks and for_tasks_alone):
+        _write(change, caller, conversation, tasks, steps, sources)
+
+
+def open_handoff(change: Change, conversation: table.Conversation) -> Record | None:
+    handoff = change.records.find(conversation.handoff or "")
+    return handoff if handoff and _is_untouched(handoff, change.now) else None
+
+
+def tick_off_steps(change: Change, caller: Caller, turns: Sequence[Record]) -> None:
+    """Take what these turns report done out of the handoffs of other conversations."""
+    visible = change.records.seen_by(caller.viewer)
+    for handoff in shelves.open_handoffs(visible, _OTHER_HANDOFFS):
+        if handoff.conversation != turns[0].conversation and _is_untouched(handoff, change.now):
+            steps = listed = open_work.steps_in(handoff)
+            for turn in turns:
+                if turn.occurred_at >= handoff.created_at:
+                    steps = open_work.unfinished(steps, turn)
+            if steps != listed:
+                _rewrite(change, handoff, _tasks_of(change, handoff), steps)
 
 
 def follow_tasks(change: Change) -> None:
     """Bring up to date every handoff that lists a task which this transaction changed."""
-    changed = [
-        each.before.id
-        for each in change.touched.values()
-        if each.before and each.after and each.before.kind in _TASK_KINDS
-    ]
+    changed = {
+        pair.before.id: pair.after
+        for pair in change.touched.values()
+        if pair.before and pair.after and pair.before.kind in _TASK_KINDS
+    }
     if not changed:
         return
-    # Only this device's own: another's would be edited on both sides of a sync.
-    for handoff in change.records.where(
-        f"id IN (SELECT record FROM derivations WHERE source {IN_LIST}) "
-        "AND EXISTS (SELECT 1 FROM conversations WHERE handoff = visible.id)",
-        as_list(changed),
-    ):
+    ended = [task.text for task in changed.values() if not task.is_current(change.now)]
+    for handoff in conversation_records.handoffs_listing(change.records, changed):
         if _is_untouched(handoff, change.now):
-            sources = [
-                each
-                for each in change.records.by_ids(handoff.derived_from)
-                if each.is_current(change.now) and each.project == handoff.project
-            ]
-            tasks = [each for each in sources if each.kind in _TASK_KINDS]
-            _rewrite(change, handoff, handoff_of(tasks, None))
+            steps = open_work.other_than(open_work.steps_in(handoff), ended)
+            _rewrite(change, handoff, _tasks_of(change, handoff), steps)
 
 
-def _open_tasks(change: Change, caller: Caller, conversation: table.Conversation) -> list[Record]:
-    """A model's tools share no conversation id with its hooks, so their tasks count too."""
-    visible = change.records.seen_by(caller.viewer)
-    return visible.where(
-        f"shelf = 'work' AND project IS ? AND kind IN {_TASK_KINDS} AND source IN (?, ?) "
-        f"AND created_at >= ? AND {CURRENT} AND (conversation = ? OR NOT EXISTS "
-        "(SELECT 1 FROM records AS t WHERE t.conversation = visible.conversation "
-        "AND t.kind = 'turn')) ORDER BY number",
-        conversation.project,
-        caller.name,
-        proposer(caller).name,
-        conversation.opened_at,
-        conversation.id,
-    )
+def _tasks_of(change: Change, handoff: Record) -> list[Record]:
+    return [
+        source
+        for source in change.records.by_ids(handoff.derived_from)
+        if source.kind in _TASK_KINDS and source.project == handoff.project
+        if source.is_current(change.now) and is_for_all(source)
+    ]
 
 
 def _is_untouched(handoff: Record, now: int) -> bool:
     is_open = handoff.status_at(now) == "proposed" and not handoff.hidden
-    return is_open and handoff.revised_by in (handoff.source, THE_VAULT.name)
+    return is_open and open_work.is_automatic(handoff)
 
 
-def _rewrite(change: Change, handoff: Record, digest: Digest | None) -> str | None:
-    with change.acting_as(THE_VAULT):
-        if digest is None:
+def _write(
+    change: Change,
+    caller: Caller,
+    conversation: table.Conversation,
+    tasks: Sequence[Record],
+    steps: Sequence[str],
+    replies: Sequence[Record],
+) -> None:
+    text = open_work.handoff_text([task.text for task in tasks], steps)
+    # One that somebody ended or forgot is not written again, unless there is more to say.
+    ended = change.records.find(conversation.handoff or "")
+    if ended and set(text.splitlines()) <= set(ended.text.splitlines()):
+        return
+    if was_forgotten(change, text):
+        return
+    draft = Draft(
+        text=text,
+        kind="handoff",
+        conversation=conversation.id,
+        derived_from=tuple(source.id for source in (*tasks, *replies)),
+        tags=(AUTOMATIC,),
+        counts_toward_limit=False,
+    )
+    writer = proposer(caller)
+    if (plan := decide(change, writer, draft)).is_accepted:
+        table.note(change.connection, conversation, handoff=apply(change, writer, plan).record.id)
+
+
+def _rewrite(
+    change: Change,
+    handoff: Record,
+    tasks: Sequence[Record],
+    steps: Sequence[str],
+    replies: Sequence[Record] = (),
+) -> None:
+    text = open_work.handoff_text([task.text for task in tasks], steps)
+    if text == handoff.text:
+        return
+    # Earlier revisions hold the words of earlier sources, so those stay listed.
+    sources = (*handoff.derived_from, *(source.id for source in (*tasks, *replies)))
+    wanted = replace(handoff, text=text, derived_from=tuple(dict.fromkeys(sources)))
+    plan = decide_revision(change, THE_VAULT, handoff, wanted) if text else None
+    if plan and plan.outcome != "forgotten":
+        apply(change, THE_VAULT, plan)
+    else:
+        with change.acting_as(THE_VAULT):
             change.move(handoff, "expire")
-            return None
-        if digest.text != handoff.text:
-            # Earlier revisions hold the words of earlier sources, so those stay listed.
-            sources = tuple(dict.fromkeys(handoff.derived_from + digest.sources))
-            wanted = replace(handoff, text=digest.text, derived_from=sources)
-            plan = decide_revision(change, THE_VAULT, handoff, wanted)
-            if plan.outcome == "forgotten":
-                change.move(handoff, "expire")
-                return None
-            apply(change, THE_VAULT, plan)
-    return handoff.id

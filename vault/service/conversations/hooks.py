@@ -4,21 +4,21 @@ import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Literal, NamedTuple
 
-from vault.model.briefing import CLOSING, SHORT_ID, Briefing
+from vault.model.briefing import Briefing
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.spoken import spoken_text
 from vault.model.text import count_of
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions
+from vault.service.conversations import suggestions, telling
 from vault.service.conversations.closing import close_conversation
-from vault.service.conversations.handoffs import refresh_handoff
 from vault.service.conversations.private_words import PrivateWords
+from vault.service.conversations.replies import hand_over, refresh_handoff
 from vault.service.reading import context
-from vault.service.reading.prompt_recall import recall_for_prompt
 from vault.service.reading.search import note_shown
 from vault.service.vault import Vault
 from vault.service.writing.plan import Prepared
@@ -28,14 +28,9 @@ from vault.triage.model import MODEL
 
 Moment = Literal["start", "prompt", "reply", "compact", "end"]
 
-# Past 8 KB, clients write a hook's text to an unencrypted file and show the model a preview.
-CONTEXT_BYTES = 7400
 PROMPTS_BETWEEN_BRIEFINGS = 25
 
-_PROMPT_BUDGET = 500
-_MOST_BYTES_A_TOKEN = 4
 _CONVERSATIONS_KEPT = 500
-_CUT_SHORT = "More: this briefing is cut short, rules included. Call `context` before you act."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +45,9 @@ class Event:
     """A script started the client, so nobody need have typed the prompt."""
     scheduled: Sequence[str] = ()
     """Prompts that the client will send by itself."""
+    resumed: bool = False
+    """The conversation starts again with all that it was told before."""
+    has_tool_hook: bool = False
     discarded: bool = False
     """The client will not show this answer to the model."""
     repeat_briefing: bool = False
@@ -57,6 +55,7 @@ class Event:
     answer_by: float | None = None
     """When the hook stops waiting, in seconds since the epoch."""
     notes: Sequence[str] = ()
+    folder: Path | None = None
 
 
 class Answer(NamedTuple):
@@ -68,9 +67,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class _Conversation:
-    known: set[str] = field(default_factory=set)
-    """The records that the model has before it: those given, and those that it was there for."""
-    prompts_since_briefing: int | None = None
+    told: telling.Told = field(default_factory=telling.Told)
     last_turns: dict[str, int] = field(default_factory=dict)
     private_words: PrivateWords = field(default_factory=PrivateWords)
     scheduled: set[str] = field(default_factory=set)
@@ -87,7 +84,8 @@ class Hooks:
     def handle(self, caller: Caller, event: Event) -> Answer:
         state = self._conversation(caller)
         if event.moment == "start":
-            _start_over(state)
+            if not event.resumed:
+                state.told = telling.Told()
             answer = self._answer(caller, event, state)
             MODEL.load_soon()  # The first prompt will need it.
             return answer
@@ -104,7 +102,8 @@ class Hooks:
             text = state.private_words.masked(event.text)
             self._capture(caller, state, "assistant", text, event.turn)
             return Answer()
-        _start_over(state)
+        if event.moment == "compact":
+            state.told = telling.Told()
         if caller.grant.write and not caller.viewer.temporary:
             refresh_handoff(self.vault, caller)
         if event.moment == "end":
@@ -135,7 +134,7 @@ class Hooks:
         if edited:
             with self._lock:
                 for state in self._conversations.values():
-                    state.known -= edited
+                    state.told.known -= edited
 
     def _conversation(self, caller: Caller) -> _Conversation:
         name = (caller.name, caller.viewer.conversation)
@@ -161,39 +160,51 @@ class Hooks:
             with self.vault.change(caller) as change:
                 turn_id = write(change, caller, draft, prepared=prepared).record.id
                 note = suggestions.note_on(change, turn_id) if prepared.clauses else ""
+                if speaker == "assistant":
+                    # A client's last event comes late or never, so each reply may be the last.
+                    hand_over(change, caller)
         except VaultError as error:
             if error.reason != "echo":  # Else it was nothing but our own briefing.
                 raise
             return ""
-        state.known.update(change.touched)
+        state.told.known.update(change.touched)
         state.last_turns = {**(state.last_turns if turn else {}), speaker: mark}
         return note
 
     def _answer(self, caller: Caller, event: Event, state: _Conversation) -> Answer:
         """A conversation that missed its briefing, or lost it, gets it with its next prompt."""
-        vault, prompts = self.vault, state.prompts_since_briefing
-        is_due = prompts is None or (event.repeat_briefing and prompts >= PROMPTS_BETWEEN_BRIEFINGS)
+        vault, told = self.vault, state.told
+        request = context.Request(
+            budget=vault.settings.briefing_tokens,
+            notes=event.notes,
+            folder=event.folder,
+            has_tool_hook=event.has_tool_hook,
+        )
+        is_lost = event.repeat_briefing and told.prompts_since_briefing >= PROMPTS_BETWEEN_BRIEFINGS
+        now = vault.now()
+        opening = telling.changes_since(vault, caller, request, told) if event.resumed else None
+        is_whole = opening is None and (told.briefed_at is None or is_lost)
+        if is_whole:
+            opening = telling.opening_briefing(vault, caller, request)
         briefings: list[Briefing] = []
-        if is_due:
-            whole = context.brief(vault, caller, context.Request(notes=event.notes))
-            if event.moment == "start" or whole.shown:
-                briefings.append(_within_limit(whole))
-        room = CONTEXT_BYTES - sum(len(each.text.encode()) + 1 for each in briefings)
-        if event.text.strip():
-            known = state.known | _ids_in(briefings)
-            budget = min(_PROMPT_BUDGET, room // _MOST_BYTES_A_TOKEN)
-            if relevant := recall_for_prompt(vault, caller.viewer, event.text, known, budget):
-                briefings.append(relevant)
+        if opening and (opening.shown or (is_whole and event.moment == "start")):
+            briefings.append(opening)
+        after = replace(told, known=told.known.union(*map(telling.ids_in, briefings)))
+        room = telling.CONTEXT_BYTES - sum(len(sent.text.encode()) + 1 for sent in briefings)
+        if relevant := telling.for_prompt(vault, caller, event.text, after, room):
+            briefings.append(relevant)
+            after.known |= telling.ids_in(relevant)
+            after.given = told.given | telling.ids_in(relevant)
+        after.briefed_at = now if opening else told.briefed_at
+        after.prompts_since_briefing = 0 if is_whole else told.prompts_since_briefing + 1
 
-        for each in briefings:
-            shown = [entry.record for entry in each.shown if entry.record]
-            note_shown(vault, caller, "hook", shown + each.index)
+        for sent in briefings:
+            note_shown(vault, caller, "hook", sent.records + sent.index)
         is_late = event.answer_by is not None and time.time() > event.answer_by
         if not (event.discarded or is_late):
-            state.known |= _ids_in(briefings)
-            state.prompts_since_briefing = 0 if is_due else (prompts or 0) + 1
+            state.told = after
         notice = self._waiting_notice(caller) if event.moment == "start" else ""
-        return Answer("\n".join(each.text for each in briefings), notice)
+        return Answer("\n".join(sent.text for sent in briefings), notice)
 
     def _waiting_notice(self, caller: Caller) -> str:
         waiting = context.count_waiting(self.vault, caller.viewer)
@@ -207,25 +218,6 @@ def _may_capture(caller: Caller) -> bool:
     return caller.grant.capture and caller.grant.write and not caller.viewer.temporary
 
 
-def _start_over(state: _Conversation) -> None:
-    state.known, state.prompts_since_briefing = set(), None
-
-
 def _opening(prompt: str) -> str:
     """Enough to know a prompt again, though a client may list a long one cut short."""
     return " ".join(prompt.split())[:200]
-
-
-def _ids_in(briefings: list[Briefing]) -> set[str]:
-    return {entry.record.id for each in briefings for entry in each.shown if entry.record}
-
-
-def _within_limit(briefing: Briefing) -> Briefing:
-    """A budget never cuts constraints, so enough of them outgrow what a hook may inject."""
-    encoded = briefing.text.encode()
-    if len(encoded) <= CONTEXT_BYTES:
-        return briefing
-    ending = f"\n{_CUT_SHORT}\n{CLOSING}"
-    text = encoded[: CONTEXT_BYTES - len(ending)].rpartition(b"\n")[0].decode() + ending
-    shown = [e for e in briefing.shown if e.record and f"id {e.record.id[:SHORT_ID]})" in text]
-    return Briefing(text, briefing.tokens, shown)

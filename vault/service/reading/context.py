@@ -1,28 +1,41 @@
-"""`context`: gather what a briefing may hold, in order of importance."""
+"""`context`: gather what a briefing may hold. With no query it needs neither model nor index."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from vault.model.briefing import Briefing, Entry, compile_briefing, index_label, quoted
-from vault.model.presentation import Json, present
-from vault.model.record import KINDS_OF, STATE_KINDS, WORK_KINDS, Record
+from memvault import types
+from vault.model.briefing import Briefing, Entry, compile_briefing, entries_for
+from vault.model.briefing.agents_md import agents_md
+from vault.model.briefing.choosing import shadowed
+from vault.model.briefing.lines import index_label
+from vault.model.briefing.page import PARTS, estimate_tokens
+from vault.model.errors import VaultError
+from vault.model.history.open_work import is_automatic
+from vault.model.presentation import present
+from vault.model.record import AUTOMATIC, KINDS_OF, STATE_KINDS, Record
 from vault.model.scope import Viewer
-from vault.model.trust import precedence
+from vault.model.triggers import Trigger
 from vault.recall.index import Hit
 from vault.service.authority.live import live_authority
 from vault.service.caller import Caller
+from vault.service.reading import past, state
+from vault.service.reading.prompt_recall import excerpts_of
 from vault.service.reading.search import Query, note_shown, search
+from vault.service.reading.timeline import Span
 from vault.service.vault import Vault
-from vault.store.reader import UNEXPIRED, Reader
+from vault.store import shelves
+from vault.store.shelves import Shelf
 
 DEFAULT_BUDGET = 1500
 
-_SHELVES = ("rules", "profile", "work", "facts", "scratch")
-_BEST_FIRST = "ORDER BY confirmed DESC, number DESC"
-_COUNTED_UP_TO = 1000
+_SHELVES: tuple[Shelf, ...] = ("rules", "profile", "work", "facts", "scratch")
+_BEFORE_AN_ACTION: tuple[Shelf, ...] = ("rules", "profile", "facts")
 _RELEVANT_STATE = 30
 _RELEVANT_HISTORY = 6
-_SHORTEST_LINE = 22
+_LESSONS_SHOWN = 4
+_WHOLE_FILE = 20_000
 # Under this cosine, and without most of the query's words, a hit is only the least bad.
 _SIMILAR_ENOUGH = 0.35
 _OVERLAP_ENOUGH = 0.5
@@ -32,19 +45,36 @@ _OVERLAP_ENOUGH = 0.5
 class Request:
     query: str | None = None
     action: str | None = None
+    span: Span | None = None
+    """Tell the work of this period."""
     budget: int = DEFAULT_BUDGET
     notes: Sequence[str] = ()
+    folder: Path | None = None
+    """The project's files, which show what it is written in."""
+    has_tool_hook: bool = False
+    """The client will be shown a rule for some paths or commands when it touches them."""
 
 
-def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True) -> Json:
+def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True) -> types.Briefing:
     now = vault.now()
     briefing = brief(vault, caller, request)
-    shown = [(entry.record, entry.section) for entry in briefing.shown if entry.record]
     if log:
-        note_shown(vault, caller, "context", [record for record, _ in shown] + briefing.index)
+        note_shown(vault, caller, "context", briefing.records + briefing.index)
+    items: dict[str, types.Briefed] = {}
+    history: list[types.Recounted] = []
+    for entry in briefing.shown:
+        if entry.record and entry.part in ("last_time", "lessons") and not request.query:
+            history.append({"id": entry.record.id, "what": entry.label, "text": entry.text})
+        elif entry.record and entry.record.id not in items:
+            section = PARTS[entry.part].section
+            items[entry.record.id] = {**present(entry.record, now), "section": section}
+            if is_automatic(entry.record):  # Its tasks are items of their own.
+                steps = (step.text for step in briefing.shown if step.record is entry.record)
+                items[entry.record.id]["text"] = "\n".join(steps)
     return {
         "text": briefing.text,
-        "items": [{**present(record, now), "section": section} for record, section in shown],
+        "items": list(items.values()),
+        "last_time": history,
         "index": [{"id": r.id, "kind": r.kind, "label": index_label(r)} for r in briefing.index],
         "pending": count_waiting(vault, caller.viewer),
         "tokens": briefing.tokens,
@@ -52,78 +82,103 @@ def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True)
     }
 
 
+def rule_file(vault: Vault, caller: Caller) -> types.Briefing:
+    """The project's rules and facts as an `AGENTS.md`."""
+    if caller.project is None:
+        raise VaultError("invalid", "An AGENTS.md is one project's. Name it with --project.")
+    now = vault.now()
+    with vault.reading(caller.viewer) as visible:
+        shelved = state.read_shelves(visible, _BEFORE_AN_ACTION, Counter(), _WHOLE_FILE, now)
+    text, records = agents_md(caller.project, [r for rs in shelved.records.values() for r in rs])
+    note_shown(vault, caller, "context", records)
+    return {
+        "text": text,
+        "items": [
+            {**present(record, now), "section": PARTS[entries_for(record)[0].part].section}
+            for record in records
+        ],
+        "last_time": [],
+        "index": [],
+        "pending": count_waiting(vault, caller.viewer),
+        "tokens": estimate_tokens(text),
+        "omitted": shelved.unread,
+    }
+
+
+@dataclass
+class Gathered:
+    entries: list[Entry]
+    others: list[Record]
+    """Facts that a query did not pick."""
+    shelved: state.Shelved
+
+
 def brief(vault: Vault, caller: Caller, request: Request) -> Briefing:
-    viewer, strict = caller.viewer, request.action is not None
-    state, history = _relevant(vault, viewer, request.query or request.action, not strict)
-    most = min(request.budget // _SHORTEST_LINE, 2000) + 1
-    with vault.reading(viewer) as visible:
-        shelves = {name: _shelf(visible, viewer, name, most, strict) for name in _SHELVES}
-        if strict:
-            shelves["rules"] = [each for each in shelves["rules"] if each.kind == "constraint"]
-            shelves["work"] = shelves["scratch"] = []
-        total = 0
-        for name, records in shelves.items():
-            is_whole = name == "rules" or len(records) < most
-            room = _COUNTED_UP_TO - total
-            total += len(records) if is_whole else _count(visible, viewer, name, strict, room)
-    if strict:
-        state = [e for e in state if e.record and e.record.confirmed and e.section == "true"]
-    on_shelves = [
-        *(r for rs in shelves.values() for r in rs),
-        *(e.record for e in state if e.record),
-    ]
-    shadowed = _shadowed(on_shelves)
-
-    def entries(records: Sequence[Record]) -> list[Entry]:
-        return [entry_for(each) for each in records if each.id not in shadowed]
-
-    rules = shelves["rules"]
-    binding = [each for each in rules if each.confirmed]
-    authority = live_authority(vault, caller, request.action)
-    # A query picks the facts. Without one, or before an action, the newest stand in.
-    facts = shelves["facts"] if strict or not request.query else []
+    gathered = gather(vault, caller, request)
     return compile_briefing(
-        required=[entry_for(each) for each in binding if each.kind == "constraint"],
-        first=[
-            *entries(binding),
-            *(Entry("allowed", record, balance) for record, balance in authority.approvals),
-            *(Entry("allowed", note=quoted(line)) for line in authority.credentials),
-        ],
-        queues=[
-            [each for each in state if each.record and each.record.id not in shadowed],
-            entries(shelves["work"]),
-            entries([each for each in rules if not each.confirmed] + shelves["profile"]),
-            entries(facts),
-            history + entries(shelves["scratch"]),
-        ],
-        others=[each for each in shelves["facts"] if each.id not in shadowed],
-        total=total - len(shadowed),
-        total_is_floor=total >= _COUNTED_UP_TO,
+        gathered.entries,
         budget=request.budget,
         now=vault.now(),
         zone=vault.settings.zone,
+        others=gathered.others,
+        unread=gathered.shelved.unread,
+        unread_is_floor=gathered.shelved.unread_is_floor,
         notes=request.notes,
     )
 
 
-def _relevant(
-    vault: Vault, viewer: Viewer, query: str | None, with_history: bool
-) -> tuple[list[Entry], list[Entry]]:
-    """The state and the episodes that pass the relevance gate, best first."""
-    if not query or not query.strip():
-        return [], []
-    kinds = STATE_KINDS - {"approval"}
-    found = search(vault, viewer, Query(text=query, limit=_RELEVANT_STATE, kinds=kinds))
-    state = [
-        entry_for(record, hit)
-        for record, hit in found
-        if (hit.overlap > 0 or _is_relevant(hit)) and not record.is_guess
-    ]
-    if not with_history:
-        return state, []
-    episodes = Query(text=query, limit=_RELEVANT_HISTORY, kinds=frozenset(KINDS_OF["episode"]))
-    found = search(vault, viewer, episodes)
-    return state, [entry_for(record, hit) for record, hit in found if _is_relevant(hit)]
+def gather(vault: Vault, caller: Caller, request: Request) -> Gathered:
+    viewer, now, strict = caller.viewer, vault.now(), request.action is not None
+    query = (request.query or "").strip()
+    wants_recap, span = past.recap_asked(vault, query)
+    span = request.span or span
+    topic = (request.action or "") if wants_recap or not query else query
+    relevant = _relevant_state(vault, viewer, topic, strict)
+    with vault.snapshot() as everything:
+        uses = shelves.recent_uses(everything)
+
+    with vault.reading(viewer) as visible:
+        names = _BEFORE_AN_ACTION if strict else _SHELVES
+        shelved = state.read_shelves(
+            visible, names, uses, request.budget, now, confirmed_only=strict
+        )
+        on_shelves = [record for records in shelved.records.values() for record in records]
+        current = [*(entry.record for entry in relevant if entry.record), *on_shelves]
+        left_out = shadowed(current) | state.of_no_use(visible, current, request.folder, query)
+        left_out |= {r.id for r in current if _belongs_elsewhere(r, request, viewer)}
+        # A query picks the facts. Without one, or before an action, the best stand in.
+        others = shelved.records.pop("facts") if topic and not strict else []
+        work = state.open_work(shelved.records.pop("work", []))
+        found = {entry.record.id for entry in relevant if entry.record}
+        rest = [
+            entry
+            for records in shelved.records.values()
+            for record in records
+            if record.id not in found
+            for entry in entries_for(record)
+        ]
+        entries = [
+            state.with_newer(visible, entry, now)
+            for entry in (*relevant, *work, *rest)
+            if entry.record and entry.record.id not in left_out
+        ]
+        if not strict and (wants_recap or span):
+            entries += past.recap(visible, span)
+        elif not (strict or topic):
+            lessons = shelves.latest_lessons(visible, _LESSONS_SHOWN)
+            lessons = [
+                lesson for lesson in lessons if not _belongs_elsewhere(lesson, request, viewer)
+            ]
+            entries += past.last_time(visible, lessons)
+            entries += [Entry("lessons", lesson) for lesson in lessons]
+    if topic and not strict:
+        entries += _relevant_history(vault, viewer, topic, span or Span())
+
+    authority = live_authority(vault, caller, request.action)
+    entries += [Entry("allowed", record, note=left) for record, left in authority.approvals]
+    entries += [Entry("allowed", excerpt=use, label="credential") for use in authority.credentials]
+    others = [record for record in others if record.id not in left_out]
+    return Gathered(past.still_true(vault, viewer, entries), others, shelved)
 
 
 def count_waiting(vault: Vault, viewer: Viewer) -> int:
@@ -131,64 +186,46 @@ def count_waiting(vault: Vault, viewer: Viewer) -> int:
         return visible.count_waiting()
 
 
+def _belongs_elsewhere(record: Record, request: Request, viewer: Viewer) -> bool:
+    # What the vault took from a chat outside any project is none of a project's business.
+    if AUTOMATIC in record.tags and viewer.project not in (None, record.project):
+        return True
+    if request.action is not None:
+        return record.layer == "policy" and record.kind != "constraint"
+    return request.has_tool_hook and Trigger.of(record) is not None
+
+
+def _relevant_state(vault: Vault, viewer: Viewer, topic: str, strict: bool) -> list[Entry]:
+    """Confirmed rules are left to their shelf, which has their order."""
+    if not topic:
+        return []
+    query = Query(text=topic, limit=_RELEVANT_STATE, kinds=STATE_KINDS - {"approval"})
+    entries = [
+        entry
+        for record, hit in search(vault, viewer, query)
+        if (hit.overlap > 0 or _is_relevant(hit)) and not (record.is_guess or is_automatic(record))
+        for entry in entries_for(record, record.text[slice(*hit.passage)] if hit.passage else None)
+        if record.confirmed or not strict
+    ]
+    unwanted = ("rules", "unfinished") if strict else ("rules",)
+    return [entry for entry in entries if entry.part not in unwanted]
+
+
+def _relevant_history(vault: Vault, viewer: Viewer, topic: str, span: Span) -> list[Entry]:
+    query = Query(
+        text=topic,
+        limit=_RELEVANT_HISTORY,
+        kinds=frozenset(KINDS_OF["episode"]),
+        since=span.since,
+        until=span.before - 1,
+    )
+    return [
+        entry
+        for record, hit in search(vault, viewer, query)
+        if _is_relevant(hit)
+        for entry in excerpts_of(record, hit, topic)
+    ]
+
+
 def _is_relevant(hit: Hit) -> bool:
     return (hit.similarity or 0) >= _SIMILAR_ENOUGH or hit.overlap >= _OVERLAP_ENOUGH
-
-
-def entry_for(record: Record, hit: Hit | None = None) -> Entry:
-    excerpt = record.text[slice(*hit.passage)] if hit and hit.passage else None
-    if not record.is_state:
-        return Entry("history", record, excerpt=excerpt)
-    if record.layer == "policy" and record.confirmed:
-        return Entry("rules", record)
-    return Entry("unfinished" if record.kind in WORK_KINDS else "true", record, excerpt=excerpt)
-
-
-def _places(viewer: Viewer) -> list[tuple[str, tuple[str | None, ...]]]:
-    """One condition for each project in view, so that the shelf index gives the order."""
-    if viewer.agent is None and viewer.project is None:
-        return [("TRUE", ())]
-    return [("project IS ?", (each,)) for each in dict.fromkeys((viewer.project, None))]
-
-
-def _on_shelf(place: str, viewer: Viewer, name: str, strict: bool) -> str:
-    condition = f"shelf = ? AND {place} AND {UNEXPIRED}"
-    if name == "scratch" and viewer.agent is None:
-        return f"{condition} AND conversation = viewer('conversation')"
-    return f"{condition} AND confirmed" if strict else condition
-
-
-def _shelf(visible: Reader, viewer: Viewer, name: str, most: int, strict: bool) -> list[Record]:
-    records = [
-        record
-        for place, values in _places(viewer)
-        for record in visible.where(
-            f"{_on_shelf(place, viewer, name, strict)} {_BEST_FIRST} LIMIT ?",
-            name,
-            *values,
-            -1 if name == "rules" else most,
-        )
-    ]
-    return sorted(records, key=precedence, reverse=True)
-
-
-def _count(visible: Reader, viewer: Viewer, name: str, strict: bool, most: int) -> int:
-    """Counting stops at `most`, so that a briefing costs the same in a vault of any size."""
-    count = 0
-    for place, values in _places(viewer):
-        condition = _on_shelf(place, viewer, name, strict)
-        count += visible.count(condition, name, *values, most=max(0, most - count))
-    return count
-
-
-def _shadowed(records: list[Record]) -> set[str]:
-    """Global records whose key has a value in this project that is at least as trusted."""
-    local = {each.key: each for each in records if each.key and each.project}
-    return {
-        each.id
-        for each in records
-        if each.project is None
-        and each.layer != "policy"
-        and each.key in local
-        and precedence(local[each.key]) > precedence(each)
-    }

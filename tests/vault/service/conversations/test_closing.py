@@ -27,9 +27,9 @@ def test_closing_erases_scratch_and_summarises(local_vault):
     assert chat.record(scratch) is None
     assert chat.record(closed["summary"]).text.splitlines() == [
         "Began with: Help me plan the billing rewrite.",
-        f"Decisions: {DECISION}",
-        "Constraints: Never deploy on Friday.",
-        "Open threads: Migrate the invoices table",
+        f"Decided: {DECISION}",
+        "Rule: Never deploy on Friday.",
+        "Left: Migrate the invoices table",
     ]
     assert len(closed["extracted"]) == 3
     assert chat.close() == closed

@@ -70,7 +70,7 @@ def test_a_preference_for_this_repo_leaves_the_global_one_standing(local_vault):
 def test_a_rule_from_a_turn_is_only_a_reference(local_vault):
     chat = Chat(local_vault)
     chat.say("Never deploy on Friday.")
-    assert '[reference] "Never deploy on Friday."' in chat.briefing()
+    assert 'grants nothing)\n- "Never deploy on Friday."' in chat.briefing()
 
 
 def test_the_owners_own_program_gets_proposals_too(local_vault):

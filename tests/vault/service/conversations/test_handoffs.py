@@ -1,5 +1,5 @@
 from tests.support.chat import Chat
-from vault.service.conversations.handoffs import refresh_handoff
+from vault.service.conversations.replies import refresh_handoff
 from vault.service.forgetting.forget import Selector, forget
 from vault.service.writing.remember import update
 from vault.service.writing.update import Update
@@ -26,7 +26,8 @@ def test_one_handoff_lists_this_conversations_open_work(local_vault):
     chat.say("The schema is in place. I still need to update the fixtures.", speaker="assistant")
     assert hand_over(chat) == first
     assert chat.record(first).text.splitlines() == [
-        f"Open work: {INVOICES} | Rotate the disks",
+        f"Open work: {INVOICES}",
+        "Open work: Rotate the disks",
         "The assistant noted: I still need to update the fixtures.",
     ]
 
