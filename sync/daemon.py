@@ -20,6 +20,7 @@ from vault.server.methods import (
     memory,
     model,
     records,
+    rules,
     timeline,
     visits,
 )
@@ -29,6 +30,7 @@ from vault.service.change import Change
 
 _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
+    rules,
     timeline, visits, bundles, folder_sync, importers, mirror,
 )  # fmt: skip
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from memvault import launch
 from vault import __version__
+from vault.agents.connect import outdated_clients
 from vault.home import Home
 from vault.keys.slots import KeyFile
 from vault.model.errors import VaultError
@@ -54,6 +55,7 @@ def diagnose(home: Home) -> Iterator[Finding]:
         return
     yield from _folder(home)
     yield from _keys(home)
+    yield from _clients(home)
     if home.socket.exists() and not launch.is_running(home):
         yield Finding(
             "stale_socket",
@@ -113,6 +115,16 @@ def _keys(home: Home) -> Iterator[Finding]:
         else:
             message = f"keys.json cannot be used ({reason})."
             yield Finding(reason, message, "Restore it from a backup, or run `memvault recover`.")
+
+
+def _clients(home: Home) -> Iterator[Finding]:
+    for name in outdated_clients(home):
+        yield Finding(
+            "old_hooks",
+            f"The client {name} lacks some of memvault's hooks, so rules may not act on its tools.",
+            f"Run `memvault connect {name}` again.",
+            is_fault=False,
+        )
 
 
 def _daemon(home: Home) -> Iterator[Finding]:

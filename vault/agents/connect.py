@@ -8,6 +8,7 @@ import difflib
 import json
 import os
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from pathlib import Path
@@ -63,6 +64,16 @@ def list_clients(home: Home) -> list[ClientState]:
         ClientState(each.name, each.title, _is_installed(each), _is_connected(each, home))
         for each in CLIENTS
     ]
+
+
+def outdated_clients(home: Home) -> list[str]:
+    """The connected clients that lack a hook that connecting again would add."""
+    outdated = []
+    for client in CLIENTS:
+        with suppress(VaultError):
+            if _is_connected(client, home) and Setup(client, home).lacks_hooks():
+                outdated.append(client.name)
+    return outdated
 
 
 def preview(name: str, home: Home, *, by_hand: bool = False) -> Plan:
@@ -148,13 +159,13 @@ def _plan(typed: str, home: Home, by_hand: bool) -> tuple[Plan, Setup | None]:
         text = snippet(name, None, home)
         return Plan(client=name, title=name, snippet=text, cautions=cautions), None
 
-    has_hooks = client.hooks_file is not None
     notes = [client.note] if client.note else []
-    plan = Plan(client=name, title=client.title, has_hooks=has_hooks, notes=notes)
+    plan = Plan(client=name, title=client.title, has_hooks=client.has_hooks, notes=notes)
     if can_edit(client) and not by_hand:
         setup = Setup(client, home).plan_connection()
         return replace(plan, changes=setup.changes), setup
     text = snippet(name, client, home)
+    plan = replace(plan, has_hooks=can_edit(client) and client.hooks_file is not None)
     if not can_edit(client):
         caution = (
             f"There is no {client.config_file()}, and {client.title} may keep that file "

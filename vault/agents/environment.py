@@ -34,6 +34,19 @@ def client_arguments(program: str) -> list[str] | None:
     return None
 
 
+def client_process() -> int | None:
+    """The process that ran this hook, through a shell or directly."""
+    process = os.getppid()
+    try:
+        parent, words = _parent_and_command(process)
+    except (OSError, ValueError):
+        return None
+    is_shell = os.path.basename(words[0]).endswith("sh") and any(
+        w.endswith("c") for w in words[1:3]
+    )
+    return parent if is_shell else process
+
+
 def _parent_and_command(process: int) -> tuple[int, list[str]]:
     if not os.path.isdir("/proc/self"):
         with os.popen(f"/bin/ps -o ppid=,args= -p {process}") as listing:

@@ -13,6 +13,7 @@ from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
 from vault.service.conversations.hooks import Hooks
 from vault.service.deciding.inbox import drop_undo_of_erased
+from vault.service.rules.guard import Guard
 from vault.service.upkeep import housekeeping
 from vault.service.upkeep.upgrade import upgrade_records
 from vault.service.uploads import UploadStaging
@@ -26,6 +27,7 @@ class OpenVault(Vault):
     def _start(self, opened: ExitStack) -> None:
         self.conversations = Conversations()
         self.hooks = Hooks(self)
+        self.guard = Guard(self)
         self.uploads = UploadStaging(self.now)
         upgrade_records(self)
         opened.enter_context(housekeeping.in_background(self.tidy))
@@ -47,6 +49,7 @@ class OpenVault(Vault):
     def _after_commit(self, change: Change) -> None:
         drop_undo_of_erased(change)
         self.hooks.committed(change)
+        self.guard.committed(change)
 
     def tidy(self) -> None:
         """Runs soon after unlocking, and then every ten minutes."""

@@ -3,7 +3,8 @@
 import json
 
 from vault.agents.hooks.dialects import DIALECTS
-from vault.agents.hooks.payload import event_params, parse_payload
+from vault.agents.hooks.events import event_params
+from vault.agents.hooks.payload import parse_payload
 from vault.model.limits import TEXT_BYTES
 from vault.model.spoken import spoken_text
 from vault.model.text import require_storable

@@ -82,6 +82,7 @@ _EVENTS = {
         "sessionStart", "beforeSubmitPrompt", "afterAgentResponse", "preCompact", "sessionEnd",
     ),
 }  # fmt: skip
+_TOOL_EVENTS = {"gemini": "BeforeTool", "cursor": "preToolUse"}
 _REPLY_FIELDS = {"gemini": "prompt_response", "cursor": "text"}
 _SESSIONS = count(1)
 
@@ -100,7 +101,9 @@ class Session:
         folder.mkdir(parents=True, exist_ok=True)
 
     def payload(self, moment, **fields):
-        event = {"hook_event_name": _EVENTS[self._client][MOMENTS.index(moment)]}
+        event = {
+            "hook_event_name": _EVENTS.get(self._client, _EVENTS["codex"])[MOMENTS.index(moment)]
+        }
         if self._client != "cursor":
             return json.dumps({**event, "session_id": self.id, "cwd": self._folder, **fields})
         place = {"conversation_id": self.id, "workspace_roots": [self._folder]}
@@ -114,13 +117,19 @@ class Session:
             self.command, input=payload, env=self.environment, capture_output=True, timeout=30
         )
         assert (done.returncode, done.stderr) == (0, b"")
-        return json.loads(done.stdout)
+        return json.loads(done.stdout) if done.stdout else None
 
     def start(self, source="startup"):
         return context_in(self.send("start", source=source))
 
     def prompt(self, text, **fields):
         return context_in(self.send("prompt", prompt=text, **fields))
+
+    def tool(self, name, given, **fields):
+        """The answer before a tool, or None for no output."""
+        payload = json.loads(self.payload("start", tool_name=name, tool_input=given, **fields))
+        payload["hook_event_name"] = _TOOL_EVENTS.get(self._client, "PreToolUse")
+        return self.send_bytes(json.dumps(payload).encode())
 
     def reply(self, text, **fields):
         field = _REPLY_FIELDS.get(self._client, "last_assistant_message")
@@ -129,4 +138,5 @@ class Session:
 
 def context_in(output):
     specific = output.get("hookSpecificOutput", {})
-    return specific.get("additionalContext") or output.get("additional_context", "")
+    fields = ("additionalContext", "additional_context", "context")
+    return next(filter(None, map((output | specific).get, fields)), "")

@@ -1,7 +1,7 @@
 import pytest
 
 from vault.agents.hooks.dialects import DIALECTS
-from vault.agents.hooks.payload import event_params
+from vault.agents.hooks.events import event_params
 from vault.model.limits import TEXT_BYTES
 
 

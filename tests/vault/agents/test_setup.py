@@ -18,6 +18,7 @@ from vault.model.errors import VaultError
 RELOCATIONS = (
     "CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME",
     "OPENCLAW_CONFIG_PATH", "OPENCLAW_STATE_DIR", "OPENCLAW_HOME", "MEMVAULT_HOME",
+    "COPILOT_HOME",
 )  # fmt: skip
 
 
@@ -59,6 +60,8 @@ def files_in(folder):
         ("claude-desktop", ".config/Claude/claude_desktop_config.json", ["mcpServers"]),
         ("codex", ".codex/config.toml", ["mcp_servers"]),
         ("gemini", ".gemini/settings.json", ["mcpServers"]),
+        ("antigravity", ".gemini/config/mcp_config.json", ["mcpServers"]),
+        ("copilot", ".copilot/mcp-config.json", ["mcpServers"]),
         ("cursor", ".cursor/mcp.json", ["mcpServers"]),
         ("vscode", ".config/Code/User/mcp.json", ["servers"]),
         ("windsurf", ".codeium/windsurf/mcp_config.json", ["mcpServers"]),
@@ -82,7 +85,8 @@ def test_each_client_gets_its_entry_once_and_its_files_back(
         entry = entry[part]
     program, *words = entry["command"] if name == "opencode" else [entry["command"], *entry["args"]]
     assert os.path.isabs(program) and os.access(program, os.X_OK)
-    assert words == ["mcp", "--agent", name, "--home", str(tmp_path / "my vault")]
+    audience = ["--audience", "shared"] if name == "openclaw" else []
+    assert words == ["mcp", "--agent", name, *audience, "--home", str(tmp_path / "my vault")]
 
     connected = files_in(user)
     assert connect(name) == [] and files_in(user) == connected
@@ -121,7 +125,8 @@ def test_other_hooks_and_later_edits_survive(user, connect):
     connect("claude-code")
     settings = json.loads(path.read_text())
     assert list(settings["hooks"]) == [
-        "Stop", "SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd",
+        "Stop", "SessionStart", "UserPromptSubmit", "PreCompact", "SessionEnd", "PreToolUse",
+        "SubagentStart",
     ]  # fmt: skip
     settings["hooks"]["SessionStart"][0]["hooks"].append(theirs)
     path.write_text(json.dumps({**settings, "model": "mine"}, indent=2))

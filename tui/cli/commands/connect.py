@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from vault.agents.connect import Plan
 
 _CLIENT_HELP = (
-    "claude-code, claude-desktop, codex, gemini, cursor, vscode, windsurf, zed, opencode, "
-    "openclaw, lm-studio, chatgpt, or a name of your choice for any other MCP client."
+    "claude-code, claude-desktop, codex, gemini, antigravity, copilot, cursor, vscode, windsurf, "
+    "zed, opencode, openclaw, lm-studio, chatgpt, or a name of your choice for any other MCP "
+    "client."
 )
 
 

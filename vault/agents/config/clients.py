@@ -2,13 +2,25 @@
 
 import os
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from vault.agents.config.document import Key
 from vault.agents.config.json_document import Syntax
 from vault.agents.hooks.dialects import DIALECTS
+
+
+@dataclass(frozen=True)
+class HookLayout:
+    """How a client's file lists hooks. The defaults are Claude Code's."""
+
+    grouped: bool = True
+    """If not, handlers stand directly under their event, in a file with `"version": 1`."""
+    typed: bool = True
+    units_a_second: int = 1
+    matchers: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -22,11 +34,21 @@ class KnownClient:
     servers: tuple[str, ...] = ("mcpServers",)
     entry_type: Literal["stdio", "local"] | None = None
     hooks_file: Callable[[], Path] | None = None
+    hook_layout: HookLayout = HookLayout()
+    plugin_folder: Callable[[], Path] | None = None
+    """Where its plugin from vault/agents/plugins goes, if it has plugins in place of hooks."""
+    plugin_settings: Mapping[Key, dict[str, object]] = field(default_factory=dict)
+    """What turns that plugin on, in the file that lists its servers."""
+    server_options: tuple[str, ...] = ()
     program: str | None = None
     aliases: tuple[str, ...] = ()
     path_is_certain: bool = True
     """If not, its file is edited where it exists and is never created."""
     note: str = ""
+
+    @property
+    def has_hooks(self) -> bool:
+        return self.hooks_file is not None or self.plugin_folder is not None
 
     def config_file(self) -> Path:
         files = self.files()
@@ -60,9 +82,12 @@ def _gemini_settings() -> Path:
     return _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini" / "settings.json"
 
 
+def _copilot() -> Path:
+    return _folder("COPILOT_HOME", Path.home() / ".copilot")
+
+
 def _openclaw() -> Path:
-    state = _folder("OPENCLAW_STATE_DIR", _folder("OPENCLAW_HOME", Path.home()) / ".openclaw")
-    return _folder("OPENCLAW_CONFIG_PATH", state / "openclaw.json")
+    return _folder("OPENCLAW_STATE_DIR", _folder("OPENCLAW_HOME", Path.home()) / ".openclaw")
 
 
 CLIENTS = (
@@ -98,9 +123,29 @@ CLIENTS = (
         lambda: [_gemini_settings()],
         syntax="jsonc",
         hooks_file=_gemini_settings,
+        # Its `auto` trigger fires before nearly every model call, compression or not.
+        hook_layout=HookLayout(units_a_second=1000, matchers={"PreCompress": "manual"}),
         program="gemini",
         aliases=DIALECTS["gemini"].names,
         note="Gemini CLI runs hooks and servers only in folders that you have trusted.",
+    ),
+    KnownClient(
+        "antigravity",
+        "Antigravity CLI",
+        lambda: [Path.home() / ".gemini" / "config" / "mcp_config.json"],
+        program="agy",
+        aliases=("antigravity-cli", "agy"),
+    ),
+    KnownClient(
+        "copilot",
+        "Copilot CLI",
+        lambda: [_copilot() / "mcp-config.json"],
+        syntax="jsonc",
+        entry_type="stdio",
+        hooks_file=lambda: _copilot() / "hooks" / "memvault-copilot.json",
+        hook_layout=HookLayout(grouped=False),
+        program="copilot",
+        aliases=DIALECTS["copilot"].names,
     ),
     KnownClient(
         "cursor",
@@ -109,6 +154,7 @@ CLIENTS = (
         syntax="jsonc",
         entry_type="stdio",
         hooks_file=lambda: Path.home() / ".cursor" / "hooks.json",
+        hook_layout=HookLayout(grouped=False, typed=False),
         program="cursor",
     ),
     KnownClient(
@@ -118,8 +164,10 @@ CLIENTS = (
         syntax="jsonc",
         servers=("servers",),
         entry_type="stdio",
+        hooks_file=lambda: Path.home() / ".copilot" / "hooks" / "memvault-vscode.json",
+        hook_layout=HookLayout(grouped=False),
         program="code",
-        aliases=("vs-code", "code", "visual-studio-code"),
+        aliases=DIALECTS["vscode"].names,
         path_is_certain=False,
     ),
     KnownClient(
@@ -148,17 +196,28 @@ CLIENTS = (
         syntax="jsonc",
         servers=("mcp",),
         entry_type="local",
+        plugin_folder=lambda: _xdg_config() / "opencode" / "plugins",
         program="opencode",
-        aliases=("open-code",),
+        aliases=DIALECTS["opencode"].names,
     ),
     KnownClient(
         "openclaw",
         "OpenClaw",
-        lambda: [_openclaw()],
+        lambda: [_folder("OPENCLAW_CONFIG_PATH", _openclaw() / "openclaw.json")],
         syntax="json5",
         servers=("mcp", "servers"),
+        plugin_folder=lambda: _openclaw() / "extensions" / "memvault",
+        plugin_settings={
+            ("plugins", "entries", "memvault"): {
+                "enabled": True,
+                "hooks": {"allowConversationAccess": True},
+            }
+        },
+        server_options=("--audience", "shared"),
         program="openclaw",
-        aliases=("open-claw",),
+        aliases=DIALECTS["openclaw"].names,
+        note="Group chats get only public records. If you keep a `plugins.allow` list, add "
+        "memvault to it, or every chat does.",
     ),
     KnownClient(
         "lm-studio",

@@ -11,7 +11,7 @@ from typing import Any
 
 from vault.agents.config.clients import KnownClient
 from vault.agents.config.document import Document, Key
-from vault.agents.hooks.dialects import DIALECTS, Cursor, Gemini
+from vault.agents.hooks.dialects import DIALECTS
 from vault.home import Home
 from vault.model.errors import VaultError
 
@@ -32,17 +32,20 @@ class Launcher:
     def of(cls, home: Home) -> "Launcher":
         return cls(_own_program(), () if home.is_default else ("--home", str(home.folder)))
 
-    def server_entry(self, agent: str, entry_type: str | None = None) -> dict[str, Any]:
-        arguments = ["mcp", "--agent", agent, *self.home_options]
+    def server_entry(self, agent: str, client: KnownClient | None) -> dict[str, Any]:
+        entry_type, options = (client.entry_type, client.server_options) if client else (None, ())
+        arguments = ["mcp", "--agent", agent, *options, *self.home_options]
         if entry_type == "local":
             return {"type": entry_type, "command": [self.program, *arguments]}
         typed = {"type": entry_type} if entry_type else {}
         return {**typed, "command": self.program, "args": arguments}
 
+    def hook_words(self, client: str) -> list[str]:
+        return [self.program, "hook", client, *self.home_options]
+
     def hook_command(self, client: str) -> str:
         # Should memvault be uninstalled, the shell's own failure would block Gemini CLI's prompts.
-        words = [self.program, "hook", client, *self.home_options]
-        return f"{shlex.join(words)} 2>/dev/null || true"
+        return f"{shlex.join(self.hook_words(client))} 2>/dev/null || true"
 
 
 def _own_program() -> str:
@@ -71,28 +74,32 @@ def server_settings(
 ) -> Iterator[tuple[Key, Any]]:
     """What has to be set. Whatever the user added to an earlier entry, such as `env`, stays."""
     key = server_key(client, document)
-    entry = launcher.server_entry(client.name, client.entry_type)
+    entry = launcher.server_entry(client.name, client)
     yield from _differences(document, key, entry)
+
+
+def plugin_settings(client: KnownClient, document: Document) -> Iterator[tuple[Key, Any]]:
+    for key, entry in client.plugin_settings.items():
+        yield from _differences(document, key, entry)
 
 
 def hook_settings(
     client: KnownClient, document: Document, launcher: Launcher
 ) -> Iterator[tuple[Key, Any]]:
-    dialect = DIALECTS[client.name]
+    layout = client.hook_layout
     command = launcher.hook_command(client.name)
-    if isinstance(dialect, Cursor) and document.get(("version",)) is None:
+    if not layout.grouped and document.get(("version",)) is None:
         yield ("version",), 1
-    for event in dialect.moments():
+    for event in DIALECTS[client.name].moments():
         if ours := [key for key in own_hooks(document) if key[1] == event]:
             yield from _differences(document, ours[0], {"command": command})
             continue
-        timeout = _HOOK_SECONDS * 1000 if isinstance(dialect, Gemini) else _HOOK_SECONDS
-        entry: dict[str, Any] = {"command": command, "timeout": timeout}
-        if not isinstance(dialect, Cursor):
-            entry = {"hooks": [{"type": "command", **entry}]}
-        if isinstance(dialect, Gemini) and event == dialect.compact:
-            # Its `auto` trigger fires before nearly every model call, compression or not.
-            entry = {"matcher": "manual", **entry}
+        entry: dict[str, Any] = {"type": "command"} if layout.typed else {}
+        entry |= {"command": command, "timeout": _HOOK_SECONDS * layout.units_a_second}
+        if layout.grouped:
+            entry = {"hooks": [entry]}
+        if event in layout.matchers:
+            entry = {"matcher": layout.matchers[event], **entry}
         others = document.get(("hooks", event))
         yield ("hooks", event, len(others) if isinstance(others, list) else 0), entry
 

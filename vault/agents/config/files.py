@@ -3,6 +3,7 @@
 import codecs
 import os
 import stat
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -33,37 +34,17 @@ def new_document(text: str, syntax: Syntax | Literal["toml"]) -> Document:
     return TomlDocument(text) if syntax == "toml" else JsonDocument(text, syntax)
 
 
-class ConfigFile:
-    def __init__(self, path: Path, syntax: Syntax | Literal["toml"]) -> None:
+class ClientFile(ABC):
+    def __init__(self, path: Path) -> None:
         self.path = path
         self.changes: list[Change] = []
         self._target = Path(os.path.realpath(path))
         with self._refusing():
             self._original = self._read()
-            self.document = new_document((self._original or b"").decode("utf-8-sig"), syntax)
 
     @property
     def existed(self) -> bool:
         return self._original is not None
-
-    def apply(self, settings: Iterable[tuple[Key, Any]]) -> None:
-        with self._refusing():
-            for key, value in settings:
-                is_new = self.document.get(key) is None
-                self.document.set(key, value)
-                self._note("add" if is_new else "change", key, value)
-
-    def remove(self, key: Key, keep: list[str]) -> None:
-        """Parents that this leaves empty go too, except those named in `keep`."""
-        with self._refusing():
-            self._note("remove", key)
-            self.document.remove(key)
-            while (key := key[:-1]) and dotted(key) not in keep:
-                parent = self.document.get(key)
-                if parent:
-                    break
-                if parent is not None:
-                    self.document.remove(key)
 
     def check_writable(self) -> None:
         if not (self.changes and self.existed):
@@ -78,8 +59,8 @@ class ConfigFile:
         with self._refusing():
             if self._read() != self._original:
                 raise UneditableError("another program has just changed it")
-            text = self.document.text
-            if delete_if_empty and "".join(text.split()) in _EMPTY_FILES:
+            text = self._text()
+            if text is None or (delete_if_empty and "".join(text.split()) in _EMPTY_FILES):
                 self._target.unlink()
                 return
             has_bom = (self._original or b"").startswith(codecs.BOM_UTF8)
@@ -92,6 +73,10 @@ class ConfigFile:
                 self._target.unlink()
             elif self.changes:
                 self._write(self._original)
+
+    @abstractmethod
+    def _text(self) -> str | None:
+        """What it is to hold. None deletes it."""
 
     def _read(self) -> bytes | None:
         if not os.path.lexists(self._target):
@@ -134,3 +119,48 @@ class ConfigFile:
             "by hand: `memvault connect CLIENT --print` shows the entries.",
             "config_file",
         )
+
+
+class ConfigFile(ClientFile):
+    """The user's file, in which only our entries change."""
+
+    def __init__(self, path: Path, syntax: Syntax | Literal["toml"]) -> None:
+        super().__init__(path)
+        with self._refusing():
+            self.document = new_document((self._original or b"").decode("utf-8-sig"), syntax)
+
+    def apply(self, settings: Iterable[tuple[Key, Any]]) -> None:
+        with self._refusing():
+            for key, value in settings:
+                is_new = self.document.get(key) is None
+                self.document.set(key, value)
+                self._note("add" if is_new else "change", key, value)
+
+    def remove(self, key: Key, keep: list[str]) -> None:
+        """Parents that this leaves empty go too, except those named in `keep`."""
+        with self._refusing():
+            self._note("remove", key)
+            self.document.remove(key)
+            while (key := key[:-1]) and dotted(key) not in keep:
+                parent = self.document.get(key)
+                if parent:
+                    break
+                if parent is not None:
+                    self.document.remove(key)
+
+    def _text(self) -> str:
+        return self.document.text
+
+
+class PluginFile(ClientFile):
+    """A file that is ours as a whole. With no `text`, it is removed."""
+
+    def __init__(self, path: Path, text: str | None) -> None:
+        super().__init__(path)
+        self._wanted = text
+        if self._original != (None if text is None else text.encode()):
+            action: Literal["add", "change"] = "change" if self.existed else "add"
+            self._note("remove" if text is None else action, ("memvault's plugin",))
+
+    def _text(self) -> str | None:
+        return self._wanted

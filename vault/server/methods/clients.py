@@ -6,6 +6,7 @@ from vault.model.presentation import Json, present
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
+from vault.service.conversations.bridges import close_bridges
 from vault.service.conversations.hooks import Event, Moment
 from vault.service.reading.web_profile import web_profile
 
@@ -22,12 +23,20 @@ class HookEvent(Params):
     discarded: bool = False
     repeat_briefing: bool = False
     answer_by: float | None = None
+    resumed: bool = False
+    has_tool_hook: bool = False
+    client_process: int | None = None
 
 
 @API.for_anyone("hook.event")
 def hook_event(call: Call, params: HookEvent) -> Json:
     notice = call.visit.match and relink_notice(call.visit.match)
-    event = Event(**dict(params), notes=[notice] if notice else [])
+    if params.moment in ("start", "compact", "end"):
+        call.vault.guard.start_over(call.caller)
+    if params.moment == "end" and params.client_process is not None:
+        close_bridges(call.vault, call.caller, params.client_process)
+    fields = params.model_dump(exclude={"client_process"})
+    event = Event(**fields, folder=call.visit.folder, notes=[notice] if notice else [])
     return call.vault.hooks.handle(call.caller, event)._asdict()
 
 
