@@ -6,7 +6,9 @@ from sync.bundle import methods as bundles
 from sync.folder import methods as folder_sync
 from sync.folder.worker import FolderSync
 from sync.importers import methods as importers
+from sync.importers.daemon import following
 from sync.importers.daemon.bare_wordings import fingerprint_bare_wordings
+from sync.importers.daemon.twins import fold_twins
 from sync.mirror import methods as mirror
 from sync.mirror.worker import Mirrors
 from sync.state.upkeep import keep_mergeable
@@ -32,6 +34,7 @@ _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
     rules,
     timeline, visits, bundles, folder_sync, importers, mirror,
+    following,
 )  # fmt: skip
 
 
@@ -42,12 +45,13 @@ def whole_api() -> Api:
 class ReplicatedVault(OpenVault):
     def _start(self, opened: ExitStack) -> None:
         super()._start(opened)
-        self.replicas = (FolderSync(self), Mirrors(self))
+        self.replicas = (FolderSync(self), Mirrors(self), following.Follower(self))
         for replica in self.replicas:
             replica.start()
             opened.callback(replica.stop)
 
     def _before_commit(self, change: Change) -> None:
+        fold_twins(change)
         super()._before_commit(change)
         fingerprint_bare_wordings(change)
         keep_mergeable(change)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, Literal
 
@@ -100,6 +101,13 @@ def check_destination(path: Path, vault_folder: Path, *, overwrite: bool) -> Pat
     raise VaultError("invalid", f"Nothing was exported: {path} {problem}.")
 
 
+def _with_its_agent(record: Record) -> Record:
+    """A plain format cannot say "isolated", but it can name the one agent that may read it."""
+    return (
+        replace(record, for_agent=record.for_agent or record.source) if record.isolated else record
+    )
+
+
 def _write_plain(
     source: Source, file: BinaryIO, format: Format, scratch_folder: Path, on_progress: OnProgress
 ) -> Written:
@@ -107,7 +115,7 @@ def _write_plain(
         snapshot = Snapshot(source, spool, on_progress)
         stored = (load_record(from_json(line)).record for _, line in snapshot.lines())
         # No plain format can say that a record was asked to be forgotten, so those stay out.
-        records = [record for record in stored if not record.hidden]
+        records = [_with_its_agent(record) for record in stored if not record.hidden]
     file.write(_WRITERS[format](records, snapshot.taken_at))
     return Written(len(records), snapshot.projects, snapshot.left_out)
 

@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from vault.protocol import Items, Rpc
+from vault.protocol import Internal, Items, Rpc
 
 
 class ImportInfo(TypedDict):
@@ -24,5 +24,13 @@ class UndoStep(ImportUndone):
     remaining: int
 
 
+class Following(TypedDict):
+    id: str
+    folders: list[str]
+    records: int
+    problems: list[str]
+
+
+IMPORT_FOLLOW = Internal[Following]("import.follow")
 IMPORT_LIST = Rpc[Items[ImportInfo]]("import.list")
 IMPORT_UNDO = Rpc[UndoStep]("import.undo")

@@ -71,8 +71,10 @@ def run(
     origins: Sequence[Origin],
     options: Options,
     on_progress: OnProgress | None = None,
+    import_id: str | None = None,
 ) -> Report:
-    return _Import(client, options, on_progress, f"i{secrets.token_hex(4)}").take(origins)
+    import_id = import_id or f"i{secrets.token_hex(4)}"
+    return _Import(client, options, on_progress, import_id).take(origins)
 
 
 def undo(client: Client, import_id: str) -> dict[str, Any]:

@@ -14,7 +14,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
 from sync.importers import run
 from sync.importers.discover import Place, discover
-from sync.importers.protocol import IMPORT_LIST
+from sync.importers.formats import claude_code, codex
+from sync.importers.protocol import IMPORT_FOLLOW, IMPORT_LIST
 from sync.importers.report import Report
 from sync.importers.scan import Origin
 from tui.cli.framework import emit, has_terminal, invocation, owner, require_consent, tell
@@ -178,6 +179,28 @@ def _print_places(places: Sequence[Place]) -> None:
     )
     headings = ("", "Product", "Holds", "Files", "Size", "Where")
     print_table(headings, rows, "The usual places are empty. Name a file with `import PATH`.")
+
+
+def set_following(is_on: bool) -> None:
+    formats = {"claude": claude_code, "codex": codex} if is_on else {}
+    folders = {
+        name: os.path.abspath(module.config_folder(Path.home(), os.environ))
+        for name, module in formats.items()
+    }
+    with owner() as client:
+        result = client.call(IMPORT_FOLLOW, clients=folders)
+    records = count_of(result["records"], "record")
+    if is_on:
+        lines = [
+            f"Following the memory files in {' and '.join(result['folders'])}: {records} so far."
+        ]
+        lines += [*result["problems"], "To stop: memvault import --no-follow"]
+    else:
+        lines = [f"No files are followed. The vault keeps {records} from them."]
+        lines += (
+            [f"To erase them: memvault import --undo {result['id']}"] if result["records"] else []
+        )
+    emit(result, "\n".join(lines))
 
 
 def list_imports() -> None:

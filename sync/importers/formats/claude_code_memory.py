@@ -47,10 +47,12 @@ def read(source: Source) -> Iterator[Finding]:
             place=f"line {note.first_line}",
             slot="topic",
             project=None if sort.lower() == "user" else project,
+            # Claude Code loads it only in one project, and a note on the user holds in all.
+            rule_file=None if sort.lower() == "user" else rule_files.from_home(document),
         )
         return
     for item in markdown.items_of(b for b in note.blocks if not _INDEX_LINE.match(b.text)):
-        yield replace(item, project=project)
+        yield replace(item, project=project, rule_file=rule_files.from_home(document))
     if any(_INDEX_LINE.match(block.text) for block in note.blocks):
         yield Skip("", "is an index. The memories are in the files beside it: import the folder.")
 

@@ -28,6 +28,7 @@ def read(source: Source) -> Iterator[Finding]:
     if rule_files.is_rule_file(source.document):
         yield from rule_files.read(source)
         return
+    own_file = rule_files.from_home(source.document)
     folders: dict[tuple[str, ...], str | None] = {}
     for block in markdown.statements(source.note.blocks):
         if _GROUP_FIELD.match(block.text):
@@ -35,7 +36,7 @@ def read(source: Source) -> Iterator[Finding]:
                 folders[block.headings[:1]] = project_at(folder[1].strip("`"))
         elif not any(map(_POINTERS.fullmatch, block.headings)):
             item = markdown.item_of(_plain(block))
-            yield replace(item, project=folders.get(block.headings[:1]))
+            yield replace(item, project=folders.get(block.headings[:1]), rule_file=own_file)
 
 
 def _plain(block: Block) -> Block:

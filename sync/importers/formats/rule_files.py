@@ -79,7 +79,7 @@ def read(source: Source) -> Iterator[Finding]:
     if unusable := [pattern for pattern in globs if pattern not in usable]:
         yield Notice(f"names paths that a rule cannot take, such as {unusable[0][:60]!r}.")
     on_path = _below(folder.relative_to(root), usable) if root else tuple(usable)
-    rule_file = str(document.path.relative_to(root)) if root else _from_home(document)
+    rule_file = str(document.path.relative_to(root)) if root else from_home(document)
     for item in markdown.items_of(_rule_blocks(source), "instruction"):
         if _INCLUDE.fullmatch(item.text):
             yield Skip(item.place, "includes another file. Import that one by name.")
@@ -107,7 +107,7 @@ def _home() -> PurePosixPath:
     return PurePosixPath(Path.home().resolve().as_posix())
 
 
-def _from_home(document: Document) -> str | None:
+def from_home(document: Document) -> str | None:
     is_at_home = document.on_disk and document.path.is_relative_to(_home())
     return f"~/{document.path.relative_to(_home())}" if is_at_home else None
 

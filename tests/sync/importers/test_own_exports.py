@@ -4,6 +4,7 @@ import pytest
 
 from sync import export
 from sync.importers import run
+from tests.sync.importers.support import Found
 
 AWKWARD = "# Not a heading\n\n- nor a list, <b>bold</b>, \\<i> or ![an image](x)"
 FORGOTTEN = "The trial ends in May"
@@ -79,3 +80,13 @@ def test_it_is_still_recognised_after_an_editor_saved_it(blank_vault, format, en
         file.write_text("\n" + file.read_text(), encoding=encoding, newline="\r\n")
     report = run.run(blank_vault.owner, [path], run.Options())
     assert (report.format, report.added) == ("memvault-markdown", 0)
+
+
+@pytest.mark.parametrize("plain_format", ["csv", "markdown", "pam"])
+def test_an_isolated_agents_records_stay_its_own(blank_vault, tmp_path, plain_format):
+    name = f"loner-{plain_format}"
+    blank_vault.add_agent(name, isolated=True)
+    blank_vault.agent(name).remember("The loft key is under the mat")
+    blank_vault.cli("export", tmp_path / "out", "--format", plain_format, "--yes")
+    (item,) = Found((tmp_path / "out").read_bytes()).items
+    assert item.for_agent == name

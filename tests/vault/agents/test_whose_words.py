@@ -71,8 +71,9 @@ def test_a_turn_on_the_socket_takes_the_same_filter(vault):
     program = vault.agent("codex", conversation="socket")
     turns = [
         ("user", f"<system-reminder>{THEIRS}</system-reminder>Open it.<private>7781</private>"),
+        ("assistant", "I tried 7781."),
         ("user", "<private>all of it</private>"),
     ]
     saved = [program.remember(text, kind="turn", speaker=speaker) for speaker, text in turns]
     texts = [vault.owner.get(record["id"])["text"] for record in saved]
-    assert texts == ["Open it.", "[left out]"]
+    assert texts == ["Open it.", "I tried ….", "[left out]"]

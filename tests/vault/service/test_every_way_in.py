@@ -192,6 +192,7 @@ WAYS = {
     "restore or sync": Way("state/merge", by_replication, ADMITTED),
 }
 NO_NEW_WORDS = {
+    "daemon/twins",  # carries a mark from one copy to the other
     "writing/plan", "writing/update", "writing/write_path",  # the path itself
     "access/projects", "deciding/decisions", "deciding/inbox",  # move or undo what is stored
     "state/edit_conflicts", "state/key_conflicts",  # store what the merge has screened

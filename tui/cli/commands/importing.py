@@ -55,6 +55,13 @@ def import_memory(
     pick: Annotated[
         str | None, typer.Option(metavar="1,3", help="With `--discover`, import these.")
     ] = None,
+    follow: Annotated[
+        bool | None,
+        typer.Option(
+            "--follow/--no-follow",
+            help="Keep taking in what Claude Code and Codex note for themselves.",
+        ),
+    ] = None,
     list_them: Annotated[bool, typer.Option("--list", help="List earlier imports.")] = False,
     undo: Annotated[
         str | None, typer.Option(metavar="ID", help="Take back one import as a whole.")
@@ -71,10 +78,14 @@ def import_memory(
     from sync.importers.scan import is_bundle, origin_of
     from tui.cli import import_dialogue
 
-    if sum((path is not None, discover, list_them, undo is not None)) > 1:
-        raise _misuse("Give only one of PATH, --discover, --list and --undo.")
+    if sum((path is not None, discover, list_them, undo is not None, follow is not None)) > 1:
+        raise _misuse("Give only one of PATH, --discover, --follow, --list and --undo.")
     if pick is not None and not discover:
         raise _misuse("--pick goes with --discover.")
+    if follow is not None:
+        if dry_run or private or project or confirm:
+            raise _misuse("--follow takes no other option. For a preview, use --discover.")
+        return import_dialogue.set_following(follow)
     if list_them:
         return import_dialogue.list_imports()
     if undo is not None:

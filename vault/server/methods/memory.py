@@ -269,4 +269,5 @@ def _item(call: Call, params: Remember) -> remember.Item:
         trigger=params.trigger,
         files=tuple((f.name, decode_base64(f.content, "attachments")) for f in params.attachments),
     )
+    draft = call.vault.hooks.without_private_words(call.caller, draft)
     return remember.Item(draft, params.request_id, params)
