@@ -151,6 +151,7 @@ def decrypt(ciphertext: bytes, key: Key) -> bytes:
 
 
 def _utf8(passphrase: str) -> bytes:
+
     secret = os.fsencode(passphrase)
     try:
         secret.decode()
@@ -160,13 +161,15 @@ def _utf8(passphrase: str) -> bytes:
 
 
 def _decrypt_in_worker(passphrase: str, ciphertext: bytes) -> bytes:
+    from sync.bundle.passphrase_worker import REFUSED
+
     done = subprocess.run(
         [sys.executable, "-P", "-m", "sync.bundle.passphrase_worker"],
         input=_utf8(passphrase).hex().encode() + b"\n" + ciphertext,
         capture_output=True,
         check=False,
     )
-    if done.returncode == os.EX_DATAERR:
+    if done.returncode == REFUSED:
         raise _refusal(done.stderr.decode(errors="replace"))
     if done.returncode != 0:
         raise VaultError(

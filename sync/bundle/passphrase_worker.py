@@ -4,21 +4,24 @@ scrypt takes seconds and hundreds of megabytes, and pyrage holds the interpreter
 Standard input is the passphrase in hex, a newline, and the data. Standard output is the result.
 """
 
-import os
-import resource
 import sys
 
 import pyrage
 
+from memvault.system.processes import forbid_core_dumps
+
+REFUSED = 65
+"""The exit status when the passphrase or the file is wrong."""
+
 
 def main() -> int:
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    forbid_core_dumps()
     passphrase = bytes.fromhex(sys.stdin.buffer.readline().decode()).decode()
     try:
         sys.stdout.buffer.write(pyrage.passphrase.decrypt(sys.stdin.buffer.read(), passphrase))
     except pyrage.DecryptError as error:
         sys.stderr.write(str(error))
-        return os.EX_DATAERR
+        return REFUSED
     return 0
 
 

@@ -8,12 +8,12 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
-from io import BufferedReader
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from memvault.system.cloud import NotDownloaded
+from memvault.system.files import open_plain, write_atomically
 from sync.folder.envelope import AGE_MAGIC, MOST_BYTES, Kind, Unreadable, digest_of
-from vault.files import write_atomically
 
 Oddity = Literal["stray", "arriving", "damaged", "too_large", "unreadable", "conflict_copy"]
 
@@ -60,6 +60,9 @@ class Files:
                 digest = digests[name, stats[name]] = self._digest(name, stats[name], trusted)
             except FileNotFoundError:
                 continue
+            except NotDownloaded:
+                odd[name] = "arriving"
+                continue
             except OSError:
                 odd[name] = "unreadable"
                 continue
@@ -89,7 +92,7 @@ class Files:
         return [n for n, why in self.odd.items() if why == "damaged" and n.startswith(digest)]
 
     def read(self, digest: str) -> bytes:
-        with self._open(self.whole[digest][0]) as file:
+        with open_plain(self.path / self.whole[digest][0]) as file:
             sealed = file.read(MOST_BYTES)
         if digest_of(sealed) != digest:
             raise Unreadable("damaged")
@@ -141,14 +144,11 @@ class Files:
             return self._digests[name, found]
         if (ours := _OURS.fullmatch(name)) and trusted.get(ours[1]) == found:
             return ours[1]
-        with self._open(name) as file:
+        with open_plain(self.path / name) as file:
             if file.read(len(AGE_MAGIC)) != AGE_MAGIC:
                 return None
             file.seek(0)
             return hashlib.file_digest(file, "sha256").hexdigest()[:32]
-
-    def _open(self, name: str) -> BufferedReader:
-        return open(os.open(self.path / name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb")
 
 
 def _claimed_digest(name: str) -> str | None:

@@ -1,16 +1,15 @@
 """Reading and replacing a file that an editor may be saving at the same moment."""
 
 import io
-import os
 import stat
 import time
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.system.files import changed_at, open_plain, replacing, sync_folder
 from sync.importers.items import Unreadable
 from sync.importers.reading.text import encoding_of, storable
-from vault.files import replacing, sync_folder
 from vault.model.errors import VaultError
 
 SETTLE_SECONDS = 0.3
@@ -38,13 +37,13 @@ def signature_of(path: Path) -> Signature | None:
         return None
     if not stat.S_ISREG(found.st_mode):
         raise VaultError("invalid", "It is a link or a folder, not a plain file. Move it away.")
-    return Signature(found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns)
+    return Signature(found.st_ino, found.st_size, found.st_mtime_ns, changed_at(found))
 
 
 def read(path: Path, expected: Signature) -> bytes:
     if expected.size > _FILE_BYTES:
         raise VaultError("too_large", "It is over the limit of 256 MiB. Move it away.")
-    with open(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
+    with open_plain(path) as file:
         content = file.read(expected.size)
     _require_unchanged(path, expected)
     return content
@@ -70,11 +69,8 @@ def as_text(content: bytes) -> str:
 def replace_if_unchanged(path: Path, expected: Signature | None, content: bytes) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     mode = 0o600 if expected is None else stat.S_IMODE(path.lstat().st_mode)
-    with replacing(path, mode) as file:
+    with replacing(path, mode, lambda: _require_unchanged(path, expected)) as file:
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())  # The slow step comes first, so the check is the last thing done.
-        _require_unchanged(path, expected)
 
 
 def remove_if_unchanged(path: Path, expected: Signature | None) -> None:

@@ -4,12 +4,12 @@ It lives only as long as the demo that started it. When its standard input close
 demo ended, it stops and takes the vault's folder with it.
 """
 
-import os
 import shutil
 import signal
 import sys
 import threading
 
+from memvault.system.streams import readable
 from sync.daemon import ReplicatedVault, whole_api
 from vault.home import Home
 from vault.model.presentation import Json
@@ -54,8 +54,9 @@ def main(folder: str, start: str) -> None:
 
 
 def _stop_when_abandoned() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    while not readable([sys.stdin.fileno()], 60):
+        pass
+    signal.raise_signal(signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from memvault import launch
+from memvault.system.processes import start_detached
 from tui.demo.stage import Stage
 from tui.demo.story import FIRST_DAY, live
 from vault.home import Home
@@ -40,15 +41,13 @@ def demo_vault(today: int | None = None) -> Iterator[Stage]:
 @contextmanager
 def _daemon(home: Home, start: int) -> Iterator[None]:
     environment = {k: v for k, v in os.environ.items() if not k.startswith("MEMVAULT_")}
-    process = subprocess.Popen(
+    process = start_detached(
         [sys.executable, "-P", "-m", "tui.demo.daemon", str(home.folder), str(start)],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         env=environment | _NO_KEYRING,
-        cwd="/",
         bufsize=0,
-        start_new_session=True,
     )
     assert process.stdin
     try:

@@ -2,16 +2,14 @@
 
 import os
 import re
-import selectors
-import shutil
-import signal
 import subprocess
 import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
-from pathlib import PurePath
 
+from memvault.system.commands import BASIC_VARIABLES, contained, find_program, native
+from memvault.system.streams import readable
 from vault.keys.masking import mask
 from vault.model.errors import VaultError
 
@@ -23,7 +21,6 @@ _CAPTURE_BYTES = OUTPUT_BYTES + 1024
 # A talkative command may finish its work. One that floods is stopped.
 _FLOOD_BYTES = 64 * 1024 * 1024
 _POLL_SECONDS = 0.05
-_INHERITED = ("HOME", "USER", "LOGNAME")
 _VARIABLE = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,127}")
 _ARGUMENT_BYTES = 64 * 1024
 
@@ -52,20 +49,20 @@ def prepare(
     arguments: Sequence[str], variable: str, folder: str, search_path: str, timeout: float
 ) -> Command:
     """Find the program now, so that no later change of PATH puts another in its place."""
-    if not _VARIABLE.fullmatch(variable) or variable in (*_INHERITED, "PATH", "LANG"):
+    reserved = ("PATH", "LANG", *BASIC_VARIABLES)
+    if not _VARIABLE.fullmatch(variable) or variable.upper() in reserved:
         raise VaultError(
             "invalid",
-            "`env` must be a variable's name, such as API_TOKEN, and not PATH, LANG, HOME, USER "
-            "or LOGNAME.",
+            "`env` must be a variable's name, such as API_TOKEN, and not one of "
+            f"{', '.join(reserved)}.",
         )
-    if sum(len(_encode(each)) for each in arguments) > _ARGUMENT_BYTES:
+    if sum(len(os.fsencode(native(word))) for word in arguments) > _ARGUMENT_BYTES:
         raise VaultError("too_large", "The command is over the limit of 64 KiB. Use a script.")
-    if not (os.path.isabs(folder) and os.path.isdir(_encode(folder))):
+    if not (os.path.isabs(folder) and os.path.isdir(native(folder))):
         raise VaultError("invalid", "`folder` must be the absolute path of a folder that exists.")
     search_path = os.pathsep.join(filter(os.path.isabs, search_path.split(os.pathsep)))
     search_path = search_path or os.defpath
-    name = os.path.join(folder, arguments[0]) if os.sep in arguments[0] else arguments[0]
-    program = shutil.which(_encode(name), path=search_path)
+    program = find_program(arguments[0], folder, search_path)
     if program is None:
         raise VaultError(
             "invalid",
@@ -73,7 +70,7 @@ def prepare(
             "give the program and each argument as separate words, after `--`.",
         )
     return Command(
-        arguments=(str(PurePath(program.decode(errors="surrogateescape"))), *arguments[1:]),
+        arguments=(program, *arguments[1:]),
         variable=variable,
         folder=folder,
         search_path=search_path,
@@ -83,11 +80,9 @@ def prepare(
 
 def run(command: Command, value: str, is_cancelled: Callable[[], bool] = lambda: False) -> Output:
     """Run to the end, the deadline or cancellation. What the command started is stopped with it."""
-    with _start(command, value) as process:
-        try:
-            stdout, stderr, timed_out = _collect(process, command.timeout, is_cancelled)
-        finally:
-            _kill_group(process)
+    with ExitStack() as stack:
+        process = _start(stack, command, value)
+        stdout, stderr, timed_out = _collect(process, command.timeout, is_cancelled)
     return Output(
         exit_code=process.returncode,
         stdout=mask(stdout, value, OUTPUT_BYTES),
@@ -97,20 +92,11 @@ def run(command: Command, value: str, is_cancelled: Callable[[], bool] = lambda:
     )
 
 
-def _start(command: Command, value: str) -> subprocess.Popen[bytes]:
-    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+def _start(stack: ExitStack, command: Command, value: str) -> subprocess.Popen[bytes]:
+    environment = {name: os.environ[name] for name in BASIC_VARIABLES if name in os.environ}
     environment |= {"PATH": command.search_path, "LANG": "C.UTF-8", command.variable: value}
     try:
-        # As bytes, so that the daemon's locale has no say in what the command receives.
-        return subprocess.Popen(
-            [_encode(argument) for argument in command.arguments],
-            env={_encode(name): _encode(text) for name, text in environment.items()},
-            cwd=_encode(command.folder),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        )
+        return stack.enter_context(contained(command.arguments, environment, command.folder))
     except OSError as error:
         raise VaultError(
             "unavailable",
@@ -120,37 +106,26 @@ def _start(command: Command, value: str) -> subprocess.Popen[bytes]:
         ) from None
 
 
-def _encode(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
 def _collect(
     process: subprocess.Popen[bytes], timeout: float, is_cancelled: Callable[[], bool]
 ) -> tuple[bytes, bytes, bool]:
     stdout, stderr, total = bytearray(), bytearray(), 0
     deadline = time.monotonic() + timeout
-    with selectors.DefaultSelector() as selector:
-        for pipe, captured in ((process.stdout, stdout), (process.stderr, stderr)):
-            assert pipe is not None
-            selector.register(pipe, selectors.EVENT_READ, captured)
-        while time.monotonic() < deadline and total < _FLOOD_BYTES and not is_cancelled():
-            # The command's end decides, not the pipes': a child it left behind may hold them open.
-            has_ended = process.poll() is not None
-            ready = selector.select(0 if has_ended else _POLL_SECONDS) if selector.get_map() else []
-            if has_ended and not ready:
-                break
-            if not selector.get_map():
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(_POLL_SECONDS)
-            for key, _ in ready:
-                chunk = os.read(key.fd, 65536)
-                total += len(chunk)
-                key.data.extend(chunk[: _CAPTURE_BYTES - len(key.data)])
-                if not chunk:
-                    selector.unregister(key.fileobj)
+    assert process.stdout and process.stderr
+    open_pipes = {process.stdout.fileno(): stdout, process.stderr.fileno(): stderr}
+    while time.monotonic() < deadline and total < _FLOOD_BYTES and not is_cancelled():
+        # The command's end decides, not the pipes': a child it left behind may hold them open.
+        has_ended = process.poll() is not None
+        ready = readable(open_pipes, 0 if has_ended else _POLL_SECONDS) if open_pipes else []
+        if has_ended and not ready:
+            break
+        if not open_pipes:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+        for pipe in ready:
+            chunk, captured = os.read(pipe, 65536), open_pipes[pipe]
+            total += len(chunk)
+            captured.extend(chunk[: _CAPTURE_BYTES - len(captured)])
+            if not chunk:
+                del open_pipes[pipe]
     return bytes(stdout), bytes(stderr), process.poll() is None and time.monotonic() >= deadline
-
-
-def _kill_group(process: subprocess.Popen[bytes]) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, signal.SIGKILL)

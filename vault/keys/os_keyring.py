@@ -4,7 +4,6 @@ Failures are `VaultError`s with the reason `keyring_absent`, `keyring_locked`, `
 or `keyring_failed`. An entry that is not there is `None`, which is not a failure.
 """
 
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError
@@ -12,30 +11,24 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from memvault.system.keyrings import CREDENTIAL_MANAGER, SECRET_SERVICE, system_keyring
 from vault.model.errors import VaultError
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
 
 SERVICE = "memvault"
-DEADLINE_SECONDS = 5.0
 
-# Left to choose, keyring may pick a backend that stores plain text, or nothing at all.
-_SECURE_BACKENDS = {
-    "darwin": "keyring.backends.macOS.Keyring",
-    "win32": "keyring.backends.Windows.WinVaultKeyring",
-    "linux": "keyring.backends.SecretService.Keyring",
-}
 _Result = TypeVar("_Result")
 
 
 class OsKeyring:
     """One vault's entries. Their names start with its id, which keeps two vaults apart."""
 
-    def __init__(self, vault_id: str, folder: Path, deadline: float = DEADLINE_SECONDS) -> None:
+    def __init__(self, vault_id: str, folder: Path, deadline: float | None = None) -> None:
         self._vault_id = vault_id
         self._folder = folder
-        self._deadline = deadline
+        self._deadline = system_keyring().patience if deadline is None else deadline
 
     def get(self, name: str) -> str | None:
         return self._call(lambda backend: backend.get_password(SERVICE, self._entry(name)))
@@ -59,7 +52,9 @@ class OsKeyring:
 def is_usable() -> bool:
     """Whether a secure keyring is there, unlocked and answering."""
     try:
-        _call(lambda backend: backend.get_password(SERVICE, "probe"), None, DEADLINE_SECONDS)
+        _call(
+            lambda backend: backend.get_password(SERVICE, "probe"), None, system_keyring().patience
+        )
     except VaultError:
         return False
     return True
@@ -89,8 +84,8 @@ def _call(
     except TimeoutError:
         raise VaultError(
             "unavailable",
-            f"The OS keyring did not answer within {deadline:g} seconds. Check whether it is "
-            "locked or is showing a prompt, then try again.",
+            f"The OS keyring did not answer within {deadline:g} seconds. "
+            + system_keyring().when_slow,
             "keyring_timeout",
         ) from None
     except KeyringLocked:
@@ -112,7 +107,7 @@ def _call(
 def _open_backend(folder: Path | None, call: Future[Any]) -> "KeyringBackend":
     from keyring.core import load_config, load_env, load_keyring
 
-    secure = _SECURE_BACKENDS.get(sys.platform)
+    secure = system_keyring().backend
     if secure is None:
         raise _absent("memvault knows none for this system")
     try:
@@ -124,19 +119,21 @@ def _open_backend(folder: Path | None, call: Future[Any]) -> "KeyringBackend":
                 raise _absent(f"PYTHON_KEYRING_BACKEND or keyringrc.cfg selects {name}")
     except (ImportError, AttributeError):
         raise _absent("PYTHON_KEYRING_BACKEND or keyringrc.cfg names an unknown one") from None
-    if sys.platform == "linux":
+    if secure == SECRET_SERVICE:
         from vault.keys.secret_service import SessionKeyring
 
         return SessionKeyring(folder, call)
+    if secure == CREDENTIAL_MANAGER:
+        from vault.keys.credential_manager import CredentialManager
+
+        return CredentialManager()
     return load_keyring(secure)
 
 
 def _absent(cause: str) -> VaultError:
     return VaultError(
         "unavailable",
-        f"There is no secure OS keyring: {cause}. On Linux, install gnome-keyring or another "
-        "Secret Service and unlock it in a D-Bus session; with no desktop, use "
-        "`dbus-run-session` and `gnome-keyring-daemon --unlock`.",
+        f"There is no secure OS keyring: {cause}. {system_keyring().when_absent}",
         "keyring_absent",
     )
 

@@ -4,9 +4,7 @@ The stock backend reads the bus from the environment only, and waits for ever on
 of a locked collection, which nobody may be there to answer.
 """
 
-import os
 import socket
-import struct
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -19,6 +17,7 @@ from keyring.backends import SecretService
 from keyring.errors import KeyringLocked, NoKeyringError
 from secretstorage.util import add_match_rules
 
+from memvault.system.transport import is_same_user
 from vault.keys.session_bus import bus_addresses, remember_bus
 
 _UNREACHABLE = (
@@ -28,7 +27,6 @@ _UNREACHABLE = (
     DBusErrorResponse,
     secretstorage.SecretStorageException,
 )
-_PEER_CREDENTIALS = struct.Struct("iII")
 
 
 class SessionKeyring(SecretService.Keyring):
@@ -56,10 +54,7 @@ class SessionKeyring(SecretService.Keyring):
     def _default_collection(self, connection: DBusConnection) -> secretstorage.Collection:
         self._call.add_done_callback(lambda _: _hang_up(connection))
         # After a reboot, another user could be listening at a remembered address under /tmp.
-        peer = connection.sock.getsockopt(
-            socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER_CREDENTIALS.size
-        )
-        if _PEER_CREDENTIALS.unpack(peer)[1] not in (os.getuid(), 0):
+        if not is_same_user(connection.sock, or_root=True):
             raise PermissionError("the bus belongs to another user")
         add_match_rules(connection)
         return secretstorage.Collection(connection)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from memvault.system.folders import runtime_folder
 from vault.files import write_atomically
 
 _VARIABLE = "DBUS_SESSION_BUS_ADDRESS"
@@ -38,5 +39,6 @@ def _remembered(folder: Path) -> str | None:
 
 
 def _per_user_bus() -> str | None:
-    path = os.path.join(os.environ.get("XDG_RUNTIME_DIR") or f"/run/user/{os.getuid()}", "bus")
-    return f"unix:path={quote(path)}" if os.path.exists(path) else None
+    folder = runtime_folder()
+    path = f"{folder}/bus"
+    return f"unix:path={quote(path)}" if folder and os.path.exists(path) else None

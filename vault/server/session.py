@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any, Literal
 
 from memvault.client import REQUEST_BYTES, request_too_large
+from memvault.system import transport
 from vault import __version__
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
@@ -28,6 +29,8 @@ from vault.service.locking import LockableVault
 _HELLO_SECONDS = 60
 _DRAIN_SECONDS = 15
 _HELLO_BYTES = 64 * 1024
+
+Connection = transport.Connection | socket.socket
 
 log = logging.getLogger(__name__)
 
@@ -56,7 +59,7 @@ class Session:
         self._visit: Visit | None = None
         self._closing = False
 
-    def serve(self, connection: socket.socket, *, over_tcp: bool = False) -> None:
+    def serve(self, connection: Connection, *, over_tcp: bool = False) -> None:
         connection.settimeout(_HELLO_SECONDS)
         with connection.makefile("rb") as lines:
             while not self._closing:
@@ -174,7 +177,7 @@ class Session:
         }
 
 
-def _drain(connection: socket.socket) -> None:
+def _drain(connection: Connection) -> None:
     """Let the sender finish its line, or it would see a reset in place of our answer."""
     connection.shutdown(socket.SHUT_WR)
     connection.settimeout(_DRAIN_SECONDS)

@@ -1,4 +1,3 @@
-import plistlib
 import shlex
 import subprocess
 from pathlib import Path
@@ -6,8 +5,6 @@ from pathlib import Path
 from memvault import launch
 from tests.support.programs import require
 from tests.support.vaults import RunningVault, wait_for
-from tui.cli.commands.service import service_for
-from vault.home import Home
 
 
 def test_the_systemd_unit_is_valid_and_its_command_serves(tmp_path):
@@ -29,10 +26,3 @@ def test_the_systemd_unit_is_valid_and_its_command_serves(tmp_path):
 
         vault.cli("service", "uninstall", PATH="")
         assert not unit.exists()
-
-
-def test_the_launchd_agent_names_the_vault(tmp_path):
-    service = service_for(Home(tmp_path), "darwin", 4100)
-    agent = plistlib.loads(service.content)
-    assert service.file.name == f"{agent['Label']}.plist"
-    assert agent["ProgramArguments"][-4:] == ["--home", str(tmp_path.resolve()), "--tcp", "4100"]

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 
+from memvault.system.transport import is_same_user
 from tests.support.vaults import MEMVAULT, refusal, wait_for
-from vault.server.listeners import is_same_user
 
 WRITER = """
 import sys

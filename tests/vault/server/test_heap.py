@@ -6,7 +6,7 @@ import pytest
 
 FREE_ALL_BUT_THE_LAST_AND_TRIM = """
 import psutil
-from vault.server import heap
+from memvault.system import heap
 
 trimmer = heap.HeapTrimmer(work_seconds={work_seconds})
 blocks = [bytearray(b"x") * 50_000 for _ in range(1000)]

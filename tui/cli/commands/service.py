@@ -1,26 +1,16 @@
-"""`service`: run the daemon from login, as a systemd user unit or a launchd agent."""
+"""`service`: run the daemon from login, by the system's own service manager."""
 
-import hashlib
-import os
-import plistlib
 import subprocess
-import sys
-from pathlib import Path
-from typing import Annotated, NamedTuple
+from typing import Annotated
 
 import typer
 
+from memvault.system import shell
+from memvault.system.login import service_for
 from tui.cli.framework import command, emit, group
 from vault.files import write_atomically
 from vault.home import Home
 from vault.model.errors import VaultError
-
-
-class Service(NamedTuple):
-    file: Path
-    content: bytes
-    enable: list[list[str]]
-    disable: list[list[str]]
 
 
 def register(app: typer.Typer) -> None:
@@ -34,14 +24,14 @@ def install(
         int | None, typer.Option(metavar="PORT", min=1, max=65535, help="Also listen on 127.0.0.1.")
     ] = None,
 ) -> None:
-    """Write the systemd user unit or launchd agent, and enable it."""
+    """Write the systemd user unit, launchd agent or scheduled task, and enable it."""
     home = Home()
     home.require_vault()
-    service = service_for(home, sys.platform, tcp)
+    service = service_for(home, tcp)
     service.file.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(service.file, service.content, 0o644)
     enabled = _run_all(service.enable)
-    commands = " && ".join(" ".join(each) for each in service.enable)
+    commands = " && ".join(map(shell.join, service.enable))
     emit(
         {"file": str(service.file), "enabled": enabled},
         f"Wrote {service.file}. "
@@ -55,66 +45,12 @@ def install(
 
 def uninstall() -> None:
     """Disable and remove it. Clients still start the daemon when they need it."""
-    service = service_for(Home(), sys.platform, None)
+    service = service_for(Home())
     if not service.file.exists():
         raise VaultError("not_found", "No service is installed for this vault.")
     _run_all(service.disable)
     service.file.unlink()
     emit({"file": str(service.file)}, f"Removed {service.file}.")
-
-
-def service_for(home: Home, platform: str, tcp: int | None) -> Service:
-    digest = hashlib.sha256(os.fsencode(home.folder)).hexdigest()[:8]
-    name = "memvault" if home.is_default else f"memvault-{digest}"
-    program = [sys.executable, "-P", "-m", "tui.serve", "--home", str(home.folder)]
-    program += [] if tcp is None else ["--tcp", str(tcp)]
-    return _launchd_agent(name, program) if platform == "darwin" else _systemd_unit(name, program)
-
-
-def _systemd_unit(name: str, program: list[str]) -> Service:
-    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
-    content = f"""[Unit]
-Description=memvault, the encrypted memory for AI agents
-StartLimitBurst=3
-
-[Service]
-ExecStart={" ".join(map(_systemd_word, program))}
-Restart=on-abnormal
-UMask=0077
-
-[Install]
-WantedBy=default.target
-"""
-    systemctl, unit = ["systemctl", "--user"], f"{name}.service"
-    return Service(
-        config / "systemd" / "user" / unit,
-        os.fsencode(content),
-        [[*systemctl, "daemon-reload"], [*systemctl, "enable", unit]],
-        [[*systemctl, "disable", "--now", unit]],
-    )
-
-
-def _systemd_word(word: str) -> str:
-    escapes = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "%": "%%", "$": "$$"}
-    return f'"{word.translate(str.maketrans(escapes))}"'
-
-
-def _launchd_agent(name: str, program: list[str]) -> Service:
-    label = f"local.{name}"
-    agent = {
-        "Label": label,
-        "ProgramArguments": program,
-        "RunAtLoad": True,
-        "KeepAlive": {"Crashed": True},
-        "Umask": 0o077,
-    }
-    target = f"gui/{os.getuid()}/{label}"
-    return Service(
-        Path.home() / "Library" / "LaunchAgents" / f"{label}.plist",
-        plistlib.dumps(agent),
-        [["launchctl", "enable", target]],
-        [["launchctl", "bootout", target]],
-    )
 
 
 def _run_all(commands: list[list[str]]) -> bool:

@@ -12,6 +12,7 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
+from memvault.system.folders import native_path
 from vault import __version__
 from vault.agents.mcp.bridge import Bridge
 from vault.agents.mcp.tools import INSTRUCTIONS, TOOLS
@@ -109,7 +110,7 @@ class _Handlers:
             answer = (params.input_responses or {}).get("roots")
         if isinstance(answer, types.ListRootsResult):
             paths = (urlsplit(str(root.uri)).path for root in answer.roots)
-            self._bridge.use_roots([unquote(path) for path in paths])
+            self._bridge.use_roots([native_path(unquote(path)) for path in paths])
         self._roots_are_known = True
         return None
 

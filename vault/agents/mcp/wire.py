@@ -7,11 +7,12 @@ still running when the input ends, and outlive a killed client whose children ho
 import asyncio
 import json
 import os
-import select
 import threading
 from collections.abc import AsyncIterator, Iterator
 from contextlib import suppress
 from typing import Any
+
+from memvault.system.streams import read_input, write_all
 
 _PARENT_CHECK_SECONDS = 2.0
 _LAST_REPLIES_SECONDS = 20.0
@@ -50,11 +51,8 @@ class Wire:
             await asyncio.sleep(0.01)
 
     async def write(self, line: str) -> None:
-        rest = memoryview(line.encode())
         with suppress(ConnectionError):  # The client has gone; its input ends next.
-            while rest:
-                select.select([], [self._output], [])
-                rest = rest[os.write(self._output, rest) :]
+            write_all(self._output, line.encode())
         if "method" not in (message := _message(line)):
             self._unanswered.discard(repr(message.get("id")))
 
@@ -64,9 +62,9 @@ class Wire:
     def _read_lines(self) -> Iterator[bytes]:
         unfinished: list[bytes] = []
         while self._client_is_alive():
-            if not select.select([self._input], [], [], _PARENT_CHECK_SECONDS)[0]:
+            chunk = read_input(self._input, _PARENT_CHECK_SECONDS)
+            if chunk is None:
                 continue
-            chunk = os.read(self._input, 65536)
             if not chunk:
                 break
             *ends, start = chunk.split(b"\n")

@@ -7,9 +7,9 @@ import json
 import os
 import socket
 
-from memvault import launch
 from memvault.errors import VaultError
 from memvault.home import Home
+from memvault.system import transport
 
 TYPE_CHECKING = False  # Importing `typing` would cost a hook several milliseconds.
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Client:
             "audience": audience,
             "temporary": temporary,
         }
-        self._socket: socket.socket | None = None
+        self._socket: transport.Connection | None = None
         self._replies: BinaryIO | None = None
         self._turn = _thread.allocate_lock()
 
@@ -166,10 +166,10 @@ class Client:
         return closed
 
     def _connect(self) -> None:
-        if self._socket is not None and not _has_hung_up(self._socket):
+        if self._socket is not None and not transport.has_hung_up(self._socket):
             return
         self.close()
-        connection = launch.probe(self.home, self.timeout)
+        connection = transport.connect(transport.socket_file(self.home.path), self.timeout)
         if connection is None:
             self.home.require_vault()
             if not self._start:
@@ -178,7 +178,9 @@ class Client:
                     "The daemon is not running. `memvault status` starts it.",
                     "not_running",
                 )
-            connection = launch.start_daemon(self.home, self.timeout)
+            from memvault.launch import start_daemon
+
+            connection = start_daemon(self.home, self.timeout)
         self._socket, self._replies = connection, connection.makefile("rb")
         try:
             self.greeting = self._exchange(_encode("hello", self._hello_params()), self.timeout)
@@ -220,18 +222,6 @@ def request_too_large() -> VaultError:
     return VaultError(
         "too_large", "The request is over the limit of 16 MiB. Send it in smaller parts."
     )
-
-
-def _has_hung_up(connection: socket.socket) -> bool:
-    """The daemon never speaks first, so anything to read between calls is its goodbye."""
-    try:
-        connection.settimeout(0)
-        connection.recv(1, socket.MSG_PEEK)
-    except BlockingIOError:
-        return False
-    except OSError:
-        pass
-    return True
 
 
 def _lost(error: Exception) -> VaultError:

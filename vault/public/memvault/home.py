@@ -1,56 +1,67 @@
-"""Where a vault's files are. Every client imports this, so it stays quick to load."""
+"""Where a vault's files are.
+
+A hook loads this before every tool call, and `pathlib` takes as long to import as the rest of the
+hook. So what a hook needs works on plain strings, and a `Path` is made only when asked for.
+"""
+
+from __future__ import annotations
 
 import os
-import sys
-from pathlib import Path
 
 from memvault.errors import VaultError
+from memvault.system.folders import data_folder, real_path
+from memvault.system.transport import socket_file
 
-# macOS allows 103 bytes in a socket's path, and Linux 107.
-_LONGEST_SOCKET_PATH = 100
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+
+class _Inside:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, home: Home, _owner: object) -> Path:
+        return _as_path(home.path, self._name)
 
 
 class Home:
-    def __init__(self, folder: "str | os.PathLike[str] | None" = None) -> None:
+    folder = _Inside("")
+    database = _Inside("vault.db")
+    keys = _Inside("keys.json")
+    log = _Inside("daemon.log")
+    daemon_lock = _Inside("daemon.lock")
+    start_lock = _Inside("start.lock")
+    locked_marker = _Inside("locked")
+    owner_token_file = _Inside("owner.token")
+    tokens = _Inside("agents")
+    originals = _Inside("before-repair")
+
+    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         chosen = folder or os.environ.get("MEMVAULT_HOME")
-        self.folder = (
-            Path(chosen).expanduser() if chosen else _data_folder(os.environ.get("XDG_DATA_HOME"))
-        ).resolve()
-        self.database = self.folder / "vault.db"
-        self.keys = self.folder / "keys.json"
-        self.log = self.folder / "daemon.log"
-        self.daemon_lock = self.folder / "daemon.lock"
-        self.start_lock = self.folder / "start.lock"
-        self.locked_marker = self.folder / "locked"
-        self.owner_token_file = self.folder / "owner.token"
-        self.tokens = self.folder / "agents"
-        self.originals = self.folder / "before-repair"
+        self.path = real_path(os.path.expanduser(chosen or f"{data_folder()}/memvault"))
 
     @property
     def is_default(self) -> bool:
         """Whether a process with a scrubbed environment would find this folder by itself."""
-        return self.folder == _data_folder(None).resolve()
+        return self.path == real_path(f"{data_folder(use_environment=False)}/memvault")
 
     @property
     def has_vault(self) -> bool:
-        return self.keys.exists() or self.database.exists()
+        return any(os.path.exists(f"{self.path}/{name}") for name in ("keys.json", "vault.db"))
 
     @property
     def socket(self) -> Path:
-        """Derived from the folder alone: agent clients pass on almost no environment."""
-        inside = self.folder / "vault.sock"
-        if len(os.fsencode(inside)) <= _LONGEST_SOCKET_PATH:
-            return inside
-        import hashlib
-
-        name = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:24]
-        return Path(f"/tmp/memvault-{os.getuid()}/{name}.sock")
+        """There while a daemon listens, and after one has died."""
+        return _as_path(socket_file(self.path))
 
     def require_vault(self) -> None:
         if not self.has_vault:
+            if os.path.isdir(self.path):
+                os.listdir(self.path)  # Raises if it is another user's, and may well hold a vault.
             raise VaultError(
                 "unavailable",
-                f"There is no vault in {self.folder}. Create one with `memvault init`.",
+                f"There is no vault in {self.path}. Create one with `memvault init`.",
                 "no_vault",
             )
 
@@ -58,20 +69,22 @@ class Home:
         return self.tokens / f"{name}.token"
 
     def agent_token(self, name: str) -> str | None:
-        return None if "/" in name or "\0" in name else _read_token(self.agent_token_file(name))
+        is_plain = os.path.basename(name) == name and "\0" not in name
+        return _read_token(f"{self.path}/agents/{name}.token") if is_plain else None
 
     def owner_token(self) -> str | None:
         return _read_token(self.owner_token_file)
 
 
-def _read_token(path: Path) -> str | None:
+def _as_path(*parts: str) -> Path:
+    from pathlib import Path
+
+    return Path(*parts)
+
+
+def _read_token(path: str | Path) -> str | None:
     try:
-        return path.read_bytes().decode().strip() or None
+        with open(path, "rb") as file:
+            return file.read().decode().strip() or None
     except (OSError, UnicodeError):
         return None
-
-
-def _data_folder(xdg_data_home: str | None) -> Path:
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support" / "memvault"
-    return Path(xdg_data_home or Path.home() / ".local" / "share") / "memvault"

@@ -1,14 +1,14 @@
 """Find the daemon, or start it."""
 
-import fcntl
 import os
-import socket
 import sys
 import time
 from pathlib import Path
 
 from memvault.errors import VaultError
 from memvault.home import Home
+from memvault.system.locks import try_lock
+from memvault.system.transport import Connection, connect
 
 PASSPHRASE_VARIABLE = "MEMVAULT_PASSPHRASE"
 
@@ -22,24 +22,12 @@ _NOT_INHERITED = (
 )
 
 
-def probe(home: Home, timeout: float | None) -> socket.socket | None:
+def probe(home: Home, timeout: float | None) -> Connection | None:
     """A connection to the running daemon, or None if there is none."""
-    connection = socket.socket(socket.AF_UNIX, socket.SOCK_STREAM)
-    connection.settimeout(timeout)
-    try:
-        if home.socket.parent != home.folder:
-            require_private_folder(home.socket.parent)
-        connection.connect(str(home.socket))
-    except (FileNotFoundError, ConnectionRefusedError, NotADirectoryError):
-        connection.close()
-        return None
-    except BaseException:
-        connection.close()
-        raise
-    return connection
+    return connect(str(home.socket), timeout)
 
 
-def start_daemon(home: Home, timeout: float) -> socket.socket:
+def start_daemon(home: Home, timeout: float) -> Connection:
     """Start the daemon unless another client is doing so, and connect to it."""
     home.require_vault()
     deadline = time.monotonic() + timeout
@@ -54,7 +42,7 @@ def start_daemon(home: Home, timeout: float) -> socket.socket:
                 return connection
     finally:
         if lock is not None:
-            os.close(lock)
+            lock.release()
     raise VaultError(
         "unavailable",
         "The daemon is not answering yet. Try again, or run `memvault doctor`.",
@@ -68,7 +56,7 @@ def is_running(home: Home) -> bool:
         return False
     lock = try_lock(home.daemon_lock)
     if lock is not None:
-        os.close(lock)
+        lock.release()
     return lock is None
 
 
@@ -79,39 +67,6 @@ def wait_until_stopped(home: Home, timeout: float = 30) -> bool:
             return False
         time.sleep(0.02)
     return True
-
-
-def try_lock(path: Path, patience: float = 0) -> int | None:
-    """A descriptor that holds the lock until it is closed, or None if another process has it."""
-    try:
-        descriptor = os.open(path, os.O_RDONLY | os.O_CREAT, 0o600)
-    except OSError as error:
-        raise VaultError(
-            "unavailable",
-            f"Cannot write in {path.parent}: {error.strerror}. Make the folder writable.",
-            "read_only",
-        ) from None
-    deadline = time.monotonic() + patience
-    while True:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            return descriptor
-        except BlockingIOError:
-            if time.monotonic() >= deadline:
-                os.close(descriptor)
-                return None
-            time.sleep(0.01)
-
-
-def require_private_folder(folder: Path) -> None:
-    """Under /tmp, another user could have made the folder first, to collect tokens."""
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or status.st_mode & 0o077:
-        raise VaultError(
-            "unavailable",
-            f"{folder} must be a folder of yours with mode 0700. Fix or remove it.",
-            "unsafe_socket_folder",
-        )
 
 
 def _daemon_environment() -> dict[str, str]:
@@ -130,36 +85,39 @@ def _shadows_daemon(folder: Path) -> bool:
     )
 
 
-def _spawn(home: Home, deadline: float, timeout: float) -> socket.socket | None:
+def _spawn(home: Home, deadline: float, timeout: float) -> Connection | None:
     import subprocess
-    import threading
+
+    from memvault.system.processes import start_orphan
+    from memvault.system.streams import readable
 
     # The passphrase goes through a pipe, where it would not stay readable as an environment does.
-    daemon = subprocess.Popen(
+    daemon = start_orphan(
         [sys.executable, *_DAEMON, "--home", str(home.folder), "--spawned"],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         env=_daemon_environment(),
-        cwd="/",
-        start_new_session=True,
     )
     assert daemon.stdin and daemon.stderr
+    said, pipe = b"", daemon.stderr.fileno()
     with daemon.stderr:
         try:
             with daemon.stdin:
                 daemon.stdin.write(os.fsencode(os.environ.get(PASSPHRASE_VARIABLE, "")))
-        except BrokenPipeError:
-            pass
-        while daemon.poll() is None:
+        except OSError:
+            pass  # It has ended already, and says why below.
+        while True:
             connection = probe(home, timeout)
             if connection or time.monotonic() > deadline:
-                threading.Thread(target=daemon.wait, daemon=True).start()  # Leaves no zombie.
                 return connection
-            time.sleep(0.01)
-        if is_running(home):
-            return None
-        last_words = daemon.stderr.read().decode(errors="replace").strip().splitlines()[-1:]
+            if readable([pipe], 0.01):
+                if not (chunk := os.read(pipe, 65536)):
+                    break  # It has ended.
+                said += chunk
+    if is_running(home):
+        return None
+    last_words = said.decode(errors="replace").strip().splitlines()[-1:]
     raise VaultError(
         "unavailable",
         f"The daemon could not start. {''.join(last_words)} `memvault doctor` may say more.",

@@ -7,11 +7,16 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from memvault.system.files import changed_at, is_own
+from memvault.system.folders import real_path
+from memvault.system.processes import NO_WINDOW
+
 MARKER = ".memvault-project"
 IDENTITY_KINDS = ("marker", "remote", "commit", "path")
 """Strongest first."""
 
 _REMOTE = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*", re.I)
+_LOCAL_PATH = re.compile(r"[/.\\]|file:|[A-Za-z]:[/\\]")
 
 
 class Folder(NamedTuple):
@@ -23,8 +28,8 @@ class Folder(NamedTuple):
 
 def identify(folder: Path) -> Folder | None:
     """None for the home folder and the root, which belong to no project."""
-    folder = folder.resolve()
-    home = Path.home().resolve()
+    folder = Path(real_path(folder))
+    home = Path(real_path(Path.home()))
     if folder in (home, Path(folder.anchor)):
         return None
     # Stop below the home folder: a dotfiles repository there must not swallow every project.
@@ -43,7 +48,7 @@ def _marker(folder: Path) -> str | None:
     path = folder / MARKER
     try:
         # In a shared folder such as /tmp, another user could plant one.
-        if not path.is_file() or path.stat().st_uid != os.getuid():
+        if not path.is_file() or not is_own(path):
             return None
         with path.open("rb") as file:
             start = file.read(1024)
@@ -74,7 +79,7 @@ def _ask_git(root: Path, _signature: tuple[int, ...]) -> Folder:
     )
     url = remotes.get("remote.origin.url") or next(iter(remotes.values()), "")
     # A clone of a local folder names a path, which says nothing that the first commit does not.
-    if not url.startswith(("/", ".", "file:")) and ":" in url and (found := _REMOTE.fullmatch(url)):
+    if not _LOCAL_PATH.match(url) and ":" in url and (found := _REMOTE.fullmatch(url)):
         identities.append(f"remote:{found[1]}/{found[2]}".lower())
     if commits := _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD"):
         identities.append(f"commit:{commits[-1]}")
@@ -90,6 +95,7 @@ def _git(root: Path, *arguments: str) -> list[str]:
             stdin=subprocess.DEVNULL,
             env=environment,
             timeout=10,
+            creationflags=NO_WINDOW,
         )
     except (OSError, subprocess.TimeoutExpired):
         return []
@@ -98,6 +104,6 @@ def _git(root: Path, *arguments: str) -> list[str]:
 
 def _changed_at(path: Path) -> int:
     try:
-        return path.stat().st_ctime_ns
+        return changed_at(path.stat())
     except OSError:
         return 0

@@ -1,11 +1,12 @@
 """Keep the daemon's size near what it uses. Only glibc needs this; elsewhere it does nothing."""
 
 import ctypes
+import sys
 import time
 
 _M_ARENA_MAX = -8
 
-_libc = ctypes.CDLL(None)
+_libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 
 
 def share_one_heap() -> None:
