@@ -44,6 +44,10 @@ def of_conversation(connection: Connection, conversation: int) -> list[Row]:
     return _where(connection, "conversation = ? ORDER BY number", conversation)
 
 
+def of_turns(connection: Connection, turns: Iterable[str]) -> list[Row]:
+    return _where(connection, f"turn {IN_LIST}", as_list(turns))
+
+
 def drop(connection: Connection, number: int) -> None:
     connection.execute("DELETE FROM suggestions WHERE number = ?", (number,))
 

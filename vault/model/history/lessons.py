@@ -17,6 +17,7 @@ _LONGEST = 450
 _CURED = re.compile(
     r"(?i)\b(?:pass(?:es|ing|ed)?|green|works|working|succeed\w+|gone|fixed|resolved|cleanly|now)\b"
 )
+_TEST_COUNT = re.compile(r"(?i)(?:all )?(?:the )?(?:\d+ )?tests (?:now )?pass(?: now| again)?\.?")
 _PRESCRIBES = re.compile(r"(?i)\b(?:run|set|use|add|install|export|pass|delete|restart)\b.*`")
 
 
@@ -45,7 +46,7 @@ def lesson_of(turns: Sequence[Record]) -> Lesson | None:
         start = 0
     else:
         return None
-    answer = _joined(remarks[start:])
+    answer = _joined([r for r in remarks[start:] if not _TEST_COUNT.fullmatch(r.text)])
     if not answer:
         return None
     if symptom and asked:
@@ -67,10 +68,13 @@ def _open_symptom(turns: Sequence[Record]) -> tuple[str | None, Record | None]:
 
 
 def _settles(remarks: Sequence[Remark], asked: Record) -> bool:
-    """A reply with no word for "cause" still counts if it explains first and then cures."""
-    if len(remarks) < 2 and not error_line(asked.text):
+    """With no word for "cause", a reply counts if it explains and then cures, or cures an error."""
+    if any(is_guess(remark.text) for remark in remarks):
         return False
-    return any(map(_is_cure, remarks)) and not any(is_guess(remark.text) for remark in remarks)
+    if len(remarks) > 1 and remarks[0].sort == "other":
+        return any(map(_is_cure, remarks[1:]))
+    is_exact = any(_CURED.search(remark.text) or "`" in remark.text for remark in remarks)
+    return bool(error_line(asked.text)) and is_exact and any(map(_is_cure, remarks))
 
 
 def _is_cure(remark: Remark) -> bool:

@@ -1,9 +1,10 @@
 """The steps that replies leave open, and the text of the handoff that lists them."""
 
+import re
 from collections.abc import Sequence
 
 from vault.model.history.prompts import is_go_ahead, is_statement
-from vault.model.history.replies import read_reply, says_nothing_is_left
+from vault.model.history.replies import Remark, read_reply, says_nothing_is_left
 from vault.model.history.subjects import covers, is_same, subject_of
 from vault.model.record import AUTOMATIC, Record
 from vault.model.text import one_line
@@ -11,6 +12,9 @@ from vault.model.text import one_line
 _TASK, _STEP = "Open work: ", "The assistant noted: "
 MOST_TASKS, _MOST_STEPS = 10, 8
 _WIDTH = 300
+_SHORT_REQUEST = 120
+_ASIDE = re.compile(r"\([^()]*\)")
+_SAYS_DONE = re.compile(r"(?i)\b(?:done|finished|shipped|merged|sorted)\b")
 
 
 def is_automatic(record: Record) -> bool:
@@ -33,14 +37,13 @@ def steps_in(handoff: Record) -> list[str]:
 
 def steps_after(steps: Sequence[str], turn: Record, prompt: Record | None) -> list[str]:
     """A conversation's open steps after one more of its turns. `prompt` is what it answers."""
-    kept = unfinished(steps, turn)
+    kept = unfinished(steps, turn, prompt)
     if turn.speaker != "assistant":
         return kept
     remarks = read_reply(turn.text)
     new = [remark.text for remark in remarks if remark.sort == "left"]
-    did_as_told = prompt is not None and is_go_ahead(prompt.text) and "?" not in turn.text
-    has_acted = turn.text.startswith("Done") or any(remark.sort == "done" for remark in remarks)
-    if says_nothing_is_left(turn.text) or (did_as_told and has_acted and len(steps) == 1):
+    did_as_told = prompt is not None and is_go_ahead(prompt.text) and _has_acted(turn, remarks)
+    if says_nothing_is_left(turn.text) or (did_as_told and len(steps) == 1):
         return new
     return other_than(kept, new) + [one_line(step, _WIDTH) for step in new]
 
@@ -50,18 +53,26 @@ def other_than(steps: Sequence[str], others: Sequence[str]) -> list[str]:
     return [step for step in steps if not any(is_same(subject_of(step), s) for s in subjects)]
 
 
-def unfinished(steps: Sequence[str], turn: Record) -> list[str]:
+def unfinished(steps: Sequence[str], turn: Record, prompt: Record | None) -> list[str]:
     """The steps that this turn, of any conversation, does not report done."""
     if not steps:
         return []
-    reports = [
-        subject_of(text)
-        for sort, text in read_reply(turn.text)
-        if sort == "done" and (turn.speaker == "assistant" or is_statement(text))
-    ]
+    remarks = read_reply(turn.text)
+    reports = [text for sort, text in remarks if sort == "done"]
+    if turn.speaker != "assistant":
+        reports = [text for text in reports if is_statement(text)]
+    elif prompt and _has_acted(turn, remarks) and all(sort != "left" for sort, _ in remarks):
+        # "Done." says what was done only together with the request.
+        reports += [prompt.text] if len(prompt.text) < _SHORT_REQUEST else []
     return [step for step in steps if not any(_finishes(report, step) for report in reports)]
 
 
-def _finishes(report: frozenset[str], step: str) -> bool:
-    wanted = subject_of(step)
-    return covers(report, wanted) or is_same(report, wanted)
+def _has_acted(reply: Record, remarks: Sequence[Remark]) -> bool:
+    has_report = reply.text.startswith("Done") or any(sort == "done" for sort, _ in remarks)
+    return has_report and "?" not in reply.text
+
+
+def _finishes(report: str, step: str) -> bool:
+    """ "That's done" is about something that was open, so half of the step's words will do."""
+    wanted = subject_of(_ASIDE.sub("", step))
+    return covers(subject_of(report), wanted, 0.5 if _SAYS_DONE.search(report) else 0.65)

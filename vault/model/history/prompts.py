@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Literal
 
 from vault.model.history.subjects import subject_of
@@ -14,20 +15,22 @@ _END_CHARS = 2000
 _SYMPTOM_CHARS = 160
 
 _ERROR_LINE = re.compile(
-    r"""\w(?:Error|Exception|Warning)\b|\b(?:E[A-Z]{4,}|ERR_\w+|SIG[A-Z]{3,4}|TS\d{4}|FAIL(?:ED)?)\b
-    |(?i:\b(?:error|err|fatal|panic)(?:\[\w+\]|\ \w?\d+)?[:!]|\bpanicked\b|\bsegmentation\ fault
-        |\b(?:permission|access)\ denied|\bconnection\ (?:refused|reset)|\bno\ such\ \w|\bnot\ found
-        |\b(?:cannot|could\ not|unable\ to|failed\ to)\ \w
-        |\bexit(?:ed\ with)?\ (?:code|status)\ [1-9]
-        |\btimed\ out|\bout\ of\ memory|\balready\ in\ use|\bundefined\ (?:reference|symbol))""",
+    r"""\w(?:Error|Exception|Warning)\b|\b[a-z]\w*\.[A-Z]\w+:\s
+    |\b(?:E(?:ACCES|ADDR\w+|CONN\w+|NO\w+|PERM|MFILE|EXIST|PIPE|TIMEDOUT|RESOLVE)|ERR_\w+
+        |SIG(?:SEGV|ABRT|KILL|BUS)|TS\d{4}|FAIL(?:ED)?)\b
+    |(?i:\b(?:error|err|fatal|panic)(?:\[\w+\]|\ \w{0,3}\d+)?[:!]|\bpanicked\b
+        |\bsegmentation\ fault|\b(?:permission|access)\ denied|\bconnection\ (?:refused|reset)
+        |\bno\ such\ \w|[:"'`].*\bnot\ found|\bcommand\ not\ found|\bexited\ with\b
+        |\b(?:cannot|could\ not|unable\ to|failed\ to)\ \w|\btimed\ out|\bout\ of\ memory
+        |\balready\ in\ use|\bundefined\ (?:reference|symbol|method))""",
     re.X,
 )
 _TROUBLE = re.compile(
-    r"""\b(?:errors?|erroring|fail\w*|crash\w*|broke\w*|breaks|hang(?:s|ing)|flak\w+|stuck|dies|died
-    |freez\w+|throws?|throwing|leak\w*|slow|times?\ ?outs?|timing\ out|blows?\ up|segfault\w*
-    |[45]\d\ds?
-    |(?:does|do|will|is|are|can)\ not\ (?:work|start|build|load|run|connect|compile|show)\w*
-    |wont)\b""",
+    r"""\b(?:errors?(?!\ (?:message|text|handling|page|state|code|type))|erroring|fail\w*|crash\w*
+    |broke\w*|breaks|hang(?:s|ing)|flak\w+|stuck|dies|died|freez\w+|throws?|throwing|leak\w*|slow
+    |tim(?:es|ing)\ out|blows?\ up|segfault\w*|keeps\ \w+ing|does\ nothing|wont
+    |(?:returns?|gives?|gets?|getting|with)\ (?:an?\ )?[45]\d\ds?
+    |(?:does|do|will|is|are|can)\ not\ (?:work|start|build|load|run|connect|compile|show)\w*)\b""",
     re.X,
 )
 _ASKS = re.compile(
@@ -38,34 +41,33 @@ _ASKS = re.compile(
 )
 _POLITE_REQUEST = re.compile(r"(?:can|could|would|will) (?:you|u|we)\b(?! (?:remind|tell|explain))")
 _ORDER = re.compile(
-    r"""(?:now\ |then\ |just\ |first\ |go\ )?(?:add|fix|make|run|write|update|remove|delete|rename
+    r"""(?:(?:now|then|just|first|go)\ )?(?:add|fix|make|run|write|update|remove|delete|rename|bump
     |create|move|change|check|look|try|show|give|put|set|get|use|help|explain|implement|refactor
-    |bump
     |commit|push|merge|rebase|revert|open|read|find|list|review|test|build|deploy|install|start|stop
     |do|go|let|keep|drop|cut|split|clean|pull|draft|generate|print|skip|turn|switch|replace|wire|see
-    |take|ship|finish|debug|convert|extract|swap|handle|include|send|tell|can|could|would
-    |will)\b""",
+    |take|ship|finish|debug|convert|extract|swap|handle|include|send|tell|can|could|would|will)\b
+    (?!\ (?:is|are|lives|runs|takes|needs)\b)""",
     re.X,
 )
 _WISH = re.compile(
-    r"\b(?:please|pls|plz|can (?:you|u|we)|let us|should|make sure|need|want|this once|for now)\b"
+    r"\b(?:make sure|ensure|need|want|this once|for now|today|for this (?:run|answer|one))\b"
 )
+_CLAUSE_BREAK = re.compile(r", (?:and |so )?")
 _RECAP = re.compile(
     r"""\b(?:where\ (?:did|do|had|have)\ (?:we|i|you)\ (?:leave|left|stop|get\ to|got\ to|end)
-    |where\ (?:were|was|are)\ (?:we|i)\b(?!\ [a-z]+ing)|where\ (?:we|i|you)\ (?:left|stopped|were)
+    |where(?:\ would|\ were|\ was)\ (?:we|i)\b(?!\ (?!leave)[a-z]+ing)
+    |where\ (?:we|i|you)\ (?:left|stopped|were)|last\ thing\ (?:we|i|you)\ (?:did|worked|were)
     |what\ (?:were|was|have|had)\ (?:we|i|you)\ (?:been\ )?(?:doing|working|up\ to|in\ the\ middle)
-    |what\ (?:did|have)\ (?:we|i|you)\ (?:do|done|get\ done|work|worked|ship|finish|change
-    |accomplish)
-    |what\ (?:we|i)\ (?:did|worked\ on|got\ done|were\ doing)|what\ (?:happened|got\ done|changed)
-    |catch\ me\ up|(?:bring|get)\ me\ up\ to\ (?:speed|date)|recap|pick\ (?:it\ |things\ )?up\ from
-    |(?:what\ is|whats|anything)\ (?:still\ )?(?:left|open|outstanding|pending|unfinished|next)
-    )""",
+    |what(?:\ all)?\ (?:did|have|would)\ (?:we|i|you)\ (?:do|done|get\ done|work|worked|ship|finish)
+    |what\ (?:we|i)\ (?:have\ )?(?:did|done|worked\ on|got\ done|shipped|were\ doing)
+    |what(?:\ has|\ is|s)?\ (?:happened|got\ done|changed|been\ going\ on)|recap
+    |catch\ me\ up|(?:bring|get)\ me\ up\ to\ (?:speed|date)|pick\ (?:it\ |things\ )?up\ from)""",
     re.X,
 )
 _RECAP_FILLER = frozenset(
     topic_words(
         """leave off stop end last time session repo project pick continue back morning remind quick
-        give tell far recently lately thing stuff summary summarize summarise standup list plate"""
+        since give tell far recently lately stuff summary summarize summarise standup list"""
     )
 )
 _PAST_CHATS = re.compile(
@@ -114,12 +116,15 @@ def error_line(prompt: str) -> str | None:
 
 def symptom_of(prompt: str) -> str | None:
     """A pasted error, or a sentence that says what goes wrong with what."""
-    described = (
-        one_line(sentence, _SYMPTOM_CHARS)
-        for sentence in sentences(prompt[:_END_CHARS])
-        if _TROUBLE.search(plain(sentence)) and len(subject_of(sentence)) > 2
-    )
-    return error_line(prompt) or next(described, None)
+    if error := error_line(prompt):
+        return error
+    said = sentences(prompt[:_END_CHARS])
+    for sentence, following in zip_longest(said, said[1:], fillvalue=""):
+        if _TROUBLE.search(plain(sentence)):
+            # "The build dies with", and then the paste.
+            described = sentence if len(subject_of(sentence)) > 2 else f"{sentence} {following}"
+            return one_line(described, _SYMPTOM_CHARS) if len(subject_of(described)) > 2 else None
+    return None
 
 
 def is_question(prompt: str) -> bool:
@@ -133,8 +138,9 @@ def is_question(prompt: str) -> bool:
 def is_statement(sentence: str) -> bool:
     """Whether it tells how something is, and neither asks, orders nor complains."""
     said = plain(sentence)
-    is_wish = _ORDER.match(said) or _WISH.search(said)
-    return len(subject_of(said)) > 1 and not (is_wish or is_question(sentence) or "?" in said)
+    first = _CLAUSE_BREAK.split(said, maxsplit=1)[0]
+    is_wish = _ORDER.match(first) or _WISH.search(said) or "please" in first or "pls" in first
+    return len(subject_of(first)) > 1 and not (is_wish or is_question(first))
 
 
 def asks_for_recap(prompt: str) -> bool:

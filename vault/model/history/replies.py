@@ -88,7 +88,8 @@ _CAUSE = _cue(
         \w*\b[^.;]{0,80}\b(?:because|when(?:ever)?|unless)
     |(?:that's|that is|this is|it's|it was|that was) because|which is why|that's why
     |(?:fixed|solved|resolved) (?:it |this |that )?(?:by|with)|(?:fixes|fixed|solves|solved) it
-    |only works (?:if|when|with))"""
+    |only works (?:if|when|with)|^(?!i\b|we\b)\S+ [^.;]{0,60}\b(?:\w+ed|was
+    |were)\b[^.;]{0,80} because)"""
 )
 _GUESS = _cue(
     r"""\b(?:might|may be|maybe|perhaps|possibly|probably|likely|could be|not sure|i suspect

@@ -15,6 +15,7 @@ _EMPTY = frozenset(
         add added done finish finished complete implement implemented write wrote written fix fixed
         remain remaining left next step todo yet later sometime eventually gotta new one thing work
         decided decide prefer like always never only btw pls everything more both after before
+        whats wheres hows thats ur u lol hmm oh ah
         """
     )
 )

@@ -22,6 +22,9 @@ from vault.store import conversation_records, shelves
 from vault.store import conversations as table
 from vault.store.conversation_records import Bounds
 
+Exchanges = Sequence[tuple[Record | None, Record]]
+"""The turns that are new, each after the one before it."""
+
 _TASK_KINDS = ("task", "goal")
 _OTHER_HANDOFFS = 12
 
@@ -31,11 +34,10 @@ def update_handoff(
     caller: Caller,
     conversation: table.Conversation,
     bounds: Bounds,
-    exchanges: Sequence[tuple[Record | None, Record]],
+    exchanges: Exchanges,
     *,
     for_tasks_alone: bool,
 ) -> None:
-    """`exchanges` are the turns that it has not seen yet, each with the one before it."""
     earlier = open_handoff(change, conversation)
     steps = open_work.steps_in(earlier) if earlier else []
     sources = []
@@ -57,15 +59,16 @@ def open_handoff(change: Change, conversation: table.Conversation) -> Record | N
     return handoff if handoff and _is_untouched(handoff, change.now) else None
 
 
-def tick_off_steps(change: Change, caller: Caller, turns: Sequence[Record]) -> None:
+def tick_off_steps(change: Change, caller: Caller, exchanges: Exchanges) -> None:
     """Take what these turns report done out of the handoffs of other conversations."""
     visible = change.records.seen_by(caller.viewer)
+    own = exchanges[0][1].conversation
     for handoff in shelves.open_handoffs(visible, _OTHER_HANDOFFS):
-        if handoff.conversation != turns[0].conversation and _is_untouched(handoff, change.now):
+        if handoff.conversation != own and _is_untouched(handoff, change.now):
             steps = listed = open_work.steps_in(handoff)
-            for turn in turns:
+            for prompt, turn in exchanges:
                 if turn.occurred_at >= handoff.created_at:
-                    steps = open_work.unfinished(steps, turn)
+                    steps = open_work.unfinished(steps, turn, prompt)
             if steps != listed:
                 _rewrite(change, handoff, _tasks_of(change, handoff), steps)
 

@@ -66,10 +66,10 @@ def follow_replies(
     new = [position for position, turn in enumerate(turns) if turn.number > conversation.followed]
     for position in new:
         _learn(change, proposer(caller), turns[: position + 1])
-    if new:
-        handoffs.tick_off_steps(change, caller, turns[new[0] :])
-        table.note(change.connection, conversation, followed=turns[-1].number)
     exchanges = [(turns[position - 1] if position else None, turns[position]) for position in new]
+    if new:
+        handoffs.tick_off_steps(change, caller, exchanges)
+        table.note(change.connection, conversation, followed=turns[-1].number)
     handoffs.update_handoff(
         change, caller, conversation, bounds, exchanges, for_tasks_alone=for_tasks_alone
     )

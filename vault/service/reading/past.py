@@ -13,6 +13,7 @@ from vault.model.history.digest import (
     opening_line,
     reports_in,
 )
+from vault.model.history.open_work import is_automatic, steps_in
 from vault.model.history.outdated import Ended, Sentence, carries
 from vault.model.history.prompts import asks_for_recap, opening_of
 from vault.model.history.replies import read_reply
@@ -32,7 +33,7 @@ _LAST_TIME = (4, 2, 1)
 _THREADS_SEARCHED = 6
 _THREADS_OF_A_PERIOD = 15
 _CHANGES_OF_A_PERIOD = 10
-_TURNS_READ = 12
+_TURNS_READ = 16
 _LINE_CHARS = 220
 _LONGEST_QUESTION = 300
 _REPORTS = ("did", "learned", "decided", "summary", "completed")
@@ -75,16 +76,17 @@ def recap(visible: Reader, span: Span | None) -> list[Entry]:
         turns = chronicle.first_turns(thread, _TURNS_READ, during.since)
         opening = opening_of(turn for turn in turns if turn.occurred_at < during.before)
         items = _digest(chronicle, thread, during) or _last_word(chronicle, thread, during)
-        if opening or items:
-            told.append((opening, items))
-        if told and span is None:
-            break
-    most = max(2, 8 // max(1, len(told)))
-    entries = []
-    for opening, items in told:
         asked = [Item("asked", opening_line(opening), opening)] if opening else []
-        entries += _entries("history" if span else "last_time", asked + _best(items, most))
-    return entries + (_changes(chronicle, span) if span else [])
+        if items and span is None:
+            return _entries("last_time", asked + _best(items, 6) + _left(visible, thread))
+        if asked or items:
+            told.append((asked, items))
+    if span is None:  # No assistant answered, or none that was heard.
+        return _entries("last_time", told[0][0]) if told else []
+    told = [pair for pair in told if pair[1]] or told
+    most = max(2, 16 // max(1, len(told)))
+    lines = [item for asked, items in told for item in asked + _best(items, most)]
+    return _entries("history", lines) + _changes(chronicle, span)
 
 
 def still_true(vault: Vault, viewer: Viewer, entries: Sequence[Entry]) -> list[Entry]:
@@ -178,6 +180,15 @@ def _digest(chronicle: Chronicle, thread: Thread, span: Span) -> list[Item]:
     return reports_in(turns)
 
 
+def _left(visible: Reader, thread: Thread) -> list[Item]:
+    return [
+        Item("left", step, handoff)
+        for handoff in shelves.open_handoffs(visible, _THREADS_SEARCHED)
+        if handoff.conversation == thread.conversation and is_automatic(handoff)
+        for step in steps_in(handoff)
+    ]
+
+
 def _last_word(chronicle: Chronicle, thread: Thread, span: Span) -> list[Item]:
     for turn in reversed(chronicle.last_turns(thread, 4, span.since, span.before)):
         remarks = read_reply(turn.text) if turn.speaker == "assistant" else []
@@ -187,8 +198,8 @@ def _last_word(chronicle: Chronicle, thread: Thread, span: Span) -> list[Item]:
 
 
 def _best(items: Sequence[Item], most: int) -> list[Item]:
-    """The latest of those that say something, in their order. "Committed and pushed" does not."""
-    telling = sorted(enumerate(items), key=lambda pair: len(subject_of(pair[1].text)) > 3)
+    """The latest of those that say most, in their order. "Committed and pushed" says little."""
+    telling = sorted(enumerate(items), key=lambda pair: min(len(subject_of(pair[1].text)), 5))
     return [item for _, item in sorted(telling[-most:], key=lambda pair: pair[0])]
 
 

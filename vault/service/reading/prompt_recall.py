@@ -5,55 +5,40 @@ silence: one common word is not enough, an old question is replaced by its answe
 request is over.
 """
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 
 from vault.model.briefing import Briefing, Entry, compile_briefing, entries_for, quoted
-from vault.model.history import prompts
+from vault.model.history.answers import Need, excerpt_for, is_overtaken
 from vault.model.history.digest import OPENING_LABEL, items_in
 from vault.model.history.lessons import ARROW
 from vault.model.history.open_work import is_automatic
-from vault.model.history.replies import read_reply
-from vault.model.history.subjects import Subject, covers, is_same, subject_of
+from vault.model.history.subjects import covers, subject_of
 from vault.model.record import AUTOMATIC, KINDS_OF, Record
 from vault.model.scope import Viewer
-from vault.model.triage.own_words import own_sentences
+from vault.model.times import HOUR
 from vault.recall.index import Hit
-from vault.recall.terms import terms_of
 from vault.service.reading import past, state
 from vault.service.reading.search import Query, search
 from vault.service.vault import Vault
-from vault.store.reader import Reader
+from vault.store import suggestions
 from vault.store.timeline import turns_beside
 
-# Confirmed rules and scratch are in the briefing whatever the prompt.
+Found = Sequence[tuple[Record, Hit]]
+
+# Rules and scratch are in the briefing whatever the prompt.
 _KINDS = frozenset(KINDS_OF["profile"] + KINDS_OF["project"] + KINDS_OF["episode"])
 _CANDIDATES = 20
+_TURNS_READ = 8
 _MOST_RECORDS, _MOST_HISTORY = 4, 2
 _TEXT_CHARS = 1000
-_END_CHARS = 300
-_SENTENCES_OF_AN_ANSWER = 2
+_SAME_EXCHANGE = HOUR // 4
 
-# Cosines under the default model: enough alone, and enough beside the prompt's own words.
-_CLOSE, _RELATED = 0.42, 0.25
-_SAME_QUESTION = 0.6
-_ACKNOWLEDGEMENTS = frozenset(
-    term.stem
-    for term in terms_of(
-        "yes yeah yep ok okay sure fine good great nice perfect thanks thank hello hi hey bye "
-        "go ahead continue proceed carry next now try works looks sounds let's thx lgtm cool"
-    )
+# Cosines under the default model: enough alone, beside one of the prompt's words, and beside two.
+_CLOSE, _NEAR, _RELATED = 0.45, 0.32, 0.25
+_ACKNOWLEDGEMENTS = subject_of(
+    "sure fine good great nice perfect hello hi hey bye ahead continue proceed carry try works "
+    "looks sounds lgtm cool"
 )
-
-
-@dataclass(frozen=True)
-class _Prompt:
-    text: str
-    """Without its paste, but with the line of a pasted error."""
-    topic: set[str]
-    symptom: Subject
-    is_question: bool
-    asks_about_past_chats: bool
 
 
 def recall_for_prompt(
@@ -76,7 +61,7 @@ def recall_for_prompt(
         entries = [e for e in entries if e.record and (span or e.record.id not in given)]
         entries = past.still_true(vault, viewer, entries)
     else:
-        entries = _relevant(vault, viewer, _read(text), known, given)
+        entries = _relevant(vault, viewer, Need.of(text), known, given)
     briefing = compile_briefing(
         entries,
         budget=budget if wants_recap else budget // 3,
@@ -97,154 +82,141 @@ def excerpts_of(record: Record, hit: Hit, query: str) -> list[Entry]:
     return [_said(record, passage)] if record.kind == "turn" else entries_for(record, passage)
 
 
-def _said(turn: Record, excerpt: str | None) -> Entry:
-    label = state.speaker_label(turn, excerpt or turn.text)
+def _said(turn: Record, excerpt: str | None, label: str = "") -> Entry:
+    label = label or state.speaker_label(turn, excerpt or turn.text)
     note = f"said by {quoted(turn.speaker)}" if turn.speaker and not label else ""
     return Entry("history", turn, excerpt, label, note)
 
 
-def _read(text: str) -> _Prompt:
-    """A paste would drown the question, which stands on the line before it or after it."""
-    own = text.strip()
-    if len(own) > 2 * _END_CHARS:
-        first, last = own[:_END_CHARS].partition("\n")[0], own[-_END_CHARS:].rpartition("\n")[2]
-        own = "\n".join(dict.fromkeys((first, prompts.error_line(own) or first, last)))
-    return _Prompt(
-        own,
-        _topic(own),
-        subject_of(prompts.symptom_of(text) or ""),
-        prompts.is_question(own),
-        prompts.asks_about_past_chats(own),
-    )
-
-
 def _relevant(
-    vault: Vault, viewer: Viewer, prompt: _Prompt, known: Collection[str], given: Collection[str]
+    vault: Vault, viewer: Viewer, need: Need, known: Collection[str], given: Collection[str]
 ) -> list[Entry]:
-    if not prompt.topic:
+    if need.subject <= _ACKNOWLEDGEMENTS:
         return []
-    hits = search(vault, viewer, Query(text=prompt.text, limit=_CANDIDATES, kinds=_KINDS))
-    hits = [(record, hit) for record, hit in hits if _may_be_offered(record, viewer, prompt)]
-    lessons = [r for r, hit in hits if r.kind == "lesson" and _is_lesson_for(r, hit, prompt)]
-    current = [
-        (r, hit) for r, hit in hits if r.is_state and _matches(_passage(r, hit), hit, prompt)
-    ]
-    taught = {source for lesson in lessons for source in lesson.derived_from}
-    # In a briefing a lesson is one line of many. When its error comes back, it is said again.
-    entries = [
-        Entry("lessons", lesson)
-        for lesson in lessons
-        if lesson.id not in (given if prompt.symptom else known)
-        and lesson.conversation != viewer.conversation
-    ][:_MOST_HISTORY]
+    found = search(vault, viewer, Query(text=need.text, limit=_CANDIDATES, kinds=_KINDS))
+    found = [(record, hit) for record, hit in found if _may_be_offered(record, viewer, need)]
+    lessons = [r for r, hit in found if r.kind == "lesson" and _is_lesson_for(r, hit, need)]
+    current = [(r, hit) for r, hit in found if r.is_state and _matches(r, hit, need)]
     with vault.reading(viewer) as visible:
-        entries += [
+        entries = [
             state.with_newer(visible, entry, vault.now())
-            for record, hit in current[:_MOST_RECORDS]
+            for record, hit in current
             for entry in entries_for(record, _passage(record, hit) if hit.passage else None)
         ]
-        history = [
-            entry
-            for record, hit in hits
-            if not (lessons and prompt.symptom) and record.layer == "episode"
-            if record.kind != "lesson" and record.id not in taught
-            for entry in _from_history(visible, record, hit, prompt)
-        ]
-    kept: list[Entry] = []
-    said = [subject_of(entry.text) for entry in entries]
-    for entry in past.still_true(vault, viewer, entries + history):
-        if entry in entries:
-            kept.append(entry)
-        elif len(said) < len(entries) + _MOST_HISTORY:
-            subject = subject_of(entry.text)
-            if not any(is_same(subject, other) for other in said):
-                said.append(subject)
-                kept.append(entry)
-    return [e for e in kept if e.record and (e.part == "lessons" or e.record.id not in known)]
+    # In a briefing a lesson is one line of many. When its error comes back, it is said again.
+    entries += [
+        Entry("lessons", lesson)
+        for lesson in lessons[:_MOST_HISTORY]
+        if lesson.id not in (given if need.symptom else known)
+        and lesson.conversation != viewer.conversation
+    ]
+    if not (lessons and need.symptom):
+        taught = {source for lesson in lessons for source in lesson.derived_from}
+        entries += _history(vault, viewer, [f for f in found if f[0].id not in taught], need)
+    entries = past.still_true(vault, viewer, entries)
+    new = [
+        entry
+        for entry in entries
+        if entry.record and (entry.part == "lessons" or entry.record.id not in known)
+        if not any(_says_it_later(other, entry) for other in entries)
+    ]
+    history = [entry for entry in new if entry.part == "history"]
+    return [entry for entry in new if entry not in history][:_MOST_RECORDS] + history[
+        :_MOST_HISTORY
+    ]
 
 
-def _may_be_offered(record: Record, viewer: Viewer, prompt: _Prompt) -> bool:
+def _says_it_later(other: Entry, entry: Entry) -> bool:
+    """History gives way to a later sentence about the same thing, and to a record made from it."""
+    if entry.part != "history" or not (entry.record and other.record) or other is entry:
+        return False
+    is_later = other.record.occurred_at > entry.record.occurred_at - (
+        _SAME_EXCHANGE if other.record.is_state else 0
+    )
+    return is_later and is_overtaken(entry.text, other.text)
+
+
+def _may_be_offered(record: Record, viewer: Viewer, need: Need) -> bool:
     """Imports, and a project's view of the person's other chats, wait to be asked for."""
     if record.is_guess or is_automatic(record):
         return False
-    is_know_how = record.kind == "lesson" and (prompt.symptom or AUTOMATIC not in record.tags)
+    is_know_how = record.kind == "lesson" and (need.symptom or AUTOMATIC not in record.tags)
     is_history = record.layer == "episode" and not is_know_how
     if is_history and record.project is None and not viewer.profile:
         return False
     is_foreign = record.origin == "imported" or record.project != viewer.project
     is_private = viewer.project is not None and is_history and is_foreign
-    return prompt.asks_about_past_chats or not (is_private or record.details.get("note"))
+    return need.asks_about_past_chats or not (is_private or record.details.get("note"))
 
 
-def _is_lesson_for(lesson: Record, hit: Hit, prompt: _Prompt) -> bool:
+def _is_lesson_for(lesson: Record, hit: Hit, need: Need) -> bool:
     symptom, arrow, _ = lesson.text.partition(ARROW)
-    if prompt.symptom and covers(subject_of(lesson.text), prompt.symptom):
+    if need.symptom and covers(subject_of(lesson.text), need.symptom):
         return True
-    if arrow and covers(subject_of(prompt.text), subject_of(symptom)):
+    if arrow and covers(need.subject, subject_of(symptom)):
         return True
-    wants_help = bool(prompt.symptom) or prompt.is_question or not arrow
-    return wants_help and _matches(lesson.text, hit, prompt)
+    if need.symptom and arrow:  # Two errors look alike to a model, and share "error" and "failed".
+        return need.is_named_in(lesson.text) and (hit.similarity or 0) >= _CLOSE
+    return (need.is_question or not arrow) and _matches(lesson, hit, need)
 
 
-def _from_history(visible: Reader, record: Record, hit: Hit, prompt: _Prompt) -> Iterator[Entry]:
-    text = _passage(record, hit)
-    if not _matches(text, hit, prompt):
-        return
-    wants_help = prompt.is_question or bool(prompt.symptom) or prompt.asks_about_past_chats
-    if record.kind == "summary":
-        entries = excerpts_of(record, hit, prompt.text) if wants_help else []
-        asked = OPENING_LABEL.lower()
-        yield from (e for e in entries if e.label not in (asked, "left") and _names(e.text, prompt))
-    elif record.kind != "turn":
-        yield from excerpts_of(record, hit, prompt.text)
-    elif record.speaker == "assistant":
-        if wants_help:
-            yield from _answer(record, text, prompt, to_the_same_question=False)
-    elif prompts.is_question(text) or (prompts.symptom_of(text) and not _explains(text)):
-        is_asked_again = (hit.similarity or 0) >= _SAME_QUESTION or _names(text, prompt)
-        for reply in turns_beside(visible, record, 1, later=True) if wants_help else []:
-            if reply.speaker == "assistant" and is_asked_again:
-                yield from _answer(reply, reply.text, prompt, to_the_same_question=True)
-    elif visible.viewer.profile:
-        told = [said for said in own_sentences(record.text) if said in text]
-        told = [said for said in told if prompts.is_statement(said)]
-        if told and not _topic(text) <= prompt.topic and _matches(" ".join(told), hit, prompt):
-            yield _said(record, " ".join(told))
+def _history(vault: Vault, viewer: Viewer, found: Found, need: Need) -> list[Entry]:
+    entries = []
+    for record, hit in found:
+        if record.kind == "event" and _matches(record, hit, need):
+            entries += excerpts_of(record, hit, need.text)
+    turns = [
+        (record, hit)
+        for record, hit in found
+        if record.kind == "turn" and (hit.similarity is None or hit.similarity >= _RELATED)
+    ]
+    entries += _from_turns(vault, viewer, turns[:_TURNS_READ], need)
+    # A summary says what its turns say, for as long as they are kept.
+    summarised = {record.conversation for record, _ in turns}
+    for record, hit in found:
+        if record.kind == "summary" and need.is_question and _matches(record, hit, need):
+            entries += [
+                entry
+                for entry in excerpts_of(record, hit, need.text)
+                if entry.label not in (OPENING_LABEL.lower(), "left")
+                if not entry.label or record.conversation not in summarised
+                if need.is_named_in(entry.text)
+            ]
+    return entries
 
 
-def _answer(
-    reply: Record, text: str, prompt: _Prompt, *, to_the_same_question: bool
-) -> Iterator[Entry]:
-    """The sentences of a reply that bear on the prompt, and the one that carries on from them."""
-    remarks = [remark for remark in read_reply(text) if remark.sort != "left"]
-    shared = [len(_topic(remark.text) & prompt.topic) for remark in remarks]
-    start = 0 if to_the_same_question or not any(shared) else shared.index(max(shared))
-    chosen = remarks[start : start + _SENTENCES_OF_AN_ANSWER]
-    answer = " ".join(remark.text for remark in chosen)
-    if answer and (to_the_same_question or _names(answer, prompt)):
-        label = "did" if chosen[0].sort == "done" else state.speaker_label(reply, answer)
-        yield Entry("history", reply, answer, label)
+def _from_turns(vault: Vault, viewer: Viewer, turns: Found, need: Need) -> list[Entry]:
+    """A turn is read together with the other half of its exchange."""
+    if not turns:
+        return []
+    exchanges: dict[tuple[str, str], tuple[Record | None, Record | None, Hit]] = {}
+    with vault.reading(viewer) as visible:
+        for turn, hit in turns:
+            is_reply = turn.speaker == "assistant"
+            beside = turns_beside(visible, turn, 1, later=not is_reply)
+            other = next((t for t in beside if (t.speaker == "assistant") != is_reply), None)
+            prompt, reply = (other, turn) if is_reply else (turn, other)
+            ids = (prompt.id if prompt else "", reply.id if reply else "")
+            exchanges.setdefault(ids, (prompt, reply, hit))
+    with vault.snapshot() as everything:
+        unsure = suggestions.of_turns(everything.connection, (ids[0] for ids in exchanges))
+    entries = []
+    for prompt, reply, hit in exchanges.values():
+        lasting = [prompt.text[s.start : s.stop] for s in unsure if prompt and s.turn == prompt.id]
+        is_close = hit.overlap >= 0.3 if hit.similarity is None else hit.similarity >= _NEAR
+        excerpt = excerpt_for(need, prompt, reply, lasting, is_close)
+        # What a user says in passing may be about themselves.
+        if excerpt and (viewer.profile or excerpt.turn is reply):
+            entries.append(_said(*excerpt))
+    return entries
 
 
-def _explains(text: str) -> bool:
-    return any(remark.sort == "learned" for remark in read_reply(text))
-
-
-def _matches(text: str, hit: Hit, prompt: _Prompt) -> bool:
-    has_its_words = _names(text, prompt)
+def _matches(record: Record, hit: Hit, need: Need) -> bool:
+    has_its_words = need.is_named_in(_passage(record, hit))
     if hit.similarity is None:
         return has_its_words
     return hit.similarity >= (_RELATED if has_its_words else _CLOSE)
 
 
-def _names(text: str, prompt: _Prompt) -> bool:
-    shared = len(_topic(text[:_TEXT_CHARS]) & prompt.topic)
-    return shared >= 2 or shared == len(prompt.topic)
-
-
 def _passage(record: Record, hit: Hit) -> str:
     return record.text[slice(*hit.passage)] if hit.passage else record.text[:_TEXT_CHARS]
-
-
-def _topic(text: str) -> set[str]:
-    return {term.stem for term in terms_of(text) if term.is_content} - _ACKNOWLEDGEMENTS
