@@ -151,7 +151,6 @@ def decrypt(ciphertext: bytes, key: Key) -> bytes:
 
 
 def _utf8(passphrase: str) -> bytes:
-
     secret = os.fsencode(passphrase)
     try:
         secret.decode()

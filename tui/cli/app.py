@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.system.streams import is_broken_pipe
 from tui.cli.commands import (
     agents,
     approvals,
@@ -64,10 +65,10 @@ def run(argv: list[str]) -> int:
         return status if isinstance(status, int) else 0
     except VaultError as error:
         return report_failure(error, as_json)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
     except OSError as error:
+        if is_broken_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 141
         return report_failure(from_os_error(error), as_json)
     except (KeyboardInterrupt, EOFError, typer.Abort):
         print("\nmemvault: Cancelled.", file=sys.stderr)

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memvault import launch
+from memvault.system.files import is_open_to_others
 from vault import __version__
 from vault.agents.connect import outdated_clients
 from vault.home import Home
@@ -79,7 +80,7 @@ def _folder(home: Home) -> Iterator[Finding]:
     elif not _is_writable(home):
         message = "The vault's folder or database is read-only."
         yield Finding("read_only", message, "Give yourself write permission, or remount the disk.")
-    if home.folder.stat().st_mode & 0o077:
+    if is_open_to_others(home.folder):
         message = "Other users could enter the vault's folder."
         yield Finding("open_folder", message, "The daemon resets it to 0700.", is_fault=False)
     if home.originals.exists():

@@ -12,6 +12,7 @@ from pathlib import Path
 from rich.filesize import decimal
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
+from memvault.system.streams import TERMINAL
 from sync.importers import run
 from sync.importers.discover import Place, discover
 from sync.importers.formats import claude_code, codex
@@ -52,7 +53,7 @@ def import_origins(
 def listen_to_the_terminal() -> None:
     """The memories may have come down a pipe while a person sits at the keyboard."""
     if sys.stderr.isatty() and not has_terminal():
-        with suppress(OSError), open("/dev/tty", "rb", buffering=0) as terminal:
+        with suppress(OSError), open(TERMINAL, "rb", buffering=0) as terminal:
             os.dup2(terminal.fileno(), 0)
 
 

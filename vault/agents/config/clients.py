@@ -1,12 +1,12 @@
 """The clients that `connect` knows, and where each keeps its configuration."""
 
 import os
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from memvault.system.folders import settings_folder
 from vault.agents.config.document import Key
 from vault.agents.config.json_document import Syntax
 from vault.agents.hooks.dialects import DIALECTS
@@ -65,13 +65,11 @@ def _xdg_config() -> Path:
 
 
 def _applications() -> Path:
-    if sys.platform == "darwin":
-        return Path.home() / "Library" / "Application Support"
-    return _xdg_config()
+    return Path(settings_folder())
 
 
 def _zed() -> Path:
-    return (Path.home() / ".config" if sys.platform == "darwin" else _xdg_config()) / "zed"
+    return Path(settings_folder(xdg_on_macos=True), "zed")
 
 
 def _codex() -> Path:
@@ -175,7 +173,7 @@ CLIENTS = (
         "Windsurf",
         lambda: [
             Path.home() / ".codeium" / "windsurf" / "mcp_config.json",
-            _xdg_config() / "devin" / "mcp_config.json",
+            Path(settings_folder(xdg_on_macos=True), "devin", "mcp_config.json"),
         ],
         syntax="jsonc",
         program="windsurf",

@@ -1,14 +1,13 @@
 """The entries that start the bridge and the hooks, and how they go into a document."""
 
 import os
-import shlex
-import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from memvault.system import shell
 from vault.agents.config.clients import KnownClient
 from vault.agents.config.document import Document, Key
 from vault.agents.hooks.dialects import DIALECTS
@@ -44,14 +43,14 @@ class Launcher:
         return [self.program, "hook", client, *self.home_options]
 
     def hook_command(self, client: str) -> str:
-        # Should memvault be uninstalled, the shell's own failure would block Gemini CLI's prompts.
-        return f"{shlex.join(self.hook_words(client))} 2>/dev/null || true"
+        prefers_bash = client == "claude-code"  # On Windows, the others prefer PowerShell.
+        return shell.hook_line(self.hook_words(client), prefers_bash=prefers_bash)
 
 
 def _own_program() -> str:
     candidates = (sys.argv[0], os.path.join(sysconfig.get_path("scripts"), "memvault"), "memvault")
     for candidate in candidates:
-        if os.path.basename(candidate) == "memvault" and (found := shutil.which(candidate)):
+        if shell.program_name(candidate) == "memvault" and (found := shell.locate(candidate)):
             return os.path.abspath(found)  # Not resolved: an installer's link outlives upgrades.
     raise VaultError(
         "unavailable",
@@ -132,7 +131,7 @@ def _positions(document: Document, key: Key) -> list[Key]:
 
 def _runs_our_hook(command: object) -> bool:
     try:
-        words = shlex.split(command) if isinstance(command, str) else []
+        words = shell.words_of_hook_line(command) if isinstance(command, str) else []
     except ValueError:
         return False
-    return len(words) > 2 and os.path.basename(words[0]) == "memvault" and words[1] == "hook"
+    return len(words) > 2 and shell.program_name(words[0]) == "memvault" and words[1] == "hook"

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from memvault.system.files import keep_owner, replacing
 from vault.agents.config.document import Document, Key, UneditableError, dotted
 from vault.agents.config.json_document import JsonDocument, Syntax
 from vault.agents.config.toml_document import TomlDocument
-from vault.files import replacing
 from vault.model.errors import VaultError
 
 # What `connect` may have put in a file that it made, besides our own entries.
@@ -90,8 +90,7 @@ class ClientFile(ABC):
         self._target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with replacing(self._target, stat.S_IMODE(old.st_mode) if old else 0o600) as file:
             if old:
-                with suppress(PermissionError):
-                    os.fchown(file.fileno(), old.st_uid, old.st_gid)
+                keep_owner(file, old)
             file.write(content)
 
     def _note(

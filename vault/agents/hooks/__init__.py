@@ -7,10 +7,10 @@ parsers use, would reject the user's prompt.)
 
 import gc
 import json
-import signal
 import sys
 
 from memvault.errors import VaultError
+from memvault.system.deadline import OutOfTime, run_within
 from vault.agents.hooks.dialects import DIALECTS, Json
 from vault.agents.hooks.hook import Hook
 
@@ -36,10 +36,6 @@ After a prompt that starts with `memvault off`, or with MEMVAULT_TEMPORARY=1, th
 reads and stores nothing."""
 
 
-class _OutOfTime(BaseException):
-    """Not an Exception, so that no retry loop swallows it."""
-
-
 def main(argv: list[str]) -> int:
     if "--help" in argv or "-h" in argv:
         print(_HELP)
@@ -59,17 +55,9 @@ def main(argv: list[str]) -> int:
 
 
 def _answer_in_time(hook: Hook) -> Json | None:
-    def interrupt(*_: object) -> None:
-        raise _OutOfTime
-
-    signal.signal(signal.SIGALRM, interrupt)
     try:
-        signal.setitimer(signal.ITIMER_REAL, DEADLINE_SECONDS)
-        try:
-            return hook.run()
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-    except _OutOfTime:
+        return run_within(DEADLINE_SECONDS, hook.run)
+    except OutOfTime:
         cause = "It did not answer in time, and will be tried again at the next prompt."
     except VaultError as error:
         if error.code == "paused":

@@ -2,6 +2,7 @@
 
 import os
 
+from memvault.system.folders import native_path
 from vault.agents.environment import client_arguments, is_within, working_folder
 
 Json = dict[str, object]
@@ -72,7 +73,7 @@ class Dialect:
         return False
 
     def folder(self, payload: Json) -> str | None:
-        folder = text_field(payload, "cwd")
+        folder = native_path(text_field(payload, "cwd"))
         return folder if os.path.isabs(folder) else working_folder()
 
     def answer(self, event: str, context: str, notice: str) -> Json:
@@ -175,7 +176,8 @@ class Cursor(Dialect):
         """Cursor runs a user's hooks in `~/.cursor`, so the working folder says nothing."""
         roots = payload.get("workspace_roots")
         root = roots[0] if isinstance(roots, list) and roots else None
-        return root if isinstance(root, str) and os.path.isabs(root) else None
+        folder = native_path(root) if isinstance(root, str) else ""
+        return folder if os.path.isabs(folder) else None
 
     def answer(self, event: str, context: str, notice: str) -> Json:
         output: Json = {"continue": True} if event == self.prompt else {}

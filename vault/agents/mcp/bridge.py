@@ -109,5 +109,6 @@ def _in_local_time(tool_name: str, params: dict[str, Any]) -> dict[str, Any]:
 
 
 def _name_or_folder(project: str) -> str:
-    is_path = project in (".", "..") or project.startswith(("/", "./", "../", "~/"))
+    first, separator, _ = project.replace(os.sep, "/").partition("/")
+    is_path = first in (".", "..") or (bool(separator) and first in ("", "~"))
     return os.path.abspath(os.path.expanduser(project)) if is_path else project

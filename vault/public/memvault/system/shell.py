@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -28,9 +29,17 @@ def program_name(path: str) -> str:
     return name.lower().removesuffix(".exe") if sys.platform == "win32" else name
 
 
+def locate(program: str) -> str | None:
+    """A program by its name or path, with or without `.exe`."""
+    if sys.platform == "win32" and not program.lower().endswith(".exe"):
+        program += ".exe"
+    return shutil.which(program)
+
+
 def hook_line(words: Sequence[str], *, prefers_bash: bool) -> str:
     """A line that runs `words`, and that blocks no prompt should the program be uninstalled.
 
+    A POSIX shell's own failure would block Gemini CLI's prompts, so it is hidden.
     On Windows a client may pick Git Bash, PowerShell or cmd, which agree only on unquoted words.
     If quotes are needed, the line is for the client's usual shell.
     """
