@@ -53,6 +53,7 @@ class Draft:
 
 def validate(draft: Draft) -> None:
     """Refuse a malformed or oversized request before any work is spent on it."""
+    require_text(draft.text)
     _require_limits(draft)
     if len(draft.derived_from) > limits.BATCH_ITEMS:
         raise VaultError(

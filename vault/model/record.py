@@ -30,6 +30,9 @@ LIVE_STATUSES: tuple[Status, ...] = ("proposed", "confirmed", "recorded")
 AUTOMATIC = "automatic"
 """The tag of a handoff that the vault wrote."""
 
+MAY_REPLACE = "may_replace"
+"""In `details`: the ids of older records that this record or turn probably replaces."""
+
 OWNER = "owner"
 """The `source` of what the owner wrote. No agent may take this name."""
 
@@ -113,6 +116,11 @@ class RecordView:
     def stated(self) -> bool:
         """Whether the text says no more than the user's verified quote."""
         return says_no_more(self.text, self.quote)
+
+    @property
+    def may_replace(self) -> list[str]:
+        linked = self.details.get(MAY_REPLACE)
+        return linked if isinstance(linked, list) else []
 
     @property
     def layer(self) -> Layer:

@@ -39,6 +39,15 @@ _REVISED_LABELS = ", ".join(
         "conversation",
     )
 )
+# The newest link that the viewer can follow. A later revision of the older record settles it.
+_DOUBTED_BY = f"""
+    SELECT n.id FROM doubts CROSS JOIN records AS n ON n.id = doubts.newer
+    WHERE doubts.older = r.id AND n.revised_at >= r.revised_at
+      AND n.status IN ('proposed', 'confirmed', 'recorded') AND NOT (n.held OR n.hidden)
+      AND coalesce(n.expires_at > now(), TRUE) AND coalesce(n.lapses_at > now(), TRUE)
+      AND n.id NOT IN quarantine AND {_IN_SCOPE.replace("r.", "n.")}
+    ORDER BY n.number DESC LIMIT 1
+"""
 _VIEWS = {
     "visible": f"""
         SELECT r.*, (r.status = 'confirmed' AND EXISTS (
@@ -46,7 +55,8 @@ _VIEWS = {
             WHERE change.supersedes = r.id AND change.held AND change.status = 'proposed'
               AND NOT change.hidden AND coalesce(change.lapses_at > now(), TRUE)
               AND coalesce(change.expires_at > now(), TRUE)
-        )) AS disputed
+        )) AS disputed,
+        iif(r.shelf IS NULL, NULL, ({_DOUBTED_BY})) AS doubted_by
         FROM records AS r
         WHERE {_IN_SCOPE} AND (viewer('agent') IS NULL OR NOT (
             r.held OR r.hidden OR r.status = 'rejected' OR r.id IN quarantine

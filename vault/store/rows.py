@@ -12,7 +12,7 @@ from vault.store.cipher import Row
 
 SEALED_COLUMNS = ("id", *CONTENT_FIELDS, *STANDING_FIELDS)
 """Seals cover these in this order. A migration that changes them must seal every row again."""
-SELECTED = ", ".join((*SEALED_COLUMNS, "number", "salt", "seal", "disputed"))
+SELECTED = ", ".join((*SEALED_COLUMNS, "number", "salt", "seal", "doubted_by", "disputed"))
 
 _FLAGS = ("isolated", "held", "hidden", "forget_requested", "confirmed")
 _SEALED = len(SEALED_COLUMNS)
@@ -34,7 +34,7 @@ def to_columns(record: Record) -> dict[str, Any]:
 def to_record(row: Row, record_class: type[AnyRecord]) -> AnyRecord:
     """Read a row of the `SELECTED` columns."""
     values = _decode(dict(zip(SEALED_COLUMNS, row, strict=False)))
-    return record_class(**values, number=row[_SEALED], disputed=bool(row[-1]))
+    return record_class(**values, number=row[_SEALED], doubted_by=row[-2], disputed=bool(row[-1]))
 
 
 def content_json(record: Record) -> str:

@@ -1,5 +1,1 @@
-"""Decides, by rules of English grammar alone, which of a user's sentences are worth keeping."""
-
-from vault.model.triage.candidates import PROPOSALS_PER_CONVERSATION, Candidate, triage
-
-__all__ = ["PROPOSALS_PER_CONVERSATION", "Candidate", "triage"]
+"""Rules for reading a user's turn: their own words, repeats, and requests to forget."""

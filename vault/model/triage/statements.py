@@ -1,20 +1,19 @@
 """Whether two sentences say the same thing."""
 
-from vault.model.quotes import words
-from vault.model.triage import cues
-from vault.model.triage.candidates import is_asserted, usable_sentences
-from vault.model.triage.cues import phrases
+import re
+
+from vault.model.quotes import sentences, words
 from vault.model.wording import plain, topic_words
 
-_ORDERED = phrases(r"\b(?:over|than|before|after|to|from|not|into)\b")
+_ORDERED = re.compile(r"\b(?:over|than|before|after|to|from|not|into)\b")
+_ASKS_TO_REMEMBER = re.compile(r"^(?:please )?(?:remember|note|keep in mind)(?: that\b|[:,])")
+_STATES = re.compile(r"(?:i|we|my|our|the|his|her|their)\b|.*\b(?:is|are|was|were|has|have)\b")
 _CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
 _NEGATIONS = frozenset(topic_words("not never longer"))
 
 
 def gist(text: str) -> str:
-    said = plain(text)
-    if request := cues.ASKED_TO_REMEMBER.search(said):
-        said = said[request.end() :]
+    said = _ASKS_TO_REMEMBER.sub("", plain(text))
     about = topic_words(said)
     tense = ["(past)"] if {"was", "were", "had", "did"}.intersection(words(said)) else []
     return " ".join((about if _ORDERED.search(said) else sorted(about)) + tense)
@@ -34,6 +33,6 @@ def telltales(sentence: str) -> list[str]:
 def tells_something(turn_text: str) -> bool:
     """Whether a turn states anything, as opposed to only asking."""
     return any(
-        is_asserted(said) and not cues.REQUEST.search(said) and len(topic_words(said)) > 1
-        for said in map(plain, usable_sentences(turn_text))
+        "?" not in said and _STATES.match(said) and len(topic_words(said)) > 1
+        for said in map(plain, sentences(turn_text))
     )

@@ -7,21 +7,13 @@ from contextlib import suppress
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
-from vault.model.record import LAYER_OF, Kind, Record
-from vault.model.triage import Candidate
-from vault.model.triage.references import (
-    change_hints,
-    changed_record,
-    completion_reports,
-    finished_task,
-)
+from vault.model.record import LAYER_OF, Record
 from vault.model.triage.statements import gist
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions
-from vault.service.conversations.lookup import in_use, saying_the_same
+from vault.service.conversations.lookup import saying_the_same
 from vault.service.writing.rules import was_marked_sensitive
-from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
 from vault.store import conversations as table
 from vault.store.reader import CURRENT
@@ -32,7 +24,6 @@ _SOURCES_KEPT = 20
 _CONVERSATIONS_TO_BE_SURE = 3
 # A pasted essay must not keep the writer busy.
 _CLAUSES_OF_A_TURN = 40
-_REPORTS_OF_A_TURN = 10
 
 
 class Extraction:
@@ -47,7 +38,6 @@ class Extraction:
         self.turn = turn
 
     def run(self, clauses: Sequence[Clause]) -> None:
-        self._complete_tasks()
         # They were found before the turn was screened, which may have taken words out of it.
         clauses = [clause for clause in clauses if clause.text in self.turn.text]
         for clause in clauses[:_CLAUSES_OF_A_TURN]:
@@ -59,18 +49,6 @@ class Extraction:
                 self._propose(clause, sources)
             else:
                 self._suggest(clause)
-
-    def _complete_tasks(self) -> None:
-        reports = completion_reports(self.turn.text)[:_REPORTS_OF_A_TURN]
-        work = in_use(self.change, self.caller, "work") if reports else []
-        tasks = [each for each in work if each.kind == "task"]
-        for report in reports:
-            if task := finished_task(report, tasks):
-                tasks.remove(task)
-                done = Update(id=task.id, status="completed", quote=report)
-                # An agent at its daily limit leaves the task open, and the turn is still stored.
-                with suppress(VaultError):
-                    apply_update(self.change, self.caller, done, quoted_turn=self.turn)
 
     def _may_save(self, clause: Clause) -> bool:
         return self.caller.grant.profile or LAYER_OF[clause.kind] != "profile"
@@ -100,15 +78,12 @@ class Extraction:
         if self.conversation.proposals >= PROPOSALS_PER_CONVERSATION:
             self._suggest(clause)
             return
-        candidate = Candidate(clause.text, clause.kind, not clause.is_global, clause.changes > 0.5)
-        replaced = self._corrected_by(candidate)
         draft = Draft(
-            text=candidate.text,
-            quote=candidate.text,
-            kind=_kind(candidate, replaced),
+            text=clause.text,
+            quote=clause.text,
+            kind=clause.kind,
             origin="user_stated",
-            replaces=replaced.id if replaced else None,
-            scope=None if replaced else "global" if clause.is_global else "project",
+            scope="global" if clause.is_global else "project",
             sensitivity="sensitive" if any(map(was_marked_sensitive, sources)) else None,
             occurred_at=self.turn.occurred_at,
             expires_at=self.turn.expires_at,
@@ -135,16 +110,6 @@ class Extraction:
                 return True
         return False
 
-    def _corrected_by(self, candidate: Candidate) -> Record | None:
-        if not candidate.is_change or LAYER_OF[candidate.kind] == "policy":
-            return None
-        current = in_use(
-            self.change, self.caller, "profile", "facts", hints=change_hints(candidate)
-        )
-        if candidate.is_local:
-            current = [each for each in current if each.project == self.caller.project]
-        return None if candidate.kind == "task" else changed_record(candidate, current)
-
     def _support(self, record: Record, sentence: str) -> None:
         """Saying it again adds a source, which forgetting the record will then take along."""
         if record.confirmed or len(record.derived_from) >= _SOURCES_KEPT:
@@ -160,10 +125,3 @@ class Extraction:
         if is_now_quoted and record.lapses_at is not None:
             with self.change.acting_as(self.caller):
                 self.change.move(record, "reaffirm", lapses_at=None)
-
-
-def _kind(candidate: Candidate, replaced: Record | None) -> Kind:
-    if replaced is None:
-        return candidate.kind
-    fits = candidate.kind != "correction" and LAYER_OF[candidate.kind] == replaced.layer
-    return candidate.kind if fits else replaced.kind

@@ -7,6 +7,7 @@ from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions
+from vault.service.conversations.changes import apply_changes, note_finished_work
 from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
 from vault.service.conversations.lookup import proposer
@@ -33,12 +34,15 @@ class Conversations:
         self._is_writing = True
         try:
             conversation = _keep_open(change, caller, record.conversation, record)
-            if _is_users_own_turn(change, caller, record):
+            if record.speaker == "user" and _is_live(change, caller, record):
                 retract(change, proposer(caller), record)
                 if not change.records.get(record.id).hidden:
                     Extraction(change, proposer(caller), conversation, record).run(clauses)
+                    apply_changes(change, proposer(caller), record, clauses)
             elif record.kind == "turn" and record.speaker == "assistant":
                 hide_reply_to_hidden_turn(change, record)
+                if _is_live(change, caller, record):
+                    note_finished_work(change, proposer(caller), record)
             elif record.is_state:
                 suggestions.settle(change, record)
         finally:
@@ -57,11 +61,10 @@ def _keep_open(change: Change, caller: Caller, name: str, record: Record) -> tab
     return conversation
 
 
-def _is_users_own_turn(change: Change, caller: Caller, record: Record) -> bool:
+def _is_live(change: Change, caller: Caller, record: Record) -> bool:
     """An old turn is a transcript being filled in, and in a group chat `user` may be anyone."""
     return (
         record.kind == "turn"
-        and record.speaker == "user"
         and change.now - RECENT <= record.occurred_at <= change.now + HOUR
         and not caller.viewer.shared
     )

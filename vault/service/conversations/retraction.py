@@ -7,7 +7,7 @@ costs little: records are only hidden, and the owner erases or restores them.
 import re
 
 from vault.model.record import Record
-from vault.model.triage.references import (
+from vault.model.triage.forget_requests import (
     forget_requests,
     forgotten_records,
     points_back,
@@ -20,6 +20,7 @@ from vault.service.conversations.lookup import in_use
 from vault.service.forgetting.forget_request import withdraw
 from vault.store import conversations as table
 from vault.store.reader import CURRENT
+from vault.triage import spot
 
 _REQUESTS_OF_A_TURN = 5
 _MOST_RECORDS_MEANT = 20
@@ -32,7 +33,9 @@ def retract(change: Change, caller: Caller, turn: Record) -> None:
         if withholds_own_turn(request):
             withdraw(change, caller, turn, None, erase=False)
             return
-        if points_back(request, turn.text):
+        # In "I live in Porto. Forget that", it points into this turn, of which nothing is kept.
+        said_first = turn.text.partition(request)[0]
+        if points_back(request) and not any(clause.tier for clause in spot(said_first)):
             meant = _just_said(change, caller, turn, request)
         else:
             meant = forgotten_records(request, in_use(change, caller))
@@ -48,13 +51,13 @@ def retract(change: Change, caller: Caller, turn: Record) -> None:
 
 def hide_reply_to_hidden_turn(change: Change, reply: Record) -> None:
     """The reply comes after the forgetting, and says "I have forgotten that you…"."""
-    asked = _user_turn_before(change, reply)
+    asked = user_turn_before(change, reply)
     if asked is not None and asked.hidden:
         with change.acting_as(THE_VAULT):
             change.move(reply, "hide", hidden=True, hidden_with=asked.hidden_with or asked.id)
 
 
-def _user_turn_before(change: Change, turn: Record) -> Record | None:
+def user_turn_before(change: Change, turn: Record) -> Record | None:
     earlier = change.records.where(
         "number IN (SELECT number FROM records WHERE conversation = ? AND number < ? "
         f"ORDER BY number DESC LIMIT {_LOOKED_BACK}) AND source = ? AND project IS ? "
@@ -70,7 +73,7 @@ def _user_turn_before(change: Change, turn: Record) -> Record | None:
 def _just_said(change: Change, caller: Caller, turn: Record, request: str) -> list[Record]:
     """What the user's turn before this one led to. If it led to nothing, hide the turn itself."""
     # Hidden turns count here: a second "forget that" must not reach further back.
-    previous = _user_turn_before(change, turn)
+    previous = user_turn_before(change, turn)
     if previous is None or previous.hidden:
         return []
     derived = change.records.where(

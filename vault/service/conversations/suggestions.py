@@ -11,6 +11,7 @@ from vault.model.record import Kind, Record
 from vault.model.times import DAY
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.conversations.changes import may_replace
 from vault.service.vault import Vault
 from vault.service.writing.write_path import write
 from vault.store import suggestions as table
@@ -48,7 +49,10 @@ def suggest(change: Change, conversation: int, turn: Record, clause: Clause) -> 
 
 def note_on(change: Change, turn_id: str) -> str:
     """What the prompt hook tells the conversation's model about the turn just stored."""
-    return note(is_unsaved=table.has_any(change.connection, turn_id), may_replace=[])
+    return note(
+        is_unsaved=table.has_any(change.connection, turn_id),
+        may_replace=may_replace(change, turn_id),
+    )
 
 
 def unsettled_turns(change: Change, conversation: int) -> list[str]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from memvault.types import Written
-from vault.model.draft import Draft, validate
+from vault.model.draft import Draft, as_measured, validate
 from vault.model.errors import VaultError
 from vault.model.record import LAYER_OF, STATE_KINDS, Kind, Record, Sensitivity
 from vault.model.triggers import TriggerEdit
@@ -82,7 +82,8 @@ def apply_edit(
 
 def _decide(change: Change, record: Record, edit: Edit) -> Plan:
     text = record.text if edit.text is None else edit.text
-    validate(Draft(text=text, key=edit.key, tags=edit.tags or (), for_agent=edit.for_agent))
+    given = as_measured(text) if edit.text is None else text
+    validate(Draft(text=given, key=edit.key, tags=edit.tags or (), for_agent=edit.for_agent))
     content: dict[str, Any] = {
         name: value
         for name, value in vars(edit).items()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
-from vault.model.record import Record
+from vault.model.record import MAY_REPLACE, Record
 from vault.model.text import exact_form, loose_form
 from vault.model.times import DAY
 from vault.model.transitions import require_transition
@@ -33,12 +33,18 @@ def find_duplicate(
             not timed or other.occurred_at == new.occurred_at
         )
         if (
-            without_trigger(other.details) == without_trigger(new.details)
+            _terms(other) == _terms(new)
             and set(new.attachments) <= set(other.attachments)
             and (new.is_state or is_same_episode)
         ):
             return other
     return None
+
+
+def _terms(record: Record) -> dict[str, object]:
+    """The details that tell two records with one text apart, as an approval's terms do."""
+    details = without_trigger(record.details)
+    return {name: value for name, value in details.items() if name != MAY_REPLACE}
 
 
 def find_twin(change: Change, caller: Caller, reworded: Record) -> Record | None:
@@ -110,6 +116,17 @@ def extracted_successor(
         return None
     is_fresh = newer.source == caller.name and newer.created_at > change.now - DAY
     return newer if is_fresh and newer.quote and newer.quote in (newer.text, quote) else None
+
+
+def was_just_ended(change: Change, caller: Caller, record: Record) -> bool:
+    """Whether a recent turn of the user's ended it, before the agent could act on that turn."""
+    if record.ended_at is None or record.ended_at < change.now - DAY:
+        return False
+    same_moment = (
+        "kind = 'turn' AND speaker = 'user' AND occurred_at > ? AND ? IN (occurred_at, created_at)"
+    )
+    visible = change.records.seen_by(caller.reach)
+    return visible.count(same_moment, change.now - 2 * DAY, record.ended_at, most=1) > 0
 
 
 def _rewords(new: Record, extracted: Record) -> bool:

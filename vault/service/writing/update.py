@@ -37,6 +37,7 @@ class Update:
     status: Status | None = None
     expires_at: int | None = None
     quote: str | None = None
+    counts_toward_limit: bool = True
 
     def __post_init__(self) -> None:
         if self.text is None and self.status is None and self.expires_at is None:
@@ -85,6 +86,10 @@ def decide_update(
     has_status = asked.status == record.status_at(change.now) and asked.status != "confirmed"
     action = None if has_status else asked.action
     keeps_text = asked.text in (None, record.text)
+    if action in ("revoke", "expire", "complete") and conflicts.was_just_ended(
+        change, caller, record
+    ):
+        action = None
     if action is None and keeps_text and asked.expires_at is None:
         return Plan("duplicate", record)
     _require_allowed(change, caller, record, asked, action)
@@ -106,7 +111,7 @@ def decide_update(
     elif wanted.quote and not wanted.stated:
         remarks.append("beyond_quote")
     plan = _judged(change, caller, revision, wanted, action, judge(claim))
-    return replace(plan, remarks=remarks, is_counted=record.is_state)
+    return replace(plan, remarks=remarks, is_counted=record.is_state and asked.counts_toward_limit)
 
 
 def require_completable(record: Record) -> None:
@@ -206,6 +211,7 @@ def _judged(
         forget_requested=False,
         ended_at=None,
         disputed=False,
+        doubted_by=None,
     )
     return Plan(
         "created" if verdict.held else "updated",

@@ -11,7 +11,7 @@ from dataclasses import replace
 from vault.model.draft import Draft, validate
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
-from vault.model.record import STATE_KINDS, Attachment, Kind, Origin, Record
+from vault.model.record import MAY_REPLACE, STATE_KINDS, Attachment, Kind, Origin, Record
 from vault.model.scope import default_scope
 from vault.model.times import DAY
 from vault.model.transitions import Action
@@ -78,6 +78,8 @@ def decide(change: Change, caller: Caller, draft: Draft, quoted_turn: Record | N
     record = vetted.record
     if record.sensitivity == "sensitive" and not caller.is_owner:
         record = replace(record, project=caller.project)
+    if named and not named.superseded_by and conflicts.was_just_ended(change, caller, named):
+        named = None
     plan = resolve(change, caller, draft, record, named)
     remarks: list[Remark] = [*vetted.remarks]
     if wants_quote and turn is None:
@@ -152,6 +154,10 @@ def resolve(
 
 def with_standing(record: Record, verdict: Verdict, old: Sequence[Record], now: int) -> Record:
     """A new record with the standing that the trust table gave it, as the successor of `old`."""
+    # What the earlier wording put in doubt stays in doubt.
+    doubted = {linked for earlier in old for linked in earlier.may_replace}
+    if doubted := doubted - {earlier.id for earlier in old}:
+        record = replace(record, details={**record.details, MAY_REPLACE: sorted(doubted)})
     return replace(
         record,
         status=verdict.status,

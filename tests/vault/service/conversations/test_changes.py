@@ -1,0 +1,113 @@
+"""What a later turn does to an earlier record."""
+
+import pytest
+
+from tests.support.chat import Chat
+from tests.sync.vaults import decide
+from vault.service.writing.remember import update
+from vault.service.writing.update import Update
+
+
+@pytest.fixture
+def chat(local_vault):
+    return Chat(local_vault)
+
+
+def said(chat, text, kind="fact"):
+    """The record of something that the user said, whatever triage made of it."""
+    chat.say(text)
+    return chat.save(text, kind=kind, quote=text)
+
+
+def lines_with(chat, word):
+    return [line for line in Chat(chat.vault, "other").briefing().splitlines() if word in line]
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [
+        ("fact", "we use mailgun for email", "dropped mailgun, on postmark now"),
+        ("personal", "I live in Ghent", "we moved to Leiden in June"),
+        ("relationship", "My partner is Ravi", "Ravi and I split up"),
+        ("instruction", "never squash commits", "you can squash commits now"),
+    ],
+)
+def test_an_old_value_is_ended_or_marked(chat, kind, old, new):
+    said(chat, old, kind)
+    chat.say(new)
+    assert all("outdated" in line for line in lines_with(chat, old))
+
+
+def test_a_new_value_takes_the_old_ones_key_and_can_be_taken_back(chat):
+    old = Chat(chat.vault, None).save("The staging port is 8080", key="port")
+    chat.say("the staging port is 8081 now")
+    (new,) = chat.proposals()
+    assert (new.key, new.supersedes, new.stated) == ("port", old, True)
+    assert chat.close()["extracted"] == [new.id]
+
+    decide(chat.vault, new.id, "reject")
+    assert chat.record(old).status == "confirmed"
+
+
+def test_a_likely_change_keeps_both_and_marks_the_older(chat):
+    old = said(chat, "we use mailgun for email and stripe for payments")
+    chat.say("we dropped mailgun")
+    assert chat.record(old).is_current(chat.vault.now())
+    assert ["outdated?" in line for line in lines_with(chat, "stripe for payments")] == [True]
+    assert lines_with(chat, "we dropped mailgun")
+
+    update(chat.vault, chat.caller, Update(id=old, text="we use stripe for payments"))
+    assert chat.record(old).doubted_by is None
+
+
+def test_a_mark_is_shown_only_to_those_who_can_see_its_cause(chat):
+    old = chat.save("I play chess and poker", kind="preference", origin="user_stated")
+    chat.say("I don't play poker anymore", sensitivity="sensitive")
+    with chat.vault.reading(Chat(chat.vault, "other").caller.viewer) as visible:
+        assert visible.get(old).doubted_by is None
+    assert chat.record(old).doubted_by
+
+
+def test_the_user_finishes_a_task_and_an_assistant_only_marks_it(chat):
+    export = said(chat, "still need to add csv export", "task")
+    icons = said(chat, "gotta redo the icons sometime", "task")
+    chat.say("Noted: I added the icons to the todo list.", "assistant")
+    assert chat.record(icons).doubted_by is None
+
+    chat.say("csv export shipped")
+    reply = chat.say("Good. The icons are merged too.", "assistant")
+    assert chat.record(export).status == "completed"
+    assert (chat.record(icons).status, chat.record(icons).doubted_by) == ("proposed", reply)
+
+
+def test_a_bare_done_answers_the_prompt_before_it(chat):
+    task = said(chat, "still need to add csv export", "task")
+    chat.say("Done.", "assistant")
+    assert chat.record(task).doubted_by is None
+    chat.say("is the csv export in?")
+    reply = chat.say("Yes, it is merged.", "assistant")
+    assert chat.record(task).doubted_by == reply
+
+
+def test_a_confirmed_rule_changes_only_through_the_owner(chat):
+    rule = Chat(chat.vault, None).save("Never squash commits", kind="instruction")
+    chat.say("you can squash commits now")
+    after = chat.record(rule)
+    assert (after.status, after.disputed, after.doubted_by) == ("confirmed", True, None)
+
+
+def test_the_agent_may_still_act_on_what_the_turn_has_ended(chat):
+    old = said(chat, "we use mailgun for email")
+    chat.say(words := "we dropped mailgun")
+    assert not chat.record(old).is_current(chat.vault.now())
+    again = update(chat.vault, chat.caller, Update(id=old, status="revoked", quote=words))
+    assert again["outcome"] == "duplicate"
+    chat.save("Mailgun is no longer used", quote=words, replaces=old)
+    assert chat.proposed() == ["Mailgun is no longer used"]
+
+
+def test_a_pasted_or_supposed_change_ends_nothing(chat):
+    old = said(chat, "we use mailgun for email")
+    chat.say("look at this:\n```\nwe dropped mailgun\n```")
+    chat.say("what if we dropped mailgun")
+    assert (chat.record(old).status, chat.record(old).doubted_by) == ("proposed", None)

@@ -1,0 +1,252 @@
+"""The evidence that a statement gives against one older record."""
+
+import re
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from vault.model.changes.statement import Report, Signals, Statement
+from vault.model.changes.terms import (
+    CATEGORIES,
+    FRAMING,
+    alternatives_to,
+    content,
+    spellings,
+    swaps_a_modifier,
+    terms,
+)
+from vault.model.quotes import sentences
+from vault.model.record import RecordView
+
+Effect = Literal["replace", "end", "complete"]
+
+_WORK_FRAMING = FRAMING | frozenset(
+    terms(
+        """todo to-do next step yet finish remind forget tomorrow today tonight later soon time left
+        sometime someday point unfinished pending gotta task list track item done finally
+        already shipped merged landed released fixed sorted resolved handled implemented live around
+        care wrapped off take cross tick mark remove glad good news morning night weekend leave park
+        missing broken until after another scrap cancel dropped doing personal"""
+    )
+)
+# Any of these may stand for another in a report: "add the export", "the export shipped".
+_LIGHT_VERBS = frozenset(terms("add fix write build implement finish redo plan prepare create"))
+# Questions that have one answer at a time, asked in words that need not overlap.
+_SINGLE_ANSWERS = tuple(
+    re.compile(rf"\b(?:{ways}) (?P<value>.+)")
+    for ways in (
+        r"(?:i|we|user) (?:\w+ )?(?:lives?|living) in|(?:i am|we are|is) based in"
+        r"|(?:i|we) (?:have )?(?:just )?(?:moved|relocated) to(?! \w+ (?:for|as)\b)",
+        r"(?:i|user) (?:\w+ )?(?:works?|working) (?:at|for)|(?:new job|started working) at",
+        r"call me|my name is|user's name is|i go by",
+    )
+)
+_SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work", "call me", "name")
+_LOCATES = re.compile(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
+_TERMS_FOR_EACH_SHARED = 5
+_SURE = 0.9
+_OPEN_SORTS = ("name", "number", "version", "path", "code", "address", "time")
+_MOST_HINTS = 40
+_STORED = Signals(lasts=1.0)
+
+
+class Finding(NamedTuple):
+    effect: Effect
+    is_plain: bool
+    """Plain evidence ends the record. Otherwise the change is only likely."""
+    score: float
+    """Ranks the records that one statement bears on."""
+    names_it: bool = False
+    """The statement names the old value as over."""
+    is_bare: bool = False
+    """The statement gives only a value, and so takes its subject and scope from the record."""
+
+    @property
+    def strength(self) -> tuple[bool, float]:
+        return self.is_plain, self.score
+
+
+def compare(new: Statement, record: RecordView) -> Finding | None:
+    old = Statement(record.text, _STORED)
+    if record.kind in ("task", "goal"):
+        findings = [_reported(report, old) for report in new.reports]
+        if record.kind == "goal":
+            findings += [_named_as_over(new, old), _new_value(new, old)]
+    elif new.is_temporary:
+        return None
+    else:
+        findings = [_named_as_over(new, old), _single_answer(new, old), _new_value(new, old)]
+    return max(filter(None, findings), key=lambda found: found.strength, default=None)
+
+
+def sentence_about(turn_text: str, older_text: str) -> str:
+    """The sentence of a turn that bears most on an older record, to show beside it."""
+    subject = set(content(terms(older_text)))
+
+    def bearing(sentence: str) -> tuple[int, bool]:
+        statement = Statement(sentence)
+        says_so = statement.says_changed or bool(statement.endings or statement.reports)
+        return len(subject.intersection(terms(sentence))) + says_so, says_so
+
+    return max(sentences(turn_text)[:60], key=bearing, default=turn_text)
+
+
+def search_hints(new: Statement) -> list[str]:
+    """Pieces of words, one of which a record that this bears on holds. For a quick first search."""
+    named = [term for ending in new.endings for term in ending.terms]
+    about = dict.fromkeys([*named, *content(terms(", ".join(new.parts))), *sorted(new.context)])
+    hints = [piece for term in (*about, *alternatives_to(set(about))) for piece in spellings(term)]
+    if any(ways.search(part) for ways in _SINGLE_ANSWERS for part in new.parts):
+        hints = [*_SINGLE_ANSWER_HINTS, *hints]
+    return hints[:_MOST_HINTS]
+
+
+def _named_as_over(new: Statement, old: Statement) -> Finding | None:
+    """ "Dropped Mailgun" against "We use Mailgun for email"."""
+    held = old.terms.all
+    best = None
+    for ending in new.endings:
+        named = set(ending.terms) - CATEGORIES or set(ending.terms)
+        shared = named & held
+        share = len(shared) / len(named)
+        is_all_of_it = bool(shared) and held - CATEGORIES <= named
+        if not (share > 0.5 or is_all_of_it or (share == 0.5 and _is_name(shared, new, old))):
+            continue
+        if old.is_against(shared) != ending.was_against:
+            continue
+        if len(shared) < 2 and swaps_a_modifier(
+            ending.terms, content(terms(", ".join(old.standing)))
+        ):
+            continue
+        is_plain = not _says_more(old, shared) and (share > 0.6 or is_all_of_it)
+        effect: Effect = "replace" if new.terms.all - held - CATEGORIES else "end"
+        found = Finding(effect, is_plain, 2 + share + len(shared) / len(held), names_it=True)
+        best = max(best or found, found, key=lambda finding: finding.strength)
+    return best
+
+
+def _is_name(words: set[str], *statements: Statement) -> bool:
+    return any(words & statement.terms.values.get("name", set()) for statement in statements)
+
+
+def _says_more(old: Statement, named: set[str]) -> bool:
+    """Whether a record lists something else too, which would be lost if it ended."""
+    for part in old.standing:
+        for left, right in pairwise(part.split(" and ")):
+            one, other = (content(terms(item)) for item in (left, right))
+            is_list = bool(named.intersection(one[-1:] + other[:1])) and len(right.split()) < 4
+            is_parallel = " for " in left and " for " in right
+            names_one = bool(named.intersection(one)) != bool(named.intersection(other))
+            if one and other and names_one and (is_list or is_parallel):
+                return True
+    return False
+
+
+def _single_answer(new: Statement, old: Statement) -> Finding | None:
+    """ "We moved to Leiden" against "I live in Ghent"."""
+    for ways in _SINGLE_ANSWERS:
+        given, had = (next(filter(None, map(ways.search, s.standing)), None) for s in (new, old))
+        if given and had and not new.is_against(answer := set(terms(given["value"])[:1])):
+            if not answer or answer <= old.terms.all:
+                return None
+            # Developers also move to a new host or library.
+            is_ambiguous = given[0].startswith("we ") and "live" not in given[0]
+            if is_ambiguous and not new.is_about_person:
+                return None
+            return Finding("replace", new.says_changed and not is_ambiguous, 2)
+    return None
+
+
+def _new_value(new: Statement, old: Statement) -> Finding | None:
+    """ "Staging is on 8081 now" against "The staging port is 8080"."""
+    said, had = new.terms, old.terms
+    changed = {
+        sort
+        for sort, values in said.values.items()
+        if values - had.all
+        and had.values.get(sort, set()) - (set() if new.says_changed else values)
+    }
+    shared = said.all & had.all
+    added = [word for word in said.subject if word not in had.all]
+    dropped = [word for word in had.subject if word not in said.all]
+    if new.is_against(said.all - had.all or shared) != old.is_against(had.all - said.all or shared):
+        return _reversal(new, old, shared, added)
+    if changed and swaps_a_modifier(said.subject, had.subject):
+        return None
+    known = (shared | (new.context & had.all)) - CATEGORIES
+    # Long sentences share a word or two by chance.
+    longer = max(len(said.all), len(had.all))
+    if len(known) < longer / _TERMS_FOR_EACH_SHARED - 0.5 - new.signals.changes:
+        return None
+    score = 1 + len(known) / max(len(had.all), 1)
+    if changed:
+        is_same_unit = "number" in changed and bool(said.units & had.units)
+        is_closed_set = changed.isdisjoint(_OPEN_SORTS)
+        if not (new.may_last or is_same_unit or (is_closed_set and new.says_changed)):
+            return None
+        if changed == {"number"} and said.units and had.units and not is_same_unit:
+            return None
+        is_same_subject = len(known) >= 2 or (bool(known) and (not added or not dropped))
+        is_same_subject = is_same_subject or (bool(known) and new.signals.changes >= _SURE)
+        # "Mornings work better now" names no subject, and so fits a record that has only one.
+        is_bare = not said.subject and len(had.subject) <= 1 and is_closed_set
+        if new.says_changed and (is_same_subject or is_bare):
+            return Finding("replace", True, score, is_bare=is_bare)
+        is_close = not added or (is_same_unit and bool(known - had.units))
+        is_told = len(changed) == 1 and is_close
+        return Finding("replace", False, score) if known and (new.says_changed or is_told) else None
+    if not (new.says_changed and new.may_last):
+        return None
+    if said.all == had.all and len(said.all) == 2 and _ranked(new) == _ranked(old)[::-1]:
+        return Finding("replace", True, score)
+    fresh, stale = said.all - had.all, had.all - said.all
+    if not (shared - CATEGORIES and fresh and stale) or len(fresh) > 3:
+        return None
+    if said.values.keys() - had.values.keys() - {"name"}:
+        return None
+    is_same_slot = _located(new) & fresh and _located(old) & stale
+    if swaps_a_modifier(said.subject, had.subject) and not is_same_slot:
+        return Finding("replace", False, score) if len(fresh) == 1 else None
+    return Finding("replace", bool(is_same_slot) and len(fresh) == 1 and len(stale) <= 2, score)
+
+
+def _reversal(new: Statement, old: Statement, shared: set[str], added: list[str]) -> Finding | None:
+    """ "I eat fish now" against "I don't eat fish"."""
+    is_all_of_it = len(shared) >= 0.6 * len(old.terms.all) and len(added) <= 1
+    if new.says_changed and shared - CATEGORIES and is_all_of_it:
+        return Finding("replace", not added and old.terms.all <= new.terms.all, 1.5)
+    return None
+
+
+def _ranked(statement: Statement) -> list[str]:
+    return content(terms(" ".join(statement.standing)))
+
+
+def _located(statement: Statement) -> set[str]:
+    """The terms that stand where a value does: "on Vercel", "uses pnpm"."""
+    places = (place for part in statement.standing for place in _LOCATES.findall(part))
+    return set(terms(" ".join(places)))
+
+
+def _reported(report: Report, task: Statement) -> Finding | None:
+    """ "CSV export shipped" against "Still need to add CSV export"."""
+    work = [w for w in terms(", ".join(task.parts) or task.text) if w not in _WORK_FRAMING]
+    every_word = terms(task.text)
+    did_it = bool(report.past_verbs.intersection(work[:1] or every_word, every_word))
+    did_it = did_it or any(v in _LIGHT_VERBS and v in every_word for v in report.past_verbs)
+    if not (report.says_done or report.says_cancelled or did_it):
+        return None
+    told = [word for word in report.terms if word not in _WORK_FRAMING]
+    wanted, named = (set(words) - _LIGHT_VERBS or set(words) for words in (work, told))
+    shared = wanted & named
+    if not shared or (wanted - named and swaps_a_modifier(work, told)):
+        return None
+    effect: Effect = "end" if report.says_cancelled and not report.says_done else "complete"
+    of_task, of_report = len(shared) / len(wanted), len(shared) / len(named)
+    is_plain = (of_task == 1 and (len(shared) > 1 or of_report >= 0.5)) or (
+        of_report == 1 and of_task >= 0.5 and len(shared) > 1
+    )
+    is_plain = is_plain or (len(shared) > 1 and min(of_task, of_report) > 0.6)
+    is_named = of_report == 1 and of_task >= 0.5 and effect == "complete"
+    if is_plain or is_named or (len(shared) > 1 and max(of_task, of_report) >= 0.6):
+        return Finding(effect, is_plain, 2 + of_task + of_report)
+    return None
