@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Literal
 
 from memvault.types import Record
-from sync.folder.protocol import RoundCounts
+from sync.folder.protocol import Moved
 from sync.importers.protocol import ImportUndone
 from vault.model.text import count_of
 from vault.model.triggers import RULE_KINDS, Trigger
@@ -23,19 +23,40 @@ NO_GATE = (
 )
 MIRROR_WARNING = (
     "A mirror is not encrypted. Whatever can read its folder can read these memories, and git or "
-    "a backup will keep them after you forget them. Sensitive ones are left out."
+    "a backup will keep them after you forget them. Private ones are left out."
 )
 SHOWN_PROBLEMS = 20
+
+LAYER_WORDS = {
+    "policy": "rules",
+    "profile": "about you",
+    "project": "facts and work",
+    "episode": "history",
+    "working": "working notes",
+}
+_KIND_WORDS = {
+    "instruction": "rule",
+    "constraint": "hard rule",
+    "personal": "personal fact",
+    "handoff": "progress note",
+    "turn": "message",
+    "scratch": "working note",
+}
+_ORIGINS = {
+    "user_stated": "it says that you said so, with no quote to check",
+    "inferred": "its own inference",
+    "tool": "from a tool or a web page",
+}
 
 # Why a record goes: beside it in a preview, then counted in the receipt, for one and for many.
 _WHY_ERASED = {
     "asked": ("you chose it", "record that you chose", "records that you chose"),
     "predecessor": ("an earlier value", "earlier value", "earlier values"),
     "proposed_change": ("a change to it", "proposed change", "proposed changes"),
-    "source": ("its source", "source turn", "source turns"),
-    "repeats_it": ("repeats it", "turn that repeated it", "turns that repeated it"),
+    "source": ("its source", "message that it came from", "messages that it came from"),
+    "repeats_it": ("repeats it", "message that repeated it", "messages that repeated it"),
     "derived": ("derived from it", "derived record", "derived records"),
-    "hidden_with_it": ("hidden with it", "turn hidden with it", "turns hidden with it"),
+    "hidden_with_it": ("hidden with it", "message hidden with it", "messages hidden with it"),
 }
 
 
@@ -51,6 +72,21 @@ def status_word(record: Record) -> str:
     return (
         "disputed" if record["disputed"] else "confirmed" if record["confirmed"] else "unconfirmed"
     )
+
+
+def kind_word(kind: str) -> str:
+    return _KIND_WORDS.get(kind, kind)
+
+
+def how_known(record: Record) -> str | None:
+    """Where its words come from. Only a verified quote or the user's own turn is "you said"."""
+    if record["kind"] == "turn":
+        return "you said it" if record["speaker"] == "user" else None
+    if record["kind"] == "summary" or record["source"] == "owner":
+        return None
+    if record["quote"]:
+        return "you said it" if record.get("stated") else "its wording of what you said"
+    return _ORIGINS.get(record["origin"])
 
 
 def excerpt(record: Record) -> str:
@@ -95,13 +131,13 @@ def agent_terms(agent: AgentInfo) -> str:
         "read-only": not agent["write"],
         "no profile": not agent["profile"],
         "isolated": agent["isolated"],
-        "sees sensitive": agent["sensitive"],
+        "sees private records": agent["sensitive"],
         "no capture": not agent["capture"],
     }
     return ", ".join(term for term, applies in terms.items() if applies) or "standard"
 
 
-def sync_summary(counts: RoundCounts) -> str:
+def sync_summary(counts: Moved) -> str:
     moved = {
         "sent": counts["sent"],
         "added": counts["added"],

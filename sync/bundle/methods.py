@@ -19,6 +19,7 @@ from sync.state.shapes import Tombstone, load_event
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
+from vault.protocol import Rpc
 from vault.server.params import Label, Params, Text, decode_base64
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project, require_project
@@ -89,7 +90,7 @@ class Part(Params):
     vault: dict[str, Any] = Field(default_factory=dict)
 
 
-@API.for_anyone("state.export")
+@API.for_anyone(Rpc[Json]("state.export"))
 def state_export(call: Call, params: StateExport) -> Json:
     if call.caller.is_owner:
         call.caller.require_gate(_EXPORTING)
@@ -102,17 +103,17 @@ def state_export(call: Call, params: StateExport) -> Json:
     return {**page, "cursor": page["cursor"] and _CURSOR + page["cursor"]}
 
 
-@API.for_anyone("state.import")
+@API.for_anyone(Rpc[Json]("state.import"))
 def state_import(call: Call, params: StateImport) -> Json:
     return propose(call.vault, call.caller, params.records)
 
 
-@API.for_owner("export.records", gate=_EXPORTING)
+@API.for_owner(Rpc[Json]("export.records"), gate=_EXPORTING)
 def export_records(call: Call, params: RecordsPage) -> Json:
     return _source(call, params).records(params.cursor)
 
 
-@API.for_owner("export.catch_up", gate=_EXPORTING)
+@API.for_owner(Rpc[Json]("export.catch_up"), gate=_EXPORTING)
 def export_catch_up(call: Call, params: CatchUp) -> Json:
     return _source(call, params).catch_up(params.after, with_tombstones=params.tombstones)
 
@@ -122,18 +123,18 @@ def export_tombstones(call: Call, params: After) -> Page:
     return VaultSource(call.vault).tombstones(params.cursor)
 
 
-@API.for_owner("export.events", gate=_EXPORTING)
+@API.for_owner(Rpc[Json]("export.events"), gate=_EXPORTING)
 def export_events(call: Call, params: EventsPage) -> Json:
     return VaultSource(call.vault).events(params.after, params.until)
 
 
-@API.for_owner("export.attachment", gate=_EXPORTING)
+@API.for_owner(Rpc[Json]("export.attachment"), gate=_EXPORTING)
 def export_attachment(call: Call, params: Attached) -> Json:
     content = VaultSource(call.vault).attachment(params.id, params.sha256)
     return {"content": base64.b64encode(content).decode()}
 
 
-@API.for_owner("export.done", gate=_EXPORTING)
+@API.for_owner(Rpc[Json]("export.done"), gate=_EXPORTING)
 def export_done(call: Call, params: Done) -> Json:
     with call.vault.change(call.caller) as change:
         change.note("export", f"{params.format}, {params.records} records")
@@ -142,14 +143,14 @@ def export_done(call: Call, params: Done) -> Json:
     return {}
 
 
-@API.for_owner("bundle.stage")
+@API.for_owner(Rpc[Json]("bundle.stage"))
 def bundle_stage(call: Call, params: Stage) -> Json:
     content = decode_base64(params.content, "content")
     call.vault.uploads.stage(call.visit.conversation, params.name, content)
     return {}
 
 
-@API.for_owner("bundle.import")
+@API.for_owner(Rpc[Json]("bundle.import"))
 def bundle_import(call: Call, params: Part) -> Json:
     if params.own:
         call.caller.require_gate("Accepting a bundle as your own")

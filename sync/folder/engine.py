@@ -1,16 +1,15 @@
 """Everything that the owner can do with sync. Its methods run on one thread, one at a time."""
 
 import logging
-from dataclasses import asdict
 from pathlib import Path
 
 from sync.folder import compaction, pairing, report
 from sync.folder.link import Link, RoundCounts
 from sync.folder.membership import load_membership
+from sync.folder.protocol import DeviceRemoval, FolderView, Moved, PairingCode
 from sync.folder.rounds import run_round
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.text import count_of
 from vault.model.times import format_time
 from vault.service.caller import Caller
@@ -28,7 +27,7 @@ class Engine:
         if self.link is not None:
             self.link.distrust_index_if_salvaged()
         self.failure: VaultError | None = None
-        self.view: Json = {}
+        self.view: FolderView | None = None
         """How the last round left things. Any thread may read it."""
         self._last_sync_at: str | None = None
         self._refresh_view(looked=False)
@@ -55,20 +54,25 @@ class Engine:
         finally:
             self._refresh_view()
 
-    def now(self) -> Json:
+    def now(self) -> Moved:
         counts = self.sync(asked=True)
         # In a large vault, the rewrite that follows an erasure otherwise waits for housekeeping.
         if is_rewrite_due(self.vault.database):
             self.vault.scrub(rewrite=True)
-        return asdict(counts)
+        return {
+            "sent": counts.sent,
+            "added": counts.added,
+            "updated": counts.updated,
+            "erased": counts.erased,
+        }
 
-    def start(self, owner: Caller, folder: Path, name: str | None) -> Json:
+    def start(self, owner: Caller, folder: Path, name: str | None) -> Moved:
         if self.link is None or self.link.membership.path != folder:
             self._require_free()
             self.link = pairing.start(self.vault, owner, folder, name)
-        return self.now() | self.code()
+        return self.now()
 
-    def join(self, owner: Caller, folder: Path, code: str, name: str | None) -> Json:
+    def join(self, owner: Caller, folder: Path, code: str, name: str | None) -> Moved:
         pairing.require_apart(self.vault.home.folder, folder)
         roster = pairing.read_roster(folder, code)
         if self.link is not None and not pairing.is_same_group(self.link.roster, roster):
@@ -76,17 +80,17 @@ class Engine:
         self.link = pairing.join(self.vault, owner, folder, name, roster, self.link)
         return self.now()
 
-    def code(self) -> Json:
+    def code(self) -> PairingCode:
         return {"code": self._linked().roster.key.code}
 
-    def leave(self, owner: Caller) -> Json:
+    def leave(self, owner: Caller) -> str:
         link = self._linked()
         pairing.leave(link, owner)
         self.link = self.failure = self._last_sync_at = None
         self._refresh_view()
-        return {"left": link.membership.folder}
+        return link.membership.folder
 
-    def remove_device(self, owner: Caller, wanted: str) -> Json:
+    def remove_device(self, owner: Caller, wanted: str) -> DeviceRemoval:
         # First take in all that it wrote: nothing of its is read afterwards.
         self.sync(asked=True)
         link = self._linked()
@@ -94,8 +98,13 @@ class Engine:
         self.sync(asked=True)
         # The same credential is often set on both, and the lost device's list may be out of date.
         names = {name for each in (*members, link.membership.me) for name in each.credentials}
-        removed = {"removed": members[0].device, "name": members[0].name}
-        return removed | self.code() | {"rotate": sorted(names)}
+        device = members[0]
+        return {
+            **self.code(),
+            "removed": device.device,
+            "name": device.name,
+            "rotate": sorted(names),
+        }
 
     def purge(self) -> list[str]:
         """Take what was just forgotten out of the folder. Returns what was out of reach."""
@@ -108,7 +117,10 @@ class Engine:
         notes = []
         if any(compaction.must_go(self.link, each) for each in self.link.segments()):
             notes.append("The sync folder is still being cleared.")
-        if unread := sum(p["code"] in report.MAY_HOLD_MEMORIES for p in self.view["problems"]):
+        if unread := sum(
+            p["code"] in report.MAY_HOLD_MEMORIES
+            for p in (self.view["problems"] if self.view else [])
+        ):
             notes.append(
                 f"{count_of(unread, 'file')} in the sync folder could not be read, and may have "
                 "copies. See `memvault sync status`."
@@ -137,7 +149,7 @@ class Engine:
 
     def _refresh_view(self, *, looked: bool = True) -> None:
         if self.link is None:
-            self.view = {}
+            self.view = None
             return
         problems = report.problems(self.link, self.failure) if looked else []
         is_removed = self.failure is not None and self.failure.reason == "removed"

@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from vault.protocol import Rpc
-from vault.protocol.daemon import ProblemInfo, SyncSummary
+from vault.protocol.daemon import ProblemInfo, SyncState
 
 
 class DeviceInfo(TypedDict):
@@ -15,7 +15,7 @@ class DeviceInfo(TypedDict):
     last_seen_at: str | None
 
 
-class FolderView(SyncSummary):
+class FolderView(SyncState):
     """How the last round left things."""
 
     enabled: bool
@@ -30,7 +30,7 @@ class SyncStatus(FolderView):
     conflicts: int
 
 
-class RoundCounts(TypedDict):
+class Moved(TypedDict):
     sent: int
     added: int
     updated: int
@@ -47,7 +47,7 @@ class DeviceRemoval(PairingCode):
     rotate: list[str]
 
 
-class Synced(SyncStatus, RoundCounts):
+class Synced(SyncStatus, Moved):
     pass
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from sync.folder import cards
 from sync.folder.clocks import last_written
 from sync.folder.link import Link
+from sync.folder.protocol import DeviceInfo
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.text import count_of, one_line
 from vault.model.times import DAY, format_optional, format_time
+from vault.protocol.daemon import ProblemInfo
 
 _NOTICE_LASTS = 7 * DAY
 _FILES_LISTED = 20
@@ -54,7 +55,7 @@ MAY_HOLD_MEMORIES = _FILE_PROBLEMS.keys() - {"stray", "conflict_copy", "not_merg
 """The problems of files whose contents this vault does not know."""
 
 
-def devices(link: Link) -> list[Json]:
+def devices(link: Link) -> list[DeviceInfo]:
     roster, written = link.roster, last_written(link)
     active = roster.active
     # A device that paired twice is listed once, by its membership in force.
@@ -72,7 +73,7 @@ def devices(link: Link) -> list[Json]:
     ]
 
 
-def problems(link: Link, failure: VaultError | None) -> list[Json]:
+def problems(link: Link, failure: VaultError | None) -> list[ProblemInfo]:
     if failure is None:
         return [*_file_problems(link), *_other_problems(link)]
     cause, _, fix = failure.message.partition(". ")
@@ -80,7 +81,7 @@ def problems(link: Link, failure: VaultError | None) -> list[Json]:
     return found + list(_file_problems(link)) if failure.reason == "folder_emptied" else found
 
 
-def _file_problems(link: Link) -> Iterator[Json]:
+def _file_problems(link: Link) -> Iterator[ProblemInfo]:
     faults = dict(link.faults)
     faults |= {s.digest: "not_merged" for s in link.segments() if s.kept_because == "not_merged"}
     for digest, card in link.cards.items():
@@ -96,12 +97,12 @@ def _file_problems(link: Link) -> Iterator[Json]:
     for code, files in names.items():
         wrong, fix = _FILE_PROBLEMS[code]
         for name in files[:_FILES_LISTED]:
-            yield _problem(code, f"{name} is {wrong}.", fix) | {"file": name}
+            yield {**_problem(code, f"{name} is {wrong}.", fix), "file": name}
         if more := len(files[_FILES_LISTED:]):
             yield _problem(code, f"The same goes for {count_of(more, 'more file')}.", fix)
 
 
-def _other_problems(link: Link) -> Iterator[Json]:
+def _other_problems(link: Link) -> Iterator[ProblemInfo]:
     now, me, active = link.vault.now(), link.membership.me, link.roster.active
     if missing := link.missing():
         yield _problem(
@@ -135,5 +136,5 @@ def _other_problems(link: Link) -> Iterator[Json]:
         )
 
 
-def _problem(code: str, message: str, fix: str) -> Json:
+def _problem(code: str, message: str, fix: str) -> ProblemInfo:
     return {"code": code, "message": message, "fix": fix}

@@ -8,13 +8,14 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from sync.folder.protocol import FolderView, SyncStatus
 from sync.state.key_conflicts import HELD_BY_KEY_CONFLICT
 from sync.watching import Watcher
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.record import RecordView
 from vault.model.text import count_of
 from vault.model.times import format_optional
+from vault.protocol.daemon import ReplicaStatus, SyncSummary
 from vault.service.change import Change
 from vault.service.vault import Vault
 from vault.store.meta import LAST_BACKUP, get_value
@@ -36,7 +37,7 @@ _CONFLICTS = (
     "held AND status = 'proposed' "
     f"AND ({HELD_BY_KEY_CONFLICT} OR details -> 'conflict' IS NOT NULL)"
 )
-_OFF: Json = {
+_OFF: FolderView = {
     "enabled": False,
     "folder": None,
     "state": "off",
@@ -89,7 +90,7 @@ class FolderSync:
             self._jobs.put((job, done))
         return done.result(timeout)
 
-    def report(self, *, fresh: bool = False) -> Json:
+    def report(self, *, fresh: bool = False) -> SyncStatus:
         """With `fresh`, it looks at the folder first, unless a long round is under way."""
         if fresh and self._view:
             with suppress(VaultError, TimeoutError):
@@ -98,8 +99,8 @@ class FolderSync:
             unpublished = count_due(connection, ("record",))
         with self.vault.reading() as everything:
             conflicts = everything.count(_CONFLICTS)
-        counts = {"unpublished": unpublished, "conflicts": conflicts}
-        return _OFF | self._view | {"device": self.vault.ledger.device} | counts
+        view, device = self._view or _OFF, self.vault.ledger.device
+        return {**view, "device": device, "unpublished": unpublished, "conflicts": conflicts}
 
     def committed(self, change: Change) -> None:
         if self._view:
@@ -118,8 +119,8 @@ class FolderSync:
         except (TimeoutError, VaultError):
             return ["The sync folder is still being cleared. `memvault sync now` waits for that."]
 
-    def status(self) -> Json:
-        view = _OFF | self._view
+    def status(self) -> ReplicaStatus:
+        view = self._view or _OFF
         with self.vault.database.read() as connection:
             last_backup = get_value(connection, LAST_BACKUP)
         warnings = []
@@ -128,12 +129,21 @@ class FolderSync:
             warnings.append(f"Sync has {found}. See `memvault sync status`.")
         elif not view["enabled"] and last_backup is None:
             warnings.append(_NO_SECOND_COPY)
-        summary = {name: view[name] for name in ("state", "folder", "last_sync_at")}
-        return {"sync": summary, LAST_BACKUP: format_optional(last_backup), "warnings": warnings}
+        summary: SyncSummary = {
+            "state": view["state"],
+            "folder": view["folder"],
+            "last_sync_at": view["last_sync_at"],
+            "device_names": {device["id"]: device["name"] for device in view["devices"]},
+        }
+        return {
+            "sync": summary,
+            "last_backup_at": format_optional(last_backup),
+            "warnings": warnings,
+        }
 
     @property
-    def _view(self) -> Json:
-        return {} if self._engine is None else self._engine.view
+    def _view(self) -> FolderView | None:
+        return None if self._engine is None else self._engine.view
 
     def _wake(self) -> None:
         if not self._is_due:

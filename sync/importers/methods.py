@@ -4,8 +4,10 @@ from pydantic import Field
 
 from sync.importers.daemon import intake, undo
 from sync.importers.daemon.offer import Offer, provenance_of
+from sync.importers.protocol import IMPORT_LIST, IMPORT_UNDO, ImportInfo, UndoStep
 from vault.model import limits
 from vault.model.presentation import Json
+from vault.protocol import Items, Rpc
 from vault.server.params import Label, Params
 from vault.server.registry import Api, Call
 
@@ -35,7 +37,7 @@ class Undo(Params):
     id: Label
 
 
-@API.for_owner("import.preview")
+@API.for_owner(Rpc[Json]("import.preview"))
 def preview(call: Call, params: Preview) -> Json:
     return {
         "items": [
@@ -44,13 +46,13 @@ def preview(call: Call, params: Preview) -> Json:
     }
 
 
-@API.for_owner("import.add")
+@API.for_owner(Rpc[Json]("import.add"))
 def add(call: Call, params: Add) -> Json:
     results = intake.take(call.vault, call.caller, params.items, params.id, params.confirm)
     return {"items": [result.as_json() for result in results]}
 
 
-@API.for_owner("import.lines")
+@API.for_owner(Rpc[Json]("import.lines"))
 def lines(call: Call, params: Lines) -> Json:
     page = intake.lines_of(
         call.vault, params.series, params.project, params.cursor, _LINES_PER_PAGE
@@ -67,11 +69,11 @@ def lines(call: Call, params: Lines) -> Json:
     return {"items": items, "cursor": page[-1].number if len(page) == _LINES_PER_PAGE else None}
 
 
-@API.for_owner("import.list")
-def list_imports(call: Call, params: Params) -> Json:
+@API.for_owner(IMPORT_LIST)
+def list_imports(call: Call, params: Params) -> Items[ImportInfo]:
     return {"items": undo.list_imports(call.vault)}
 
 
-@API.for_owner("import.undo")
-def undo_import(call: Call, params: Undo) -> Json:
+@API.for_owner(IMPORT_UNDO)
+def undo_import(call: Call, params: Undo) -> UndoStep:
     return undo.undo(call.vault, call.caller, params.id)

@@ -14,6 +14,7 @@ from typing import Any
 
 from sync.importers.items import DateOrder, Item, Notice, Skip
 from sync.importers.offers import Offer, offer_of, offers_of_lines
+from sync.importers.protocol import IMPORT_UNDO, ImportUndone, UndoStep
 from sync.importers.report import Report
 from sync.importers.scan import NAMELESS_AGENT, Origin, Scan, origin_of
 from vault.model.errors import VaultError
@@ -77,16 +78,20 @@ def run(
     return _Import(client, options, on_progress, import_id).take(origins)
 
 
-def undo(client: Client, import_id: str) -> dict[str, Any]:
+def undo(client: Client, import_id: str) -> ImportUndone:
     erased, restored, out_of_reach = 0, 0, []
     while True:
-        step = client.call("import.undo", id=import_id)
+        step: UndoStep = client.call(IMPORT_UNDO, id=import_id)
         import_id = step["id"]
         erased, restored = erased + step["erased"], restored + step["restored"]
         out_of_reach += step["out_of_reach"]
         if not step["remaining"]:
-            totals = {"erased": erased, "restored": restored}
-            return {"id": import_id, **totals, "out_of_reach": sorted(set(out_of_reach))}
+            return {
+                "id": import_id,
+                "erased": erased,
+                "restored": restored,
+                "out_of_reach": sorted(set(out_of_reach)),
+            }
 
 
 def _agent_of(item: Item, chosen: str | None) -> str | None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pydantic import Field
 
+from sync.mirror.protocol import MIRROR_START, MIRROR_STATUS, MIRROR_STOP, MirrorInfo
 from sync.mirror.worker import Mirrors
 from sync.plain.mirror_pages import Scopes
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
+from vault.protocol import Items
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project
@@ -27,8 +28,8 @@ class Stop(Params):
     delete_files: bool = False
 
 
-@API.for_owner("mirror.start", gate="Mirroring")
-def start(call: Call, params: Start) -> Json:
+@API.for_owner(MIRROR_START, gate="Mirroring")
+def start(call: Call, params: Start) -> MirrorInfo:
     folder = _real_folder(params.folder)
     if folder.is_relative_to(call.vault.home.folder.resolve()):
         raise VaultError(
@@ -46,14 +47,14 @@ def start(call: Call, params: Start) -> Json:
     return call.vault.replica(Mirrors).add(call.caller, folder, scopes)
 
 
-@API.for_owner("mirror.stop")
-def stop(call: Call, params: Stop) -> Json:
+@API.for_owner(MIRROR_STOP)
+def stop(call: Call, params: Stop) -> MirrorInfo:
     folder = _real_folder(params.folder)
     return call.vault.replica(Mirrors).remove(call.caller, folder, delete_files=params.delete_files)
 
 
-@API.for_owner("mirror.status")
-def status(call: Call, params: Params) -> Json:
+@API.for_owner(MIRROR_STATUS)
+def status(call: Call, params: Params) -> Items[MirrorInfo]:
     return {"items": call.vault.replica(Mirrors).describe()}
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from sync.mirror.disk import SETTLE_SECONDS
 from sync.mirror.folder import MirroredFolder
+from sync.mirror.protocol import MirrorInfo
 from sync.plain.mirror_pages import SUBFOLDERS, Page, Scopes, page_of
 from sync.watching import Watcher
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.record import RecordView
 from vault.model.times import SECOND
+from vault.protocol.daemon import ReplicaStatus
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.vault import Vault
@@ -54,7 +55,7 @@ class Mirrors:
         if self._thread is not None:
             self._thread.join()
 
-    def add(self, caller: Caller, folder: Path, scopes: Scopes) -> Json:
+    def add(self, caller: Caller, folder: Path, scopes: Scopes) -> MirrorInfo:
         """Returns when the files are written."""
         with self._working:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -67,7 +68,7 @@ class Mirrors:
             self._start_thread()
             return _describe(mirror)
 
-    def remove(self, caller: Caller, folder: Path, *, delete_files: bool) -> Json:
+    def remove(self, caller: Caller, folder: Path, *, delete_files: bool) -> MirrorInfo:
         with self._working:
             if folder not in self._mirrors:
                 raise VaultError(
@@ -84,7 +85,7 @@ class Mirrors:
             self._wake.set()
             return _describe(mirror)
 
-    def describe(self) -> list[Json]:
+    def describe(self) -> list[MirrorInfo]:
         with self._working:
             self._catch_up()
             return [_describe(each) for each in self._mirrors.values()]
@@ -117,7 +118,7 @@ class Mirrors:
             left += MirroredFolder(self.vault, folder, Scopes()).holding(ids)
         return [f"The mirror's file {path} still has it. Delete the line there." for path in left]
 
-    def status(self) -> Json:
+    def status(self) -> ReplicaStatus:
         problems = [each.problems.copy() for each in self._mirrors.values()]
         return {
             "mirrors": [str(each) for each in self._mirrors],
@@ -188,10 +189,10 @@ class Mirrors:
         return min([_RESCAN_SECONDS, *((at - now) / SECOND for at in expiries if at and at > now)])
 
 
-def _describe(mirror: MirroredFolder) -> Json:
+def _describe(mirror: MirroredFolder) -> MirrorInfo:
     return {
         "folder": str(mirror.folder),
-        "projects": mirror.scopes.projects,
+        "projects": None if mirror.scopes.projects is None else list(mirror.scopes.projects),
         "global": mirror.scopes.with_global,
         "files": sorted(page.path for page in mirror.files),
         "records": sum(len(each.lines) for each in mirror.files.values()),

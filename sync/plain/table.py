@@ -25,7 +25,7 @@ def write(records: Sequence[Record], now: int) -> bytes:
     rows = csv.writer(sheet, quoting=csv.QUOTE_ALL)
     rows.writerow(COLUMNS)
     for record in records:
-        fields = present(record, now)
+        fields = dict(present(record, now))
         rows.writerow(_cell(fields[name]) for name in COLUMNS)
     # Without the byte order mark, Excel reads the file in the system's code page.
     return sheet.getvalue().encode("utf-8-sig")

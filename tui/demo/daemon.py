@@ -13,6 +13,7 @@ from memvault.system.streams import readable
 from sync.daemon import ReplicatedVault, whole_api
 from vault.home import Home
 from vault.model.presentation import Json
+from vault.protocol import Internal
 from vault.server import daemon
 from vault.server.params import Params
 from vault.server.registry import Api, Control
@@ -35,7 +36,7 @@ class SetClock(Params):
 clock = Clock()
 
 
-@API.for_control("demo.clock")
+@API.for_control(Internal[Json]("demo.clock"))
 def set_clock(call: Control, params: SetClock) -> Json:
     clock.offset = params.at - wall_clock()
     return {}

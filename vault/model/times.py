@@ -13,6 +13,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 _SPAN = re.compile(r"(\d{1,9})\s*([smhdw])", re.IGNORECASE)
 _SPAN_UNITS = {"s": SECOND, "m": 60 * SECOND, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_DAYS_AHEAD = {"today": 0, "tomorrow": 1, "next week": 7, "next month": 30, "next year": 365}
 _DATE_ONLY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -65,7 +66,7 @@ def parse_time(text: str, zone: tzinfo = UTC, *, end_of_day: bool = False) -> in
     except (ValueError, OverflowError, OSError):
         raise VaultError(
             "invalid",
-            f"{text[:60]!r} is not a time. Write it like 2031-04-09 or 2031-04-09T14:30:00Z.",
+            f"{text[:60]!r} is not a time. Write it like 2031-04-09, 2031-04-09T14:30:00Z or 7d.",
         ) from None
 
 
@@ -73,6 +74,8 @@ def parse_when(
     text: str, now: int, zone: tzinfo = UTC, *, end_of_day: bool = False, past: bool = False
 ) -> int:
     """Read a time, a date, or a span such as `90s`, `2h` or `7d` from `now` (back, if `past`)."""
+    if not past and (days := _DAYS_AHEAD.get(" ".join(text.lower().split()))) is not None:
+        return parse_time(local_date(now + days * DAY, zone), zone, end_of_day=end_of_day)
     span = _SPAN.fullmatch(text.strip())
     if span is None:
         return parse_time(text, zone, end_of_day=end_of_day)

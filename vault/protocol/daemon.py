@@ -25,10 +25,14 @@ class IndexInfo(TypedDict):
     notice: NotRequired[str | None]
 
 
-class SyncSummary(TypedDict):
+class SyncState(TypedDict):
     state: str
     folder: str | None
     last_sync_at: str | None
+
+
+class SyncSummary(SyncState):
+    device_names: dict[str, str]
 
 
 class OpenStatus(TypedDict, total=False):
@@ -38,11 +42,17 @@ class OpenStatus(TypedDict, total=False):
     last_backup_at: str | None
     sync: SyncSummary
     mirrors: list[str]
+    idle_minutes: int
 
 
-class VaultStatus(OpenStatus):
+class ReplicaStatus(OpenStatus):
+    warnings: list[str]
+
+
+class VaultStatus(ReplicaStatus):
     locked: bool
     locked_by_owner: bool
+    asks_passphrase: bool
     socket: str
     tcp_port: int | None
     pid: int
@@ -53,7 +63,6 @@ class VaultStatus(OpenStatus):
     paused: bool | None
     counts: Counts
     index: IndexInfo
-    warnings: list[str]
 
 
 class Locked(TypedDict):

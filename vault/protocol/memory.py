@@ -2,8 +2,9 @@
 
 from typing import NotRequired, TypedDict
 
-from memvault.types import Briefing, Closed, Found, Record, Written
+from memvault.types import Briefing, Browsed, Closed, Found, Record, Written
 from vault.protocol import Items, Rpc
+from vault.protocol.records import Receipt
 
 
 class Ids(TypedDict):
@@ -24,6 +25,10 @@ class Forgotten(TypedDict):
     message: str
 
 
+class OwnerForgot(Forgotten, Receipt):
+    pass
+
+
 class Handoff(TypedDict):
     handoff: str | None
 
@@ -31,6 +36,7 @@ class Handoff(TypedDict):
 REMEMBER = Rpc[Written]("remember")
 REMEMBER_MANY = Rpc[Ids]("remember_many")
 RECALL = Rpc[Recalled]("recall")
+BROWSE = Rpc[Browsed]("browse")
 GET = Rpc[Record]("get")
 ATTACHMENT_GET = Rpc[AttachmentContent]("attachment.get")
 CONTEXT = Rpc[Briefing]("context")

@@ -20,6 +20,8 @@ class ReadBy(TypedDict):
 
 class Described(Record):
     intact: bool
+    revised_on: dict[str, str]
+    """For it and what it replaces, the id of the device that wrote the last revision."""
     sources: list[Record]
     derived: list[Record]
     proposed_changes: list[Record]

@@ -14,6 +14,8 @@ class Conversation(TypedDict):
     ended_at: str
     """The time of its last turn."""
     turns: int
+    private: bool
+    """Whether its opening or its summary is sensitive."""
     opening: str
     """The start of its first prompt of any substance, on one line."""
     summary: str | None

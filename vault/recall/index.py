@@ -161,3 +161,17 @@ class RecallIndex:
     ) -> list[Hit]:
         """The records in `selection` that resemble `text`, which may be none."""
         return self._searcher.neighbours(text, embedding, selection, limit)
+
+    def holding(self, words: str, selection: Selection) -> list[int]:
+        """The records in `selection` that have all of `words` in some form, state first."""
+        return list(self._searcher.holding(words, selection)[0].tolist())
+
+    def count_holding(self, words: str, selection: Selection) -> tuple[int, int]:
+        """How many those are, and the time of the latest."""
+        times = self._searcher.holding(words, selection)[1]
+        return len(times), int(times.max(initial=0))
+
+    def sample(self, selection: Selection, most: int) -> list[int]:
+        """Records from all over `selection`, evenly spread in time."""
+        numbers = self._searcher.holding("", selection)[0]
+        return list(numbers[:: len(numbers) // most + 1].tolist())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar, get_type_hints, overload
+from typing import Any, get_type_hints
 
 from vault.model.errors import VaultError
 from vault.protocol import Internal, R, Result, Rpc
@@ -41,7 +41,6 @@ class Method:
 
 
 Handler = Callable[[Any, Any], R]
-F = TypeVar("F", bound=Callable[..., Result])
 Register = Callable[[Handler[R]], Handler[R]]
 
 
@@ -54,30 +53,18 @@ class Api:
 
     methods: dict[str, Method] = field(default_factory=dict)
 
-    @overload
-    def for_anyone(self, name: Rpc[R]) -> Register[R]: ...
-    @overload
-    def for_anyone(self, name: str) -> Callable[[F], F]: ...
-    def for_anyone(self, name: Any) -> Any:
+    def for_anyone(self, name: Rpc[R]) -> Register[R]:
         return self._register(name, owner_only=False, gate=None, works_locked=False)
 
     def when_paused(self, name: str, notice: Callable[[Call, Any, VaultError], None]) -> None:
         """Have `notice` told of each call that is refused because the owner has paused memory."""
         self.methods[name] = replace(self.methods[name], when_paused=notice)
 
-    @overload
-    def for_owner(self, name: Rpc[R], gate: str | None = None) -> Register[R]: ...
-    @overload
-    def for_owner(self, name: str, gate: str | None = None) -> Callable[[F], F]: ...
-    def for_owner(self, name: Any, gate: str | None = None) -> Any:
+    def for_owner(self, name: Rpc[R], gate: str | None = None) -> Register[R]:
         """`gate` names the action, as in "Exporting", if it always needs the passphrase."""
         return self._register(name, owner_only=True, gate=gate, works_locked=False)
 
-    @overload
-    def for_control(self, name: Rpc[R]) -> Register[R]: ...
-    @overload
-    def for_control(self, name: str) -> Callable[[F], F]: ...
-    def for_control(self, name: Any) -> Any:
+    def for_control(self, name: Rpc[R]) -> Register[R]:
         """For the owner, locked or not. The handler gets a `Control` in place of a `Call`."""
         return self._register(name, owner_only=True, gate=None, works_locked=True)
 

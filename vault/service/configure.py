@@ -21,6 +21,8 @@ def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
             raise VaultError("invalid", f"`{first['loc'][0]}`: {first['msg']}.") from None
         if (
             after.daily_proposals > before.daily_proposals
+            or after.idle_minutes > before.idle_minutes
+            or after.unlock_asks < before.unlock_asks
             or after.headless_is_mine > before.headless_is_mine
             or (before.review == "strict" and after.review != "strict")
         ):

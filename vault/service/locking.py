@@ -14,6 +14,8 @@ from vault.service.vault import Vault, wall_clock
 
 log = logging.getLogger(__name__)
 
+_ASKS = b"passphrase"
+
 
 AnyVault = TypeVar("AnyVault", bound=Vault)
 
@@ -46,6 +48,14 @@ class LockableVault(Generic[AnyVault]):
     def locked_by_owner(self) -> bool:
         return self.home.locked_marker.exists()
 
+    @property
+    def asks_passphrase(self) -> bool:
+        """Settings cannot be read while the vault is locked, so the lock's marker carries this."""
+        try:
+            return self.home.locked_marker.read_bytes() == _ASKS and self.key_file.has_passphrase
+        except FileNotFoundError:
+            return False
+
     def unlock_at_start(self, passphrase: str | None) -> None:
         if self.locked_by_owner:
             return
@@ -61,6 +71,10 @@ class LockableVault(Generic[AnyVault]):
         with self._turning:
             if passphrase is None and not self.is_locked:
                 return
+            if passphrase is None and self.asks_passphrase:
+                raise VaultError(
+                    "locked", "This vault is set to ask for its passphrase.", "keyring_declined"
+                )
             if passphrase is None:
                 self._open(self.key_file.unlock_with_keyring())
             else:
@@ -110,7 +124,8 @@ class LockableVault(Generic[AnyVault]):
         with self._turning:
             # The marker comes first, or a client with the passphrase would unlock it again.
             try:
-                write_atomically(self.home.locked_marker, b"")
+                asks = self._vault.settings.unlock_asks if self._vault else self.asks_passphrase
+                write_atomically(self.home.locked_marker, _ASKS if asks else b"")
             finally:
                 self.close()
                 self.failure = self._keys_of_failure = None

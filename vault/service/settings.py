@@ -30,6 +30,15 @@ class Settings(BaseModel):
     briefing_tokens: int = Field(
         1500, ge=100, le=2000, description="The budget of the briefing that a hook gives"
     )
+    idle_minutes: int = Field(
+        10,
+        ge=1,
+        le=1440,
+        description="Idle minutes until the terminal UI asks for the passphrase again",
+    )
+    unlock_asks: bool = Field(
+        False, description="After `lock`, only the passphrase unlocks, and not the keyring"
+    )
     timezone: str = Field("", description="Your IANA time zone; empty for this machine's")
     paused: bool = False
     model: str = DEFAULT_MODEL

@@ -10,9 +10,9 @@ from typing import Protocol, TypeVar
 from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.record import Record, RecordView
 from vault.model.scope import EVERYTHING, Viewer
+from vault.protocol.daemon import ReplicaStatus
 from vault.recall.index import RecallIndex
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -48,7 +48,7 @@ class Replica(Protocol):
     def remove_copies(self, ids: Sequence[str]) -> list[str]:
         """Remove erased records now. Returns, in words, what was out of reach."""
 
-    def status(self) -> Json:
+    def status(self) -> ReplicaStatus:
         """Fields for `status`. Lists under `warnings` are joined."""
 
 

@@ -24,16 +24,18 @@ def count_by_quarter_hour(
     return list(connection.execute(query, (since, until, 15 * 60 * 10**6)))
 
 
-def changed_by_others(connection: Connection, since: int, most: int) -> dict[int, str | None]:
-    """Records that the last `most` events changed, newest first, each with its project.
+def changed_by_others(connection: Connection, device: str, since: int) -> dict[int, str | None]:
+    """Records that were changed since an instant, newest first, each with its project.
 
-    The owner's changes and conversations are left out: they are not news.
+    The owner's changes and conversations are left out: they are not news. The search goes back to
+    this device's last event before that instant, since other devices' events arrive in any order.
     """
     rows = connection.execute(
-        "SELECT records.number, project FROM (SELECT * FROM events ORDER BY number DESC LIMIT ?) "
-        "AS recent CROSS JOIN records ON records.id = recent.record "
-        "WHERE at > ? AND actor != 'owner' AND digest NOT NULL "
-        "AND kind NOT IN ('turn', 'summary', 'scratch') ORDER BY recent.number DESC",
-        (most, since),
+        "SELECT records.number, project FROM events CROSS JOIN records ON records.id = record "
+        "WHERE events.number > coalesce((SELECT number FROM events WHERE at <= ?1 "
+        "AND +device = ?2 ORDER BY number DESC LIMIT 1), 0) "
+        "AND at > ?1 AND actor != 'owner' AND digest NOT NULL "
+        "AND kind NOT IN ('turn', 'summary', 'scratch') ORDER BY events.number DESC",
+        (since, device),
     )
     return dict(rows)

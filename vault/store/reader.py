@@ -22,6 +22,7 @@ WAS_IN_USE = """coalesce((
     WHERE record = visible.id AND digest NOT NULL AND at <= ? ORDER BY at DESC, number DESC LIMIT 1
 ), TRUE)"""
 """Whether the ledger has it neither held nor ended at an instant. Not for an agent's connection."""
+HAS_TAG = "EXISTS (SELECT 1 FROM json_each(visible.tags) WHERE value = ?)"
 TRAVELS = "kind != 'scratch'"
 """The records that may leave the vault."""
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -81,6 +82,12 @@ class RecordReader(Generic[AnyRecord]):
     def numbers(self, condition: str, *values: Any) -> list[int]:
         rows = self.rows(f"SELECT number FROM visible WHERE {condition}", *values)
         return [number for (number,) in rows]
+
+    def words_where(self, condition: str, *values: Any) -> dict[int, str]:
+        """By number, all that keyword search looks at: the text, the tags and the key."""
+        tags = "coalesce((SELECT group_concat(value, ' ') FROM json_each(visible.tags)), '')"
+        words = f"text || ' ' || iif(tags = '[]', '', {tags}) || ' ' || coalesce(key, '')"
+        return dict(self.rows(f"SELECT number, {words} FROM visible WHERE {condition}", *values))
 
     def ids(self, condition: str, *values: Any) -> set[str]:
         return {

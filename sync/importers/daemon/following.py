@@ -22,6 +22,7 @@ from sync.watching import Watcher
 from vault.bug_log import log_bug
 from vault.model.presentation import Json
 from vault.model.record import RecordView
+from vault.protocol.daemon import ReplicaStatus
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.caller import THE_VAULT, Caller
@@ -114,7 +115,7 @@ class Follower:
     def remove_copies(self, ids: Sequence[str]) -> list[str]:
         return []
 
-    def status(self) -> Json:
+    def status(self) -> ReplicaStatus:
         return {"following": list(self._clients.values()), "warnings": self._problems}
 
     def _run(self) -> None:

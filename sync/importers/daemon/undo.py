@@ -1,7 +1,7 @@
 """Listing imports, and taking one back as a whole."""
 
+from sync.importers.protocol import ImportInfo, UndoStep
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.record import Record
 from vault.model.text import one_line
 from vault.model.times import format_time
@@ -16,7 +16,7 @@ _AT_ONCE = 2000
 _RULES = "kind IN ('instruction', 'constraint', 'identity')"
 
 
-def list_imports(vault: Vault) -> list[Json]:
+def list_imports(vault: Vault) -> list[ImportInfo]:
     """Newest first. An import is nothing but its records, so it is listed on every device."""
     with vault.inspecting() as records:
         rows = batches.listed(records.connection)
@@ -34,7 +34,7 @@ def list_imports(vault: Vault) -> list[Json]:
     ]
 
 
-def undo(vault: Vault, caller: Caller, prefix: str) -> Json:
+def undo(vault: Vault, caller: Caller, prefix: str) -> UndoStep:
     """Erase some of an import's records, newest first. Call again while any are `remaining`.
 
     Unlike forgetting, this leaves no fingerprint, so the same file can be imported again, and

@@ -1,4 +1,4 @@
-"""`remember`, `recall` and `context`."""
+"""`remember`, `search`, `recall` and `context`."""
 
 import base64
 from pathlib import Path
@@ -12,6 +12,7 @@ from tui.cli.framework import (
     ProjectOption,
     command,
     emit,
+    invocation,
     owner,
     project_argument,
     read_stdin,
@@ -25,10 +26,13 @@ from vault.model.errors import VaultError
 from vault.model.record import KINDS
 from vault.protocol.access import AGENT_CONTEXT
 from vault.protocol.memory import CONTEXT, GET, RECALL, REMEMBER
+from vault.protocol.subjects import SEARCH
 
 KIND_HELP = f"One of {', '.join(KINDS)}."
 
-Since = Annotated[str | None, typer.Option(metavar="WHEN", help="A time, a date, or `7d` ago.")]
+Since = Annotated[
+    str | None, typer.Option(metavar="WHEN", help="A date, `yesterday`, `last week`, or `7d` ago.")
+]
 Until = Annotated[str | None, typer.Option(metavar="WHEN", help="A date counts whole.")]
 AsOf = Annotated[str | None, typer.Option(metavar="WHEN", help="What was held true then.")]
 Expires = Annotated[
@@ -38,7 +42,7 @@ SensitivityOption = Annotated[str | None, typer.Option(help="public, personal or
 
 
 def register(app: typer.Typer) -> None:
-    for function in (remember, recall, context):
+    for function in (remember, search, recall, context):
         command(app, function.__name__, "Memories")(function)
 
 
@@ -87,8 +91,46 @@ def remember(
             approval=approval,
         )
         if (on_path or on_command) and (when := when_it_applies(client.call(GET, id=result["id"]))):
-            result["message"] = f"{result['message'].partition(' If it replaces')[0]} It {when}."
+            result["message"] = f"{result['message']} It {when}."
     emit(result, lambda: _print_written(result))
+
+
+def search(
+    words: Annotated[
+        list[str],
+        typer.Argument(metavar="WORDS", help="""Put a phrase in quotes: '"free delivery"'."""),
+    ],
+    project: ProjectOption = None,
+    kind: Annotated[str | None, typer.Option("--kind", "-k", help=KIND_HELP)] = None,
+    since: Since = None,
+    until: Until = None,
+    limit: Annotated[
+        int | None, typer.Option("--limit", "-n", min=1, help="50 by default; all with --json.")
+    ] = None,
+) -> None:
+    """List the records that hold all of these words, in any case. There may be none."""
+    with owner() as client:
+        found = client.call(
+            SEARCH,
+            query=" ".join(words),
+            project=project_argument(project),
+            kind=kind,
+            since=since,
+            until=until,
+            limit=limit or (None if invocation.as_json else 50),
+            timezone=local_zone(),
+        )
+
+    def show() -> None:
+        from tui.cli.render import print_records
+
+        print_records(found["items"], "No record holds all of those words.")
+        if len(found["items"]) < found["total"]:
+            tell(f"{len(found['items']):,} of {found['total']:,}. Raise --limit for more.")
+        if found["related"]:
+            tell("Others are related in meaning. `memvault recall` finds those.")
+
+    emit({"items": found["items"], "total": found["total"]}, show)
 
 
 def recall(
@@ -156,7 +198,7 @@ def _attachment(path: Path) -> Json:
 def _print_written(result: Written) -> None:
     from tui.cli.render import print_records
 
-    print(f"{result['id']}  {result['message'].partition(' If it replaces')[0]}")
+    print(f"{result['id']}  {result['message']}")
     if result["similar"]:
         print("\nThese look alike. If one is now wrong, revoke it, or use --replaces next time:")
         print_records(result["similar"], "")

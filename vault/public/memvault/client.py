@@ -13,14 +13,14 @@ from memvault.system import transport
 
 TYPE_CHECKING = False  # Importing `typing` would cost a hook several milliseconds.
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Iterator, Mapping
     from typing import Any, BinaryIO, Self, Unpack
 
     from memvault import types
 
 REQUEST_BYTES = 16 * 1024 * 1024
 _LONGEST_COMMAND_SECONDS = 310
-_SAFE_TO_RESEND = ("recall", "get", "context", "status", "list", "show", "state.export")
+_SAFE_TO_RESEND = ("recall", "browse", "get", "context", "status", "list", "show", "state.export")
 
 
 class Client:
@@ -118,6 +118,21 @@ class Client:
 
     def recall(self, query: str, **options: Unpack[types.RecallOptions]) -> list[types.Found]:
         return list(self.call("recall", query=query, **options)["items"])
+
+    def browse(
+        self, limit: int = 50, cursor: int | None = None, **wanted: Unpack[types.BrowseOptions]
+    ) -> types.Browsed:
+        """One page of what this client may see, newest first. With no `status`, what is current."""
+        page: types.Browsed = self.call("browse", limit=limit, cursor=cursor, **wanted)
+        return page
+
+    def records(self, **wanted: Unpack[types.BrowseOptions]) -> Iterator[types.Record]:
+        """All the pages of `browse`, fetched as they are needed."""
+        page = self.browse(**wanted)
+        yield from page["items"]
+        while page["cursor"] is not None:
+            page = self.browse(cursor=page["cursor"], **wanted)
+            yield from page["items"]
 
     def get(self, id: str) -> types.Record:
         record: types.Record = self.call("get", id=id)

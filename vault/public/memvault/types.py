@@ -74,6 +74,18 @@ class Found(Record):
     passage: NotRequired[str]
 
 
+class Browsed(TypedDict):
+    items: list[Record]
+    cursor: int | None
+    """Give it to `browse` for the next page. None on the last."""
+
+
+class BrowseOptions(TypedDict, total=False):
+    kind: Kind
+    status: Status
+    tag: str
+
+
 class RememberFields(TypedDict, total=False):
     kind: Kind
     origin: Literal["inferred", "user_stated", "tool"]

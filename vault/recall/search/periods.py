@@ -68,6 +68,15 @@ def named_time(query: str, now: int, zone: tzinfo) -> NamedTime:
     return NamedTime(periods, rest)
 
 
+def period_called(text: str, now: int, zone: tzinfo) -> Period | None:
+    """The period that all of `text` names, as typed into a date field. Not for ISO dates."""
+    for phrase in (text, f"on {text}", f"in {text}") if re.search(r"[A-Za-z]{3}", text) else ():
+        periods, rest = named_time(phrase, now, zone)
+        if periods and not rest.strip():
+            return periods[0]
+    return None
+
+
 def _midnight(day: date, zone: tzinfo) -> int:
     return to_instant(datetime.combine(day, time(), zone))
 

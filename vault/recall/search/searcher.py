@@ -2,9 +2,14 @@
 
 import json
 import math
+import re
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 
+import numpy as np
+from numpy.typing import NDArray
+
+from vault.model.record import STATE_KINDS
 from vault.recall.contents import keywords, traits
 from vault.recall.contents.catalog import Numbers
 from vault.recall.contents.in_memory import Contents, InMemoryIndex
@@ -20,6 +25,7 @@ from vault.recall.search.ranking import Ranked, Ranking
 from vault.recall.selection import Selection
 from vault.recall.terms import Term, query_terms
 
+_JOINTS = re.compile(r"[-./:@_]+")
 _PATIENCE = 60
 """Seconds to wait for a model that is loading."""
 
@@ -94,6 +100,26 @@ class Searcher:
                 overlap = len(ours & theirs) / max(1, len(ours))
                 hits.append(Hit(number, score, similarities[number], overlap))
         return sorted(hits, key=lambda hit: (hit.score, hit.number), reverse=True)[:limit]
+
+    def holding(self, words: str, selection: Selection) -> tuple[Numbers, NDArray[np.int64]]:
+        """The records that have every term of `words`, with their times.
+
+        State comes first, and then the latest. An identifier is looked up by its parts, since it
+        may be part of a longer one.
+        """
+        self._indexer.wait_for_index()
+        postings = self._look_up(query_terms(_JOINTS.sub(" ", words))).values()
+        with self._in_memory.locked() as contents:
+            catalog = contents.catalog
+            numbers = np.flatnonzero(catalog.select(selection))
+            for holders in postings:
+                numbers = np.intersect1d(numbers, holders.numbers, assume_unique=True)
+            is_state = np.array(
+                [False, *(f.kind in STATE_KINDS for f in catalog.known_facets.values)]
+            )
+            times = catalog.occurred_at[numbers]
+            order = np.lexsort((numbers, times, is_state[catalog.facets[numbers]]))[::-1]
+        return numbers[order], times[order]
 
     def _candidates(
         self, text: str, embedding: Embedding | None, selection: Selection, limit: int

@@ -5,9 +5,36 @@ from typing import Any, Literal
 
 from pydantic import Field
 
+from memvault.types import Briefing
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.scope import Grant
+from vault.protocol import Items
+from vault.protocol.access import (
+    AGENT_ADD,
+    AGENT_CONTEXT,
+    AGENT_EDIT,
+    AGENT_LIST,
+    AGENT_MUTE,
+    AGENT_REVOKE,
+    AGENT_UNMUTE,
+    CONFIG_LIST,
+    CONFIG_SET,
+    PAUSE,
+    PROJECT_EXCLUDE,
+    PROJECT_INCLUDE,
+    PROJECT_LIST,
+    PROJECT_MERGE,
+    PROJECT_RENAME,
+    RESUME,
+    AddedAgent,
+    AgentInfo,
+    Exclusion,
+    MovedProject,
+    Paused,
+    ProjectInfo,
+    SettingInfo,
+    SettingValue,
+)
 from vault.server.methods.memory import Context
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
@@ -54,44 +81,44 @@ class Setting(Named):
     value: Any
 
 
-@API.for_owner("agent.add", gate="Adding an agent")
-def add_agent(call: Call, params: AgentGrant) -> Json:
+@API.for_owner(AGENT_ADD, gate="Adding an agent")
+def add_agent(call: Call, params: AgentGrant) -> AddedAgent:
     token = agents.add_agent(call.vault, call.caller, params.name, _grant(call, params, Grant()))
     return {**_agent(call, params.name), "token": token}
 
 
-@API.for_owner("agent.edit")
-def edit_agent(call: Call, params: AgentGrant) -> Json:
+@API.for_owner(AGENT_EDIT)
+def edit_agent(call: Call, params: AgentGrant) -> AgentInfo:
     grant = _grant(call, params, agents.require_agent(call.vault, params.name).grant)
     agents.change_grant(call.vault, call.caller, params.name, grant)
     return _agent(call, params.name)
 
 
-@API.for_owner("agent.list")
-def list_agents(call: Call, params: Params) -> Json:
+@API.for_owner(AGENT_LIST)
+def list_agents(call: Call, params: Params) -> Items[AgentInfo]:
     return {"items": [agents.present_agent(each) for each in call.vault.directory.agents.values()]}
 
 
-@API.for_owner("agent.mute")
-def mute_agent(call: Call, params: Named) -> Json:
+@API.for_owner(AGENT_MUTE)
+def mute_agent(call: Call, params: Named) -> AgentInfo:
     agents.set_muted(call.vault, call.caller, params.name, True)
     return _agent(call, params.name)
 
 
-@API.for_owner("agent.unmute")
-def unmute_agent(call: Call, params: Named) -> Json:
+@API.for_owner(AGENT_UNMUTE)
+def unmute_agent(call: Call, params: Named) -> AgentInfo:
     agents.set_muted(call.vault, call.caller, params.name, False)
     return _agent(call, params.name)
 
 
-@API.for_owner("agent.revoke")
-def revoke_agent(call: Call, params: Named) -> Json:
+@API.for_owner(AGENT_REVOKE)
+def revoke_agent(call: Call, params: Named) -> AgentInfo:
     agents.revoke_agent(call.vault, call.caller, params.name)
     return _agent(call, params.name)
 
 
-@API.for_owner("agent.context")
-def see_as_agent(call: Call, params: SeeAs) -> Json:
+@API.for_owner(AGENT_CONTEXT)
+def see_as_agent(call: Call, params: SeeAs) -> Briefing:
     """The briefing that the agent would get."""
     agent = agents.require_agent(call.vault, params.name)
     project = projects.match_project(call.vault.directory, params.project).name
@@ -103,32 +130,32 @@ def see_as_agent(call: Call, params: SeeAs) -> Json:
     return context.context(call.vault, caller, request, log=False)
 
 
-@API.for_owner("project.list")
-def list_projects(call: Call, params: Params) -> Json:
+@API.for_owner(PROJECT_LIST)
+def list_projects(call: Call, params: Params) -> Items[ProjectInfo]:
     return {"items": projects.list_projects(call.vault)}
 
 
-@API.for_owner("project.rename")
-def rename_project(call: Call, params: MoveProject) -> Json:
+@API.for_owner(PROJECT_RENAME)
+def rename_project(call: Call, params: MoveProject) -> MovedProject:
     moved = projects.rename_project(call.vault, call.caller, params.project, params.to)
     return {"project": params.to, "records": moved}
 
 
-@API.for_owner("project.merge")
-def merge_projects(call: Call, params: MoveProject) -> Json:
+@API.for_owner(PROJECT_MERGE)
+def merge_projects(call: Call, params: MoveProject) -> MovedProject:
     target = projects.require_project(call.vault, params.to)
     moved = projects.merge_projects(call.vault, call.caller, params.project, target)
     return {"project": target, "records": moved}
 
 
-@API.for_owner("project.exclude")
-def exclude_project(call: Call, params: Project) -> Json:
+@API.for_owner(PROJECT_EXCLUDE)
+def exclude_project(call: Call, params: Project) -> Exclusion:
     name = projects.set_excluded(call.vault, call.caller, params.project, True)
     return {"project": name, "excluded": True}
 
 
-@API.for_owner("project.include")
-def include_project(call: Call, params: Project) -> Json:
+@API.for_owner(PROJECT_INCLUDE)
+def include_project(call: Call, params: Project) -> Exclusion:
     name = projects.require_project(call.vault, params.project)
     return {
         "project": projects.set_excluded(call.vault, call.caller, name, False),
@@ -136,39 +163,39 @@ def include_project(call: Call, params: Project) -> Json:
     }
 
 
-@API.for_owner("pause")
-def pause(call: Call, params: Params) -> Json:
+@API.for_owner(PAUSE)
+def pause(call: Call, params: Params) -> Paused:
     return {"paused": change_settings(call.vault, call.caller, paused=True).paused}
 
 
-@API.for_owner("resume")
-def resume(call: Call, params: Params) -> Json:
+@API.for_owner(RESUME)
+def resume(call: Call, params: Params) -> Paused:
     return {"paused": change_settings(call.vault, call.caller, paused=False).paused}
 
 
-@API.for_owner("config.list")
-def list_settings(call: Call, params: Params) -> Json:
+@API.for_owner(CONFIG_LIST)
+def list_settings(call: Call, params: Params) -> Items[SettingInfo]:
     return {
         "items": [
             {
                 "name": name,
                 "value": getattr(call.vault.settings, name),
-                "help": Settings.model_fields[name].description,
+                "help": Settings.model_fields[name].description or "",
             }
             for name in EDITABLE
         ]
     }
 
 
-@API.for_owner("config.set")
-def set_setting(call: Call, params: Setting) -> Json:
+@API.for_owner(CONFIG_SET)
+def set_setting(call: Call, params: Setting) -> SettingValue:
     if params.name not in EDITABLE:
         raise VaultError("invalid", f"There is no such setting. Use: {', '.join(EDITABLE)}.")
     settings = change_settings(call.vault, call.caller, **{params.name: params.value})
     return {"name": params.name, "value": getattr(settings, params.name)}
 
 
-def _agent(call: Call, name: str) -> Json:
+def _agent(call: Call, name: str) -> AgentInfo:
     return agents.present_agent(call.vault.directory.agents[name])
 
 

@@ -4,11 +4,13 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from memvault.types import Authorization
 from vault.model.amounts import parse_amount
 from vault.model.approvals import ACTION_CHARS, normalise_action
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.times import parse_when
+from vault.protocol import Items
+from vault.protocol.authority import APPROVAL_LIST, APPROVAL_SHOW, APPROVE, AUTHORIZE, ApprovalInfo
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project
@@ -64,8 +66,8 @@ class ShowApproval(Params):
     id: Label
 
 
-@API.for_owner("approve", gate="Approving")
-def approve(call: Call, params: Approve) -> Json:
+@API.for_owner(APPROVE, gate="Approving")
+def approve(call: Call, params: Approve) -> ApprovalInfo:
     offer = approvals.Offer(
         **params.model_dump(include={"action", "agent", "currency", "uses", "fresh"}),
         project=one_project(call, params.project),
@@ -75,21 +77,21 @@ def approve(call: Call, params: Approve) -> Json:
     return approvals.approve(call.vault, call.caller, offer)
 
 
-@API.for_anyone("authorize")
-def authorize_deed(call: Call, params: Authorize) -> Json:
+@API.for_anyone(AUTHORIZE)
+def authorize_deed(call: Call, params: Authorize) -> Authorization:
     amount = None if params.amount is None else parse_amount(params.amount)
     deed = ActionRequest(**params.model_dump(exclude={"amount"}), amount=amount)
     return authorize(call.vault, call.caller, deed)
 
 
-@API.for_owner("approval.list")
-def list_approvals(call: Call, params: ListApprovals) -> Json:
+@API.for_owner(APPROVAL_LIST)
+def list_approvals(call: Call, params: ListApprovals) -> Items[ApprovalInfo]:
     project = match_project(call.vault.directory, params.project).name
     return {"items": approvals.list_approvals(call.vault, project, ended_too=params.all)}
 
 
-@API.for_owner("approval.show")
-def show_approval(call: Call, params: ShowApproval) -> Json:
+@API.for_owner(APPROVAL_SHOW)
+def show_approval(call: Call, params: ShowApproval) -> ApprovalInfo:
     return approvals.describe_approval(call.vault, params.id)
 
 

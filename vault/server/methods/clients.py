@@ -2,7 +2,10 @@
 
 from pydantic import Field
 
+from memvault.types import Record
 from vault.model.presentation import Json, present
+from vault.protocol import Items, Rpc
+from vault.protocol.records import WEB_PROFILE
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
@@ -28,7 +31,7 @@ class HookEvent(Params):
     client_process: int | None = None
 
 
-@API.for_anyone("hook.event")
+@API.for_anyone(Rpc[Json]("hook.event"))
 def hook_event(call: Call, params: HookEvent) -> Json:
     notice = call.visit.match and relink_notice(call.visit.match)
     if params.moment in ("start", "compact", "end"):
@@ -40,6 +43,6 @@ def hook_event(call: Call, params: HookEvent) -> Json:
     return call.vault.hooks.handle(call.caller, event)._asdict()
 
 
-@API.for_owner("web_profile")
-def get_web_profile(call: Call, params: Params) -> Json:
+@API.for_owner(WEB_PROFILE)
+def get_web_profile(call: Call, params: Params) -> Items[Record]:
     return {"items": [present(each, call.vault.now()) for each in web_profile(call.vault)]}

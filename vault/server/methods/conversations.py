@@ -2,7 +2,10 @@
 
 from pydantic import Field
 
-from vault.model.presentation import Json
+from memvault.types import Closed, Record
+from vault.protocol import Items
+from vault.protocol.memory import CONVERSATION_CLOSE, CONVERSATION_HANDOFF, Handoff
+from vault.protocol.records import REVIEW, REVIEW_KEEP_BOTH, REVIEW_SUPERSEDE, Decided, Review
 from vault.server.params import Label, Params
 from vault.server.registry import Api, Call
 from vault.service.conversations.closing import close_conversation
@@ -29,26 +32,26 @@ class Supersede(Params):
     drop: Label
 
 
-@API.for_anyone("conversation.close")
-def close(call: Call, params: Close) -> Json:
+@API.for_anyone(CONVERSATION_CLOSE)
+def close(call: Call, params: Close) -> Closed:
     return close_conversation(call.vault, call.caller, params.conversation, params.summary or None)
 
 
-@API.for_anyone("conversation.handoff")
-def handoff(call: Call, params: Named) -> Json:
+@API.for_anyone(CONVERSATION_HANDOFF)
+def handoff(call: Call, params: Named) -> Handoff:
     return {"handoff": refresh_handoff(call.vault, call.caller, params.conversation)}
 
 
-@API.for_owner("review")
-def weekly_review(call: Call, params: Params) -> Json:
+@API.for_owner(REVIEW)
+def weekly_review(call: Call, params: Params) -> Review:
     return review.review(call.vault, call.caller)
 
 
-@API.for_owner("review.keep_both")
-def keep_both(call: Call, params: KeepBoth) -> Json:
+@API.for_owner(REVIEW_KEEP_BOTH)
+def keep_both(call: Call, params: KeepBoth) -> Items[Record]:
     return review.keep_both(call.vault, call.caller, params.ids)
 
 
-@API.for_owner("review.supersede")
-def supersede(call: Call, params: Supersede) -> Json:
+@API.for_owner(REVIEW_SUPERSEDE)
+def supersede(call: Call, params: Supersede) -> Decided:
     return review.supersede(call.vault, call.caller, params.keep, params.drop)

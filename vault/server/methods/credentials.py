@@ -5,9 +5,24 @@ import re
 
 from pydantic import Field
 
+from memvault.types import CommandOutput
 from vault.keys import commands
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
+from vault.protocol import Items
+from vault.protocol.authority import (
+    SECRET_ALLOW,
+    SECRET_DISALLOW,
+    SECRET_LIST,
+    SECRET_REMOVE,
+    SECRET_RUN,
+    SECRET_SET,
+    SECRET_USE,
+    Allowed,
+    CredentialInfo,
+    Disallowed,
+    SecretRemoved,
+    SecretSet,
+)
 from vault.server.methods.approvals import expiry, one_project
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
@@ -56,25 +71,25 @@ class Disallow(Use):
     project: Text | None = None
 
 
-@API.for_owner("secret.set")
-def set_secret(call: Call, params: Set) -> Json:
+@API.for_owner(SECRET_SET)
+def set_secret(call: Call, params: Set) -> SecretSet:
     replaced = credentials.set_credential(call.vault, call.caller, params.name, params.value)
     return {"name": params.name, "replaced": replaced}
 
 
-@API.for_owner("secret.list")
-def list_secrets(call: Call, params: Params) -> Json:
+@API.for_owner(SECRET_LIST)
+def list_secrets(call: Call, params: Params) -> Items[CredentialInfo]:
     return {"items": allowed_uses.list_credentials(call.vault)}
 
 
-@API.for_owner("secret.remove")
-def remove_secret(call: Call, params: Remove) -> Json:
+@API.for_owner(SECRET_REMOVE)
+def remove_secret(call: Call, params: Remove) -> SecretRemoved:
     gone = credentials.remove_credential(call.vault, call.caller, params.name, force=params.force)
     return {"name": params.name, "value_removed": gone}
 
 
-@API.for_owner("secret.allow", gate="Allowing the use of a credential")
-def allow(call: Call, params: Allow) -> Json:
+@API.for_owner(SECRET_ALLOW, gate="Allowing the use of a credential")
+def allow(call: Call, params: Allow) -> Allowed:
     use = allowed_uses.AllowedUse(
         credential=params.name,
         label=params.use or "",
@@ -86,8 +101,8 @@ def allow(call: Call, params: Allow) -> Json:
     return allowed_uses.allow(call.vault, call.caller, use)
 
 
-@API.for_owner("secret.disallow")
-def disallow(call: Call, params: Disallow) -> Json:
+@API.for_owner(SECRET_DISALLOW)
+def disallow(call: Call, params: Disallow) -> Disallowed:
     project = None if params.project is None else require_project(call.vault, params.project)
     removed = allowed_uses.disallow(
         call.vault, call.caller, params.name, params.use, params.agent, project
@@ -95,13 +110,13 @@ def disallow(call: Call, params: Disallow) -> Json:
     return {"name": params.name, "removed": removed}
 
 
-@API.for_owner("secret.run", gate="Running a command with a credential")
-def run(call: Call, params: Run) -> Json:
+@API.for_owner(SECRET_RUN, gate="Running a command with a credential")
+def run(call: Call, params: Run) -> CommandOutput:
     return credential_runs.run_as_owner(call.vault, call.caller, params.name, _command(params))
 
 
-@API.for_anyone("secret.use")
-def use(call: Call, params: Use) -> Json:
+@API.for_anyone(SECRET_USE)
+def use(call: Call, params: Use) -> CommandOutput:
     return credential_runs.use_credential(call.vault, call.caller, params.name, params.use)
 
 

@@ -7,16 +7,31 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from memvault.types import Briefing, Written
+from memvault.types import Briefing, Record, Written
 from vault.model import limits
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
-from vault.model.presentation import Json, present
+from vault.model.presentation import present
 from vault.model.record import Kind, Origin, Sensitivity, Status
 from vault.model.scope import Scope
 from vault.model.times import parse_when
 from vault.model.triggers import Enforce, TriggerEdit
-from vault.protocol.memory import CONTEXT, REMEMBER, REMEMBER_MANY, UPDATE, Ids
+from vault.protocol.memory import (
+    ATTACHMENT_GET,
+    CONTEXT,
+    FORGET,
+    GET,
+    RECALL,
+    REMEMBER,
+    REMEMBER_MANY,
+    UPDATE,
+    AttachmentContent,
+    Forgotten,
+    Ids,
+    OwnerForgot,
+    Recalled,
+)
+from vault.recall.search.periods import period_called
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
@@ -148,8 +163,8 @@ def remember_many(call: Call, params: RememberMany) -> Ids:
     return remember.remember_many(call.vault, call.caller, items, params.request_id)
 
 
-@API.for_anyone("recall")
-def recall(call: Call, params: Recall) -> Json:
+@API.for_anyone(RECALL)
+def recall(call: Call, params: Recall) -> Recalled:
     if params.limit > limits.RECALL_RESULTS:
         raise VaultError("invalid", f"`limit` is at most {limits.RECALL_RESULTS}. Lower it.")
     zone = zone_of(call, params.timezone)
@@ -168,13 +183,13 @@ def recall(call: Call, params: Recall) -> Json:
     return search.recall(call.vault, call.caller, query)
 
 
-@API.for_anyone("get")
-def get(call: Call, params: Get) -> Json:
+@API.for_anyone(GET)
+def get(call: Call, params: Get) -> Record:
     return present(search.get(call.vault, call.caller, params.id), call.vault.now())
 
 
-@API.for_anyone("attachment.get")
-def get_attachment(call: Call, params: GetAttachment) -> Json:
+@API.for_anyone(ATTACHMENT_GET)
+def get_attachment(call: Call, params: GetAttachment) -> AttachmentContent:
     record = search.get(call.vault, call.caller, params.id)
     for each in record.attachments:
         if each.name == params.name:
@@ -215,12 +230,13 @@ def update_one(call: Call, params: Update) -> Written:
     return apply_as(call.vault, call.caller, asked)
 
 
-@API.for_anyone("forget")
-def forget_one(call: Call, params: Forget) -> Json:
+@API.for_anyone(FORGET)
+def forget_one(call: Call, params: Forget) -> Forgotten:
     if not call.caller.is_owner:
         return request_forget(call.vault, call.caller, params.id, params.quote)
     receipt = forget.forget(call.vault, call.caller, forget.Selector(ids=(params.id,)))
-    return {"outcome": "erased", "message": "Erased.", **receipt}
+    erased: OwnerForgot = {"outcome": "erased", "message": "Erased.", **receipt}
+    return erased
 
 
 def zone_of(call: Call, name: str | None) -> tzinfo:
@@ -235,10 +251,12 @@ def instant(
     past: bool = False,
     end_of_day: bool = False,
 ) -> int | None:
-    """A time, a date in the owner's zone, or a span from now."""
+    """A time, a date in the owner's zone, a span from now or, in the past, words like "May"."""
     if text is None:
         return None
     zone = zone or call.vault.settings.zone
+    if past and (period := period_called(text, call.vault.now(), zone)):
+        return period.end - 1 if end_of_day else period.start
     return parse_when(text, call.vault.now(), zone, past=past, end_of_day=end_of_day)
 
 

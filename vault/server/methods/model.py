@@ -1,6 +1,6 @@
 """Which embedding model the vault searches with."""
 
-from vault.model.presentation import Json
+from vault.protocol.daemon import MODEL_STATUS, MODEL_USE, ModelStatus
 from vault.recall import models
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
@@ -13,8 +13,8 @@ class ModelChoice(Params):
     name: Text
 
 
-@API.for_owner("model.status")
-def model_status(call: Call, params: Params) -> Json:
+@API.for_owner(MODEL_STATUS)
+def model_status(call: Call, params: Params) -> ModelStatus:
     index = call.vault.index.status()
     return {
         "name": call.vault.settings.model,
@@ -25,8 +25,8 @@ def model_status(call: Call, params: Params) -> Json:
     }
 
 
-@API.for_owner("model.use")
-def use_model(call: Call, params: ModelChoice) -> Json:
+@API.for_owner(MODEL_USE)
+def use_model(call: Call, params: ModelChoice) -> ModelStatus:
     """The model must be on disk. It is kept only if it loads."""
     vault, name = call.vault, models.full_name(params.name)
     with vault.index.trying_model(name):

@@ -4,10 +4,31 @@ from typing import Literal
 
 from pydantic import Field
 
+from memvault.types import Browsed, Record
 from vault.model import limits
-from vault.model.presentation import Json
 from vault.model.record import Kind, Layer, Sensitivity, Status
 from vault.model.transitions import Action
+from vault.protocol import Items
+from vault.protocol.memory import BROWSE
+from vault.protocol.records import (
+    ACTIVITY,
+    AUDIT,
+    DECISIONS,
+    EDIT,
+    ERASE,
+    HISTORY,
+    LIST,
+    SHOW,
+    UNDO,
+    AuditEvent,
+    DayActivity,
+    Decided,
+    Described,
+    Edited,
+    History,
+    Receipt,
+    RecordPage,
+)
 from vault.server.methods.memory import Get, TriggerParams, checked_query, instant, zone_of
 from vault.server.params import Ids, Label, Params, Text
 from vault.server.registry import Api, Call
@@ -20,8 +41,7 @@ from vault.service.reading import audit, browse
 API = Api()
 
 
-class List(Params):
-    query: Text | None = None
+class Filtered(Params):
     status: Status | None = None
     kind: Kind | None = None
     layer: Layer | None = None
@@ -31,6 +51,8 @@ class List(Params):
     conversation: Label | None = None
     batch: Label | None = None
     held: bool | None = None
+    private: bool | None = None
+    tag: Label | None = None
     inbox: bool = False
     since: Label | None = None
     until: Label | None = None
@@ -38,6 +60,18 @@ class List(Params):
     changed_since: Label | None = None
     timezone: Label | None = None
     limit: int | None = Field(None, ge=1, le=2**31)
+
+
+class List(Filtered):
+    query: Text | None = None
+    cursor: int | None = Field(None, ge=0, le=2**62)
+
+
+class Browse(Params):
+    kind: Kind | None = None
+    status: Status | None = None
+    tag: Label | None = None
+    limit: int = Field(50, ge=1, le=limits.RECALL_RESULTS)
     cursor: int | None = Field(None, ge=0, le=2**62)
 
 
@@ -81,46 +115,55 @@ class Activity(Params):
     days: int = Field(30, ge=1, le=366)
 
 
-@API.for_owner("list")
-def list_records(call: Call, params: List) -> Json:
+def filter_of(call: Call, params: Filtered) -> browse.Filter:
     zone = zone_of(call, params.timezone)
     plain = ("status", "kind", "layer", "global_only", "agent", "conversation", "batch", "held")
-    wanted = browse.Filter(
-        **params.model_dump(include={*plain, "inbox"}),
+    return browse.Filter(
+        **params.model_dump(include={*plain, "private", "tag", "inbox"}),
         project=match_project(call.vault.directory, params.project).name or call.caller.project,
         since=instant(call, params.since, zone, past=True),
         until=instant(call, params.until, zone, past=True, end_of_day=True),
         as_of=instant(call, params.as_of, zone, past=True, end_of_day=True),
         changed_since=instant(call, params.changed_since, zone, past=True),
     )
-    query = params.query and checked_query(params.query)
+
+
+@API.for_anyone(BROWSE)
+def browse_visible(call: Call, params: Browse) -> Browsed:
+    wanted = browse.Filter(kind=params.kind, status=params.status, tag=params.tag)
+    return browse.list_visible(call.vault, call.caller, wanted, params.limit, params.cursor)
+
+
+@API.for_owner(LIST)
+def list_records(call: Call, params: List) -> RecordPage:
+    wanted, query = filter_of(call, params), params.query and checked_query(params.query)
     return browse.list_records(call.vault, wanted, query, params.limit, params.cursor)
 
 
-@API.for_owner("show")
-def show(call: Call, params: Get) -> Json:
+@API.for_owner(SHOW)
+def show(call: Call, params: Get) -> Described:
     return browse.describe(call.vault, params.id)
 
 
-@API.for_owner("history")
-def history(call: Call, params: Get) -> Json:
+@API.for_owner(HISTORY)
+def history(call: Call, params: Get) -> History:
     return browse.history(call.vault, params.id)
 
 
-@API.for_owner("audit")
-def audit_trail(call: Call, params: Audit) -> Json:
+@API.for_owner(AUDIT)
+def audit_trail(call: Call, params: Audit) -> Items[AuditEvent]:
     since = instant(call, params.since, past=True)
     return audit.audit(call.vault, params.agent, params.limit, since)
 
 
-@API.for_owner("activity")
-def activity(call: Call, params: Activity) -> Json:
+@API.for_owner(ACTIVITY)
+def activity(call: Call, params: Activity) -> Items[DayActivity]:
     return audit.activity(call.vault, params.days)
 
 
 def _add_decision(action: Action) -> None:
-    @API.for_owner(action)
-    def decide(call: Call, params: Decide) -> Json:
+    @API.for_owner(DECISIONS[action])
+    def decide(call: Call, params: Decide) -> Decided:
         return inbox.decide(
             call.vault,
             call.caller,
@@ -129,18 +172,17 @@ def _add_decision(action: Action) -> None:
         )
 
 
-_DECISIONS: tuple[Action, ...] = ("confirm", "reject", "revoke", "complete", "expire", "restore")
-for _action in _DECISIONS:
+for _action in DECISIONS:
     _add_decision(_action)
 
 
-@API.for_owner("undo")
-def undo(call: Call, params: Undo) -> Json:
+@API.for_owner(UNDO)
+def undo(call: Call, params: Undo) -> Items[Record]:
     return inbox.undo(call.vault, call.caller, params.undo)
 
 
-@API.for_owner("edit")
-def edit(call: Call, params: EditRecord) -> Json:
+@API.for_owner(EDIT)
+def edit(call: Call, params: EditRecord) -> Edited:
     wanted = Edit(
         **params.model_dump(include={"text", "kind", "key", "sensitivity", "for_agent"}),
         project=enter_project(call.vault, params.project).name,
@@ -158,8 +200,8 @@ def edit(call: Call, params: EditRecord) -> Json:
     return {**done["items"][0], "undo": done["undo"]}
 
 
-@API.for_owner("erase")
-def erase(call: Call, params: Erase) -> Json:
+@API.for_owner(ERASE)
+def erase(call: Call, params: Erase) -> Receipt:
     selector = forget.Selector(
         **params.model_dump(exclude={"ids", "dry_run"}), ids=tuple(params.ids)
     )

@@ -7,10 +7,10 @@ from dataclasses import asdict
 
 from vault.files import make_private_folder, write_atomically
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.scope import Grant
 from vault.model.text import one_line, require_agent_name
 from vault.model.times import format_time
+from vault.protocol.access import AgentInfo
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import Agent
@@ -74,10 +74,16 @@ def require_agent(vault: Vault, name: str) -> Agent:
     return vault.directory.agents[name]
 
 
-def present_agent(agent: Agent) -> Json:
+def present_agent(agent: Agent) -> AgentInfo:
+    grant = agent.grant
     return {
         "name": agent.name,
-        **asdict(agent.grant),
+        "projects": None if grant.projects is None else list(grant.projects),
+        "profile": grant.profile,
+        "write": grant.write,
+        "sensitive": grant.sensitive,
+        "isolated": grant.isolated,
+        "capture": grant.capture,
         "muted": agent.muted,
         "revoked": agent.token_hash is None,
         "created_at": format_time(agent.created_at),

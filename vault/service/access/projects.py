@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from vault.model.draft import refuse_secrets
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.text import one_line, require_label, require_storable
+from vault.protocol.access import ProjectInfo
 from vault.service.access.agents import save_grant
 from vault.service.access.folders import IDENTITY_KINDS, Folder, identify
 from vault.service.caller import THE_VAULT, Caller
@@ -69,7 +69,7 @@ def relink_notice(match: Match) -> str | None:
     )
 
 
-def list_projects(vault: Vault) -> list[Json]:
+def list_projects(vault: Vault) -> list[ProjectInfo]:
     with vault.database.read() as connection:
         sizes = totals.by_project(connection)
     directory = vault.directory

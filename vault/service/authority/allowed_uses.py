@@ -7,8 +7,8 @@ from typing import Any
 
 from vault.keys.commands import Command
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.times import format_optional, format_time
+from vault.protocol.authority import Allowed, CredentialInfo, UseInfo
 from vault.service.access.agents import require_agent
 from vault.service.authority import credentials
 from vault.service.caller import Caller
@@ -31,7 +31,7 @@ class AllowedUse:
     command: Command
 
 
-def allow(vault: Vault, owner: Caller, use: AllowedUse) -> Json:
+def allow(vault: Vault, owner: Caller, use: AllowedUse) -> Allowed:
     """Allowing a label or a command again replaces the earlier use."""
     if use.label:
         credentials.require_name(use.label, "use")
@@ -83,7 +83,7 @@ def uses_of(vault: Vault, caller: Caller) -> list[AllowedUse]:
         return _decoded(table.uses(connection, agent=caller.name, project=caller.project))
 
 
-def list_credentials(vault: Vault) -> list[Json]:
+def list_credentials(vault: Vault) -> list[CredentialInfo]:
     now = vault.now()
     with vault.database.read() as connection:
         rows = table.listed(connection)
@@ -131,7 +131,7 @@ def _refuse_value_in_command(value: str, command: Command) -> None:
         )
 
 
-def _present(use: AllowedUse, now: int) -> Json:
+def _present(use: AllowedUse, now: int) -> UseInfo:
     return {
         "use": use.label,
         "agent": use.agent,

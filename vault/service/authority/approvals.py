@@ -7,8 +7,8 @@ from vault.model.amounts import format_amount
 from vault.model.approvals import Approval, Terms
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.times import DAY, format_optional, format_time
+from vault.protocol.authority import ApprovalInfo
 from vault.service.access.agents import require_agent
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
@@ -45,7 +45,7 @@ def close_erased_accounts(change: Change) -> None:
             spending.close_if_unused(change.connection, terms.account)
 
 
-def approve(vault: Vault, owner: Caller, offer: Offer) -> Json:
+def approve(vault: Vault, owner: Caller, offer: Offer) -> ApprovalInfo:
     """It supersedes the approval of the same action, project and agent, if there is one."""
     if offer.agent is not None:
         require_agent(vault, offer.agent)
@@ -105,7 +105,7 @@ def ask(change: Change, action: str, amount: Decimal | None, currency: str | Non
     return None if written.outcome == "rejected" else written.record.id
 
 
-def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> list[Json]:
+def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> list[ApprovalInfo]:
     now = vault.now()
     with vault.snapshot() as everything:
         records = everything.where(
@@ -119,7 +119,7 @@ def list_approvals(vault: Vault, project: str | None, *, ended_too: bool) -> lis
     ]
 
 
-def describe_approval(vault: Vault, approval_id: str) -> Json:
+def describe_approval(vault: Vault, approval_id: str) -> ApprovalInfo:
     """The approval with its latest spends, those under the limits that it replaced included."""
     with vault.snapshot() as everything:
         record = everything.get(approval_id)
@@ -132,11 +132,20 @@ def describe_approval(vault: Vault, approval_id: str) -> Json:
         spends = spending.spends(everything.connection, approvals[0].terms.account, _LISTED_SPENDS)
     return {
         **present_approval(approvals[0], vault.now()),
-        "spends": [each._asdict() | {"at": format_time(each.at)} for each in spends],
+        "spends": [
+            {
+                "agent": agent,
+                "request_id": request_id,
+                "at": format_time(at),
+                "amount": amount,
+                "currency": currency,
+            }
+            for agent, request_id, at, amount, currency in spends
+        ],
     }
 
 
-def present_approval(approval: Approval, now: int) -> Json:
+def present_approval(approval: Approval, now: int) -> ApprovalInfo:
     record, terms, remaining = approval.record, approval.terms, approval.remaining
     return {
         "id": record.id,

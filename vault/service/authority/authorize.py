@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from typing import cast
 
+from memvault.types import Authorization
 from vault.model.amounts import EXACT, format_amount
 from vault.model.approvals import Approval, Refusal, Verdict, judge
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.model.times import DAY
 from vault.service.authority import approvals
 from vault.service.caller import Caller
@@ -36,7 +37,7 @@ class ActionRequest:
     """If it is refused, ask the owner for it."""
 
 
-def authorize(vault: Vault, caller: Caller, asked: ActionRequest) -> Json:
+def authorize(vault: Vault, caller: Caller, asked: ActionRequest) -> Authorization:
     if caller.viewer.temporary:
         raise VaultError(
             "forbidden",
@@ -46,7 +47,7 @@ def authorize(vault: Vault, caller: Caller, asked: ActionRequest) -> Json:
     with vault.change(caller) as change:
         request = _request(change, asked)
         if (reply := _earlier_reply(change, request)) is not None:
-            return reply | {"replayed": True}
+            return {**reply, "replayed": True}
         verdict = judge(_candidates(change, asked.action), asked.amount, asked.currency, change.now)
         if verdict.refusal is None and verdict.approval is not None:
             return _spend(change, request, asked, verdict.approval)
@@ -66,7 +67,7 @@ def _request(change: Change, asked: ActionRequest) -> spending.Request:
     return spending.Request(change.caller.name, asked.request_id, mac, change.now)
 
 
-def _earlier_reply(change: Change, request: spending.Request) -> Json | None:
+def _earlier_reply(change: Change, request: spending.Request) -> Authorization | None:
     """A refusal is not replayed, so the same request succeeds once the owner has approved it."""
     mac, reply = spending.earlier_answer(change.connection, request) or (request.mac, None)
     if mac != request.mac:
@@ -76,7 +77,7 @@ def _earlier_reply(change: Change, request: spending.Request) -> Json | None:
             "a new one for a new request.",
             "request_id_reused",
         )
-    return reply
+    return cast(Authorization | None, reply)
 
 
 def _candidates(change: Change, action: str) -> list[Approval]:
@@ -94,19 +95,19 @@ def _candidates(change: Change, action: str) -> list[Approval]:
 
 def _spend(
     change: Change, request: spending.Request, asked: ActionRequest, approval: Approval
-) -> Json:
+) -> Authorization:
     connection, account = change.connection, approval.terms.account
     spending.spend(connection, account, asked.amount, asked.currency)
     (after,) = spending.with_balances(connection, [approval.record])
     reply = _reply(after, None, f"Allowed: {after.describe_balance()}.")
-    spending.keep_allowed(connection, request, account, asked.amount, asked.currency, reply)
+    spending.keep_allowed(connection, request, account, asked.amount, asked.currency, dict(reply))
     change.note("authorize", record=approval.record.id)
     return reply
 
 
 def _refuse(
     change: Change, request: spending.Request, asked: ActionRequest, verdict: Verdict
-) -> Json:
+) -> Authorization:
     approval, reason = verdict.approval, verdict.refusal or "none"
     spending.drop_refusals_before(change.connection, change.now - _REFUSALS_KEPT)
     spending.keep_refused(change.connection, request)
@@ -118,7 +119,7 @@ def _refuse(
         why += f", which names {approval.terms.currency or 'none'}"
     requested, next_step = _ask_if_wanted(change, asked)
     reply = _reply(approval, reason, f"Not allowed: {why}. Do not go ahead. {next_step}")
-    return reply | {"requested": requested}
+    return {**reply, "requested": requested}
 
 
 def _ask_if_wanted(change: Change, asked: ActionRequest) -> tuple[str | None, str]:
@@ -133,7 +134,7 @@ def _ask_if_wanted(change: Change, asked: ActionRequest) -> tuple[str | None, st
     return requested, "The request waits in the owner's inbox. Call again once they confirm it."
 
 
-def _reply(approval: Approval | None, refusal: Refusal | None, message: str) -> Json:
+def _reply(approval: Approval | None, refusal: Refusal | None, message: str) -> Authorization:
     # What is left on an approval that has ended would read as something to spend.
     standing = approval if refusal not in ("expired", "revoked", "other_device") else None
     remaining = standing.remaining if standing else None

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 
+from memvault.types import CommandOutput
 from vault.keys import commands
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
 from vault.service.authority import credentials
 from vault.service.authority.allowed_uses import AllowedUse, uses_of
 from vault.service.caller import Caller
@@ -14,14 +13,16 @@ from vault.service.vault import CREDENTIAL_RUNS_AT_ONCE, Vault
 from vault.store.credentials import note_used
 
 
-def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> Json:
+def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> CommandOutput:
     """Run a command that the owner allowed this agent."""
     with _refusals_audited(vault, caller, name):
         use = _choose(vault, caller, name, label)
         return {"use": use.label, **_run(vault, caller, name, use.command, f"{name} {use.label}")}
 
 
-def run_as_owner(vault: Vault, owner: Caller, name: str, command: commands.Command) -> Json:
+def run_as_owner(
+    vault: Vault, owner: Caller, name: str, command: commands.Command
+) -> CommandOutput:
     with _refusals_audited(vault, owner, name):
         return _run(vault, owner, name, command, name)
 
@@ -61,7 +62,9 @@ def _choose(vault: Vault, caller: Caller, name: str, label: str | None) -> Allow
     )
 
 
-def _run(vault: Vault, caller: Caller, name: str, command: commands.Command, note: str) -> Json:
+def _run(
+    vault: Vault, caller: Caller, name: str, command: commands.Command, note: str
+) -> CommandOutput:
     running = vault.credential_runs
     if not running.acquire(blocking=False):
         raise VaultError(
@@ -76,7 +79,15 @@ def _run(vault: Vault, caller: Caller, name: str, command: commands.Command, not
         with vault.change(caller) as change:
             note_used(change.connection, name, change.now)
             change.note("use_secret", note)
-        return {"name": name, **asdict(commands.run(command, value, vault.closing.is_set))}
+        output = commands.run(command, value, vault.closing.is_set)
+        return {
+            "name": name,
+            "exit_code": output.exit_code,
+            "stdout": output.stdout,
+            "stderr": output.stderr,
+            "truncated": output.truncated,
+            "timed_out": output.timed_out,
+        }
     finally:
         running.release()
 

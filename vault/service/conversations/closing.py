@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from memvault.types import Closed
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.history import open_work
 from vault.model.history.digest import Digest, Item, summary_of, without_echoes
-from vault.model.presentation import Json
 from vault.model.record import OWNER
 from vault.model.scope import Viewer
 from vault.model.text import require_text
@@ -28,7 +28,7 @@ _SOURCES_OF_A_SUMMARY = 450
 
 def close_conversation(
     vault: Vault, caller: Caller, name: str | None = None, summary: str | None = None
-) -> Json:
+) -> Closed:
     """Close the caller's conversation, by default its connection's. Closing twice is harmless."""
     name = name or caller.viewer.conversation or ""
     if summary is not None:
@@ -159,7 +159,7 @@ def _summarise(
         table.note(change.connection, conversation, summary=apply(change, home, plan).record.id)
 
 
-def _outcome(change: Change, conversations: list[Conversation]) -> Json:
+def _outcome(change: Change, conversations: list[Conversation]) -> Closed:
     summaries = [
         record
         for record in change.records.by_ids(each.summary or "" for each in conversations)

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Sequence
 
+from memvault import types
 from vault.model.errors import VaultError
-from vault.model.presentation import Json, present
+from vault.model.presentation import present
 from vault.model.record import STANDING_FIELDS, Record, RecordView
+from vault.protocol import Items
+from vault.protocol.records import Decided
 from vault.service.caller import Caller
 from vault.service.change import Change, new_id
 from vault.service.vault import Vault
@@ -32,7 +35,7 @@ def drop_undo_of_erased(change: Change) -> None:
 
 def decide(
     vault: Vault, caller: Caller, ids: Sequence[str], decision: Callable[[Change, Record], Record]
-) -> Json:
+) -> Decided:
     """Apply `decision` to every record, or to none."""
     with vault.change(caller) as change:
         whole_ids = dict.fromkeys(change.records.get(each).id for each in ids)
@@ -42,7 +45,7 @@ def decide(
     return {"items": items, "undo": token}
 
 
-def undo(vault: Vault, caller: Caller, token: str) -> Json:
+def undo(vault: Vault, caller: Caller, token: str) -> Items[types.Record]:
     log = vault.undo_log
     with vault.change(caller) as change:
         if token not in log:

@@ -1,13 +1,18 @@
 """The owner's weekly round: look-alikes, stale work, and what is about to expire."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from memvault import types
+from memvault.types import Kind
 from vault.model.errors import VaultError
-from vault.model.presentation import Json, present
-from vault.model.record import AUTOMATIC, STATE_KINDS, Record
+from vault.model.presentation import present
+from vault.model.record import AUTOMATIC, LIVE_STATUSES, STATE_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.times import DAY
-from vault.recall.selection import Selection
+from vault.protocol import Items
+from vault.protocol.records import Decided, LookAlikes, Review
+from vault.recall.selection import Facets, Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding import inbox
@@ -26,7 +31,7 @@ _LISTED = 200
 _COMPARED_KINDS = STATE_KINDS - {"approval", "handoff"}
 
 
-def review(vault: Vault, caller: Caller) -> Json:
+def review(vault: Vault, caller: Caller) -> Review:
     now = vault.now()
     with vault.reading(caller.viewer) as visible:
         newest = visible.where(
@@ -53,14 +58,41 @@ def review(vault: Vault, caller: Caller) -> Json:
     }
 
 
-def keep_both(vault: Vault, caller: Caller, ids: Sequence[str]) -> Json:
+def pairs_among(vault: Vault, ids: Sequence[str]) -> list[list[str]]:
+    """Those of these records that share a key or read alike, and could meet in a briefing."""
+    with vault.reading() as everything:
+        records = everything.by_ids(ids)
+    kinds = frozenset(record.kind for record in records)
+    selection = Selection(_Undismissed(kinds))
+    pairs = []
+    for position, record in enumerate(records):
+        hits = vault.index.neighbours(record.text, vault.index.embed(record.text), selection, 8)
+        alike = {hit.number for hit in hits}
+        pairs += [
+            [record.id, other.id]
+            for other in records[position + 1 :]
+            if (other.number in alike or (record.key and other.key == record.key))
+            and (record.project == other.project or None in (record.project, other.project))
+        ]
+    return pairs[:_LISTED]
+
+
+@dataclass(frozen=True)
+class _Undismissed:
+    kinds: frozenset[Kind]
+
+    def __call__(self, facets: Facets) -> bool:
+        return facets.kind in self.kinds and facets.status in LIVE_STATUSES
+
+
+def keep_both(vault: Vault, caller: Caller, ids: Sequence[str]) -> Items[types.Record]:
     with vault.change(caller) as change:
         pair = _pair(change, *ids)
         kept_pairs.add(change.connection, (record.id for record in pair))
     return {"items": [present(each, change.now) for each in pair]}
 
 
-def supersede(vault: Vault, caller: Caller, keep: str, drop: str) -> Json:
+def supersede(vault: Vault, caller: Caller, keep: str, drop: str) -> Decided:
     """`drop` stays as the history of `keep`."""
 
     def displace(change: Change, old: Record) -> Record:
@@ -85,10 +117,10 @@ def _pair(change: Change, one: str, other: str) -> tuple[Record, Record]:
     return pair
 
 
-def _look_alikes(vault: Vault, viewer: Viewer, newest: list[Record], now: int) -> list[Json]:
+def _look_alikes(vault: Vault, viewer: Viewer, newest: list[Record], now: int) -> list[LookAlikes]:
     with vault.database.read() as connection:
         settled = kept_pairs.listed(connection)
-    pairs: list[Json] = []
+    pairs: list[LookAlikes] = []
     for record in newest:
         # Records of two different projects never meet in a briefing, so they cannot disagree.
         beside = Viewer(project=record.project or viewer.project)

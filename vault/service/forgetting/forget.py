@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from vault.model.errors import VaultError
-from vault.model.presentation import Json, present
+from vault.model.presentation import present
 from vault.model.record import RecordView
 from vault.model.scope import EVERYTHING
 from vault.model.text import count_of
+from vault.protocol.records import ErasePreview, Receipt
 from vault.service.access.projects import require_project
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -32,7 +33,7 @@ class Selector:
     keep_sources: bool = False
 
 
-def preview(vault: Vault, selector: Selector) -> Json:
+def preview(vault: Vault, selector: Selector) -> ErasePreview:
     now = vault.now()
     with vault.inspecting() as everything:
         cascade = _trace(vault, everything, selector)
@@ -54,7 +55,9 @@ def preview(vault: Vault, selector: Selector) -> Json:
     }
 
 
-def forget(vault: Vault, caller: Caller, selector: Selector, *, fingerprint: bool = True) -> Json:
+def forget(
+    vault: Vault, caller: Caller, selector: Selector, *, fingerprint: bool = True
+) -> Receipt:
     """Without `fingerprint`, the same text may be imported again, as after undoing an import."""
     with vault.change(caller) as change:
         cascade = _trace(vault, change.unverified, selector)
@@ -126,7 +129,7 @@ def _select(vault: Vault, everything: UnverifiedReader, selector: Selector) -> l
     return found
 
 
-def _receipt(vault: Vault, cascade: Cascade[RecordView], erased: list[str]) -> Json:
+def _receipt(vault: Vault, cascade: Cascade[RecordView], erased: list[str]) -> Receipt:
     records = [record for record, _ in cascade.records.values()]
     out_of_reach = ["Exports and backups made earlier keep their copies."]
     if vault.home.originals.exists():

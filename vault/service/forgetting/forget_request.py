@@ -3,10 +3,10 @@
 from typing import Literal
 
 from vault.model.briefing import SHORT_ID
-from vault.model.presentation import Json
 from vault.model.quotes import asks_to_forget
 from vault.model.record import OWNER, Record
 from vault.model.text import require_text
+from vault.protocol.memory import Forgotten
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -24,7 +24,7 @@ _MESSAGES: dict[Outcome, str] = {
 }
 
 
-def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | None) -> Json:
+def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | None) -> Forgotten:
     caller.require_write()
     if quote is not None:
         require_text(quote, "quote")

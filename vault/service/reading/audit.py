@@ -3,8 +3,9 @@
 from collections import Counter
 from typing import Any, Literal
 
-from vault.model.presentation import Json
 from vault.model.times import DAY, format_time, to_datetime
+from vault.protocol import Items
+from vault.protocol.records import AuditEvent, DayActivity
 from vault.service.vault import Vault
 from vault.store import events
 from vault.store.cipher import Connection
@@ -12,7 +13,9 @@ from vault.store.cipher import Connection
 _LOGS: dict[str, Literal["events", "reads"]] = {"writes": "events", "reads": "reads"}
 
 
-def audit(vault: Vault, agent: str | None, limit: int, since: int | None = None) -> Json:
+def audit(
+    vault: Vault, agent: str | None, limit: int, since: int | None = None
+) -> Items[AuditEvent]:
     """Writes and reads together, newest first."""
     with vault.database.read() as connection:
         values = [agent, agent, since or 0]
@@ -23,7 +26,7 @@ def audit(vault: Vault, agent: str | None, limit: int, since: int | None = None)
     return {"items": items[:limit]}
 
 
-def activity(vault: Vault, days: int) -> Json:
+def activity(vault: Vault, days: int) -> Items[DayActivity]:
     """Writes and reads on each of the last `days` days, in the owner's time zone."""
     vault.read_log.flush()
     now, zone = vault.now(), vault.settings.zone
@@ -37,7 +40,11 @@ def activity(vault: Vault, days: int) -> Json:
                 totals[name][to_datetime(at).astimezone(zone).date()] += count
     return {
         "items": [
-            {"date": day.isoformat(), **{name: each[day] for name, each in totals.items()}}
+            {
+                "date": day.isoformat(),
+                "writes": totals["writes"][day],
+                "reads": totals["reads"][day],
+            }
             for day in dates
         ]
     }
@@ -52,15 +59,21 @@ def last_write_at(vault: Vault) -> int | None:
 
 def ledger_entries(
     connection: Connection, condition: str, values: list[Any], limit: int
-) -> list[Json]:
+) -> list[AuditEvent]:
     return [
-        _audit_item("write", event.at, event.actor, event.action, event.record)
-        | {"status": event.status, "note": event.note, "device": event.device}
+        {
+            **_audit_item("write", event.at, event.actor, event.action, event.record),
+            "status": event.status,
+            "note": event.note,
+            "device": event.device,
+        }
         for event in events.where(
             connection, f"{condition} ORDER BY number DESC LIMIT ?", *values, limit
         )
     ]
 
 
-def _audit_item(kind: str, at: int, agent: str, action: str, record: str | None) -> Json:
+def _audit_item(
+    kind: Literal["read", "write"], at: int, agent: str, action: str, record: str | None
+) -> AuditEvent:
     return {"type": kind, "at": format_time(at), "agent": agent, "action": action, "record": record}

@@ -4,18 +4,31 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
-from vault.model.presentation import Json, present
+from memvault.types import Browsed
+from vault.model.presentation import present
 from vault.model.record import KINDS_OF, LAYER_OF, LIVE_STATUSES, Kind, Layer, RecordView, Status
 from vault.model.scope import EVERYTHING
 from vault.model.times import format_time
+from vault.protocol.daemon import Counts
+from vault.protocol.records import Described, History, RecordPage
 from vault.recall.selection import Facets, Selection
+from vault.service.caller import Caller
 from vault.service.look_alikes import with_records
 from vault.service.reading.audit import ledger_entries
 from vault.service.reading.context import count_waiting
-from vault.service.reading.search import as_it_read, present_hit
+from vault.service.reading.search import as_it_read, note_shown, present_hit
 from vault.service.vault import Vault
 from vault.store import totals
-from vault.store.reader import IN_LIST, LIVE, UNEXPIRED, WAS_IN_USE, UnverifiedReader, as_list
+from vault.store.reader import (
+    CURRENT,
+    HAS_TAG,
+    IN_LIST,
+    LIVE,
+    UNEXPIRED,
+    WAS_IN_USE,
+    UnverifiedReader,
+    as_list,
+)
 
 _SEARCHED = 200
 _CHANGED_SINCE = "id IN (SELECT record FROM events WHERE at > ? AND digest NOT NULL)"
@@ -33,6 +46,8 @@ class Filter:
     conversation: str | None = None
     batch: str | None = None
     held: bool | None = None
+    private: bool | None = None
+    tag: str | None = None
     inbox: bool = False
     since: int | None = None
     until: int | None = None
@@ -48,8 +63,13 @@ class Filter:
             and not (self.global_only and facets.project)
             and self.agent in (None, facets.source)
             and self.held in (None, facets.held)
+            and self.private in (None, facets.sensitivity == "sensitive")
             and self.status in (None, facets.status, "expired")
         )
+
+    def selection(self) -> Selection:
+        facets_only = replace(self, since=None, until=None, as_of=None, changed_since=None)
+        return Selection(facets_only, since=self.since, until=self.until, as_of=self.as_of)
 
     def condition(self) -> tuple[str, list[Any]]:
         status = "status = ?"
@@ -66,6 +86,8 @@ class Filter:
             "conversation = ?": self.conversation,
             "batch = ?": self.batch,
             "held = ?": self.held,
+            "(sensitivity = 'sensitive') = ?": self.private,
+            HAS_TAG: self.tag,
             "occurred_at >= ?": self.since,
             "occurred_at <= ?": self.until,
             _CHANGED_SINCE: self.changed_since,
@@ -83,7 +105,7 @@ class Filter:
 
 def list_records(
     vault: Vault, wanted: Filter, query: str | None, limit: int | None, cursor: int | None
-) -> Json:
+) -> RecordPage:
     """Newest first, or best first with a query. `cursor` is null on the last page."""
     now = vault.now()
     condition, values = wanted.condition()
@@ -108,7 +130,25 @@ def list_records(
     }
 
 
-def describe(vault: Vault, record_id: str) -> Json:
+def list_visible(
+    vault: Vault, caller: Caller, wanted: Filter, limit: int, cursor: int | None
+) -> Browsed:
+    """What the caller may see, newest first. Unless a status is asked for, only what is current."""
+    condition, values = wanted.condition()
+    standing = "TRUE" if wanted.status else CURRENT
+    with vault.reading(caller.viewer) as visible:
+        paged = f"{condition} AND {standing} AND number < ? ORDER BY number DESC LIMIT ?"
+        numbers = visible.numbers(paged, *values, cursor or 2**62, limit + 1)
+        records = list(visible.by_numbers(numbers[:limit]).values())
+    records.sort(key=lambda record: -record.number)
+    note_shown(vault, caller, "browse", records)
+    return {
+        "items": [present(record, vault.now()) for record in records],
+        "cursor": numbers[limit - 1] if len(numbers) > limit else None,
+    }
+
+
+def describe(vault: Vault, record_id: str) -> Described:
     """Why the vault believes a record, what came of it, and who has been shown it."""
     now = vault.now()
     with vault.inspecting() as everything:
@@ -125,6 +165,7 @@ def describe(vault: Vault, record_id: str) -> Json:
     return {
         **present(record, now),
         "intact": intact,
+        "revised_on": {r.id: r.revision.partition("-")[2] for r in (record, *replaces)},
         "sources": [present(each, now) for each in sources],
         "derived": [present(each, now) for each in derived],
         "proposed_changes": [present(each, now) for each in changes],
@@ -133,7 +174,7 @@ def describe(vault: Vault, record_id: str) -> Json:
     }
 
 
-def history(vault: Vault, record_id: str) -> Json:
+def history(vault: Vault, record_id: str) -> History:
     """Every version, oldest first: revisions, predecessors and successors. Then its events."""
     now = vault.now()
     with vault.inspecting() as everything:
@@ -155,26 +196,31 @@ def history(vault: Vault, record_id: str) -> Json:
     return {"items": [present(each, now) for each in versions], "events": events[::-1]}
 
 
-def counts(vault: Vault) -> Json:
+def counts(vault: Vault) -> Counts:
     with vault.database.read() as connection:
         by_kind = totals.by_kind(connection)
-    counted: Counter[str] = Counter(dict.fromkeys(("records", *KINDS_OF), 0))
+    layers = Counter[str]()
     for kind, total in by_kind.items():
-        counted.update({"records": total, LAYER_OF[kind]: total})
+        layers[LAYER_OF[kind]] += total
     directory = vault.directory
     return {
-        **counted,
+        "records": layers.total(),
+        "policy": layers["policy"],
+        "profile": layers["profile"],
+        "project": layers["project"],
+        "episode": layers["episode"],
+        "working": layers["working"],
         "waiting": count_waiting(vault, EVERYTHING),
         "projects": len(directory.excluded),
-        "agents": sum(each.token_hash is not None for each in directory.agents.values()),
+        "agents": sum(agent.token_hash is not None for agent in directory.agents.values()),
     }
 
 
-def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -> Json:
+def _search(vault: Vault, wanted: Filter, query: str, limit: int, offset: int) -> RecordPage:
     now = vault.now()
-    facets_only = replace(wanted, since=None, until=None, as_of=None, changed_since=None)
-    selection = Selection(facets_only, since=wanted.since, until=wanted.until, as_of=wanted.as_of)
-    hits = vault.index.search(query, selection, _SEARCHED, now=now, zone=vault.settings.zone)
+    hits = vault.index.search(
+        query, wanted.selection(), _SEARCHED, now=now, zone=vault.settings.zone
+    )
     condition, values = wanted.condition()
     with vault.inspecting() as everything:
         found = as_list(hit.number for hit in hits)

@@ -3,11 +3,15 @@
 Every query here follows an index and stops early, so a large vault opens as fast as a small one.
 """
 
-from vault.model.presentation import Json, present
+from memvault import types
+from vault.model.presentation import present
 from vault.model.record import RecordView
 from vault.model.times import format_optional
 from vault.model.trust import precedence
+from vault.protocol import Items
+from vault.protocol.records import Counted, InboxLists, LastVisit, Overview, Trail
 from vault.service.reading.audit import audit
+from vault.service.reading.exact_search import in_order
 from vault.service.vault import Vault
 from vault.store.events import changed_by_others
 from vault.store.meta import get_value, set_value
@@ -23,30 +27,36 @@ _UNCONFIRMED = (
     "(status = 'proposed' OR forget_requested) "
     f"AND NOT (forget_requested OR held OR hidden) AND {UNEXPIRED}"
 )
-_RECENT_EVENTS = 2000
 _TURNS_AROUND = 1
 
 
-def note_visit(vault: Vault) -> Json:
+def note_visit(vault: Vault) -> LastVisit:
     with vault.database.write() as connection:
         previous = get_value(connection, "last_visit_at")
         set_value(connection, "last_visit_at", vault.now())
     return {"previous": format_optional(previous)}
 
 
-def overview(vault: Vault, project: str | None, since: int | None, limit: int) -> Json:
+def overview(vault: Vault, project: str | None, since: int | None, limit: int) -> Overview:
     """With a project, its records and the global ones, as an agent working there has them."""
     places = [None, *([project] if project else vault.directory.excluded)]
     now = vault.now()
     with vault.inspecting() as everything:
-        result = {name: _shelf(everything, name, places, limit, now) for name in _SHELVES}
-        changed = [] if since is None else _changed(everything, since, places)[:COUNTED_UP_TO]
-        found = everything.by_numbers(changed[:limit])
-    records = [found[number] for number in changed[:limit] if number in found]
-    return {**result, "changed": _part(records, len(changed), now, COUNTED_UP_TO)}
+        rules, profile, facts, work = (
+            _shelf(everything, name, places, limit, now) for name in _SHELVES
+        )
+        news = (
+            {}
+            if since is None
+            else changed_by_others(everything.connection, vault.ledger.device, since)
+        )
+        changed = [number for number, project in news.items() if project in places]
+        records = in_order(everything, changed[:limit])
+    latest = _part(records, len(changed), now, len(changed) + 1)
+    return {"rules": rules, "profile": profile, "facts": facts, "work": work, "changed": latest}
 
 
-def inbox(vault: Vault, limit: int) -> Json:
+def inbox(vault: Vault, limit: int) -> InboxLists:
     """`waiting` has no effect until the owner decides. `unconfirmed` is already in use."""
     result = {}
     with vault.inspecting() as everything:
@@ -57,10 +67,10 @@ def inbox(vault: Vault, limit: int) -> Json:
             most = limit + COUNTED_UP_TO
             records = everything.where(f"{condition} ORDER BY {order} DESC LIMIT ?", limit)
             result[name] = _part(records, everything.count(condition, most=most), vault.now(), most)
-    return result
+    return {"waiting": result["waiting"], "unconfirmed": result["unconfirmed"]}
 
 
-def turns_around(vault: Vault, record_id: str) -> Json:
+def turns_around(vault: Vault, record_id: str) -> Items[types.Record]:
     """A turn with its neighbours in the conversation, in order."""
     with vault.inspecting() as everything:
         turn = everything.get(record_id)
@@ -77,7 +87,7 @@ def turns_around(vault: Vault, record_id: str) -> Json:
     return {"items": [present(each, vault.now()) for each in (*before[::-1], turn, *after)]}
 
 
-def trail(vault: Vault, agent: str | None, limit: int) -> Json:
+def trail(vault: Vault, agent: str | None, limit: int) -> Trail:
     """The audit trail, and the records that it names. Those that were erased are absent."""
     items = audit(vault, agent, limit)["items"]
     with vault.inspecting() as everything:
@@ -87,7 +97,7 @@ def trail(vault: Vault, agent: str | None, limit: int) -> Json:
 
 def _shelf(
     everything: UnverifiedReader, name: str, places: list[str | None], limit: int, now: int
-) -> Json:
+) -> Counted:
     condition = f"shelf = ? AND project IS ? AND {UNEXPIRED}"
     records: list[RecordView] = []
     total = 0
@@ -98,12 +108,7 @@ def _shelf(
     return _part(sorted(records, key=precedence, reverse=True)[:limit], total, now, COUNTED_UP_TO)
 
 
-def _changed(everything: UnverifiedReader, since: int, places: list[str | None]) -> list[int]:
-    changed = changed_by_others(everything.connection, since, _RECENT_EVENTS)
-    return [number for number, project in changed.items() if project in places]
-
-
-def _part(records: list[RecordView], total: int, now: int, most: int) -> Json:
+def _part(records: list[RecordView], total: int, now: int, most: int) -> Counted:
     """With `more`, counting stopped at `total`."""
     items = [present(each, now) for each in records]
     return {"items": items, "total": total, "more": total >= most}

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from typing import cast
 
-from vault.model.presentation import Json, present
+from memvault.types import Found
+from vault.model.presentation import present
 from vault.model.record import AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
+from vault.protocol.memory import Recalled
 from vault.recall.index import Hit
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
@@ -61,11 +64,11 @@ def _in_use_at(vault: Vault, hits: list[Hit], moment: int) -> list[Hit]:
     return [hit for hit in hits if hit.number in numbers]
 
 
-def recall(vault: Vault, caller: Caller, query: Query) -> Json:
+def recall(vault: Vault, caller: Caller, query: Query) -> Recalled:
     found = search(vault, caller.viewer, query)
     now = vault.now()
     note_shown(vault, caller, "recall", [record for record, _ in found])
-    result: Json = {"items": [present_hit(record, hit, now) for record, hit in found]}
+    result: Recalled = {"items": [present_hit(record, hit, now) for record, hit in found]}
     if notice := vault.index.status()["notice"]:
         result["notice"] = notice
     return result
@@ -92,8 +95,8 @@ def as_it_read(visible: RecordReader[AnyRecord], record: AnyRecord, moment: int)
     return replace(then[-1], status="superseded")
 
 
-def present_hit(record: RecordView, hit: Hit, now: int) -> Json:
-    item = present(record, now)
+def present_hit(record: RecordView, hit: Hit, now: int) -> Found:
+    item = cast(Found, present(record, now))
     item["score"] = round(hit.score, 4)
     if hit.passage is not None:
         item["passage"] = record.text[slice(*hit.passage)]

@@ -160,6 +160,7 @@ def _describe(
         "started_at": format_time(extent.first_at),
         "ended_at": format_time(extent.last_at),
         "turns": extent.turns,
+        "private": any(r.sensitivity == "sensitive" for r in (opening, summary) if r),
         "opening": one_line(opening.text, _OPENING_CHARS) if opening else "",
         "summary": summary.text[:_SUMMARY_CHARS] if summary else None,
     }

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from vault.model.errors import VaultError
+from vault.protocol.daemon import ProblemInfo
 from vault.service.vault import Vault
 from vault.store.verification import damaged_pages, quarantine, verify_ledger
 
@@ -18,6 +19,9 @@ class Problem(NamedTuple):
     message: str
     fix: str
     record: str | None = None
+
+    def as_json(self) -> ProblemInfo:
+        return {"code": self.code, "message": self.message, "fix": self.fix, "record": self.record}
 
 
 def verify(vault: Vault) -> list[Problem]:

@@ -9,7 +9,7 @@ from vault.files import make_private_folder, sync_folder
 from vault.home import Home
 from vault.keys.slots import VaultKeys
 from vault.model.errors import VaultError
-from vault.model.presentation import Json
+from vault.protocol.daemon import Repaired, Salvage
 from vault.service.locking import AnyVault, LockableVault
 from vault.service.upkeep import integrity
 from vault.service.vault import INDEX_DUE, signers, wall_clock
@@ -19,14 +19,14 @@ from vault.store.meta import set_value
 from vault.store.salvage import reseal, salvage
 
 
-def repair_vault(lockable: LockableVault[AnyVault], passphrase: str | None) -> Json:
-    report: Json = {"salvaged": False}
+def repair_vault(lockable: LockableVault[AnyVault], passphrase: str | None) -> Repaired:
+    report: Salvage = {"salvaged": False}
     if not _rebuilt_in_place(lockable):
         with lockable.closed_for_repair(passphrase) as keys:
             report = _salvage(lockable.home, keys)
     with lockable.borrow() as vault:
         problems = integrity.check(vault)
-    return {**report, "ok": not problems, "problems": [each._asdict() for each in problems]}
+    return {**report, "ok": not problems, "problems": [problem.as_json() for problem in problems]}
 
 
 def _rebuilt_in_place(lockable: LockableVault[AnyVault]) -> bool:
@@ -44,20 +44,27 @@ def _rebuilt_in_place(lockable: LockableVault[AnyVault]) -> bool:
     return True
 
 
-def _salvage(home: Home, keys: VaultKeys) -> Json:
+def _salvage(home: Home, keys: VaultKeys) -> Salvage:
     fresh = home.folder / "repairing.db"
     _remove(fresh)
     try:
         incomplete = salvage(home.database, fresh, keys.database_key)
         database = Database(fresh, keys.database_key, wall_clock)
         with closing(database), database.write() as connection:
-            report = reseal(connection, *signers(keys), wall_clock())._asdict()
+            report = reseal(connection, *signers(keys), wall_clock())
             totals.rebuild(connection)
             set_value(connection, INDEX_DUE, True)
         original = _swap(home, fresh)
     finally:
         _remove(fresh)
-    return {"salvaged": True, **report, "incomplete_tables": incomplete, "original": str(original)}
+    return {
+        "salvaged": True,
+        "kept": report.kept,
+        "held": report.held,
+        "lost": report.lost,
+        "incomplete_tables": incomplete,
+        "original": str(original),
+    }
 
 
 def _swap(home: Home, fresh: Path) -> Path:

@@ -55,7 +55,7 @@ def remember(vault: Vault, caller: Caller, item: Item) -> Written:
     similar = look_alikes(vault, caller.viewer, record, prepared.embedding)
     if not caller.is_owner:
         vault.read_log.note(change.now, caller.name, "remember", (other.id for other in similar))
-    if similar:
+    if similar and not caller.is_owner:
         reply["message"] += " If it replaces one of `similar`, save it again with `replaces`."
     return {**reply, "similar": [present(other, change.now) for other in similar]}
 
