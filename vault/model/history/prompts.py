@@ -53,15 +53,19 @@ _WISH = re.compile(
     r"\b(?:make sure|ensure|need|want|this once|for now|today|for this (?:run|answer|one))\b"
 )
 _CLAUSE_BREAK = re.compile(r", (?:and |so )?")
+_RESUMES = re.compile(
+    r"""\b(?:where\ (?:did|do|had|have|would)\ (?:we|i|you)\ (?:leave\ (?:off|it|things)|left\ off
+        |stop\b(?!\ the)|get\ to\b|got\ to\b|end\ up)
+    |where\ (?:were\ we|was\ i)\b(?!\ [a-z]+ing)|where\ (?:we|i|you)\ (?:left\ off|stopped)
+    |catch\ me\ up|(?:bring|get)\ me\ up\ to\ (?:speed|date))""",
+    re.X,
+)
 _RECAP = re.compile(
-    r"""\b(?:where\ (?:did|do|had|have)\ (?:we|i|you)\ (?:leave|left|stop|get\ to|got\ to|end)
-    |where(?:\ would|\ were|\ was)\ (?:we|i)\b(?!\ (?!leave)[a-z]+ing)
-    |where\ (?:we|i|you)\ (?:left|stopped|were)|last\ thing\ (?:we|i|you)\ (?:did|worked|were)
+    r"""\b(?:last\ thing\ (?:we|i|you)\ (?:did|worked|were)|pick\ (?:it\ |things\ )?up\ from
     |what\ (?:were|was|have|had)\ (?:we|i|you)\ (?:been\ )?(?:doing|working|up\ to|in\ the\ middle)
     |what(?:\ all)?\ (?:did|have|would)\ (?:we|i|you)\ (?:do|done|get\ done|work|worked|ship|finish)
     |what\ (?:we|i)\ (?:have\ )?(?:did|done|worked\ on|got\ done|shipped|were\ doing)
-    |what(?:\ has|\ is|s)?\ (?:happened|got\ done|changed|been\ going\ on)|recap
-    |catch\ me\ up|(?:bring|get)\ me\ up\ to\ (?:speed|date)|pick\ (?:it\ |things\ )?up\ from)""",
+    |what(?:\ has|\ is|s)?\ (?:happened|got\ done|changed|been\ going\ on)|recap)\b""",
     re.X,
 )
 _RECAP_FILLER = frozenset(
@@ -143,12 +147,19 @@ def is_statement(sentence: str) -> bool:
     return len(subject_of(first)) > 1 and not (is_wish or is_question(first))
 
 
-def asks_for_recap(prompt: str) -> bool:
-    """ "Where did we leave off?", with any period taken out. A named subject is for search."""
-    said = plain(prompt[:300])
-    found = _RECAP.search(said)
-    rest = said.replace(found[0], " ") if found else ""
-    return found is not None and len(subject_of(rest) - _RECAP_FILLER) <= 1
+def asks_for_recap(prompt: str, *, names_a_period: bool = False) -> bool:
+    """Give it without the period. A bare "what happened?" is about the present conversation."""
+    for clause in re.split(r"[.!?;,\n]", prompt[:300]):
+        said = plain(clause)
+        if _RESUMES.search(said):
+            return True
+        if found := _RECAP.search(said):
+            is_ours = bool(re.search(r"\b(?:we|i)\b", found[0]))
+            is_past = is_ours or names_a_period or re.search(r"\b(?:last|lately|recently)\b", said)
+            subject = subject_of(said.replace(found[0], " ")) - _RECAP_FILLER
+            # A named subject is for search, but one word may be the project's name.
+            return bool(is_past) and len(subject) <= (is_ours and names_a_period)
+    return False
 
 
 def asks_about_past_chats(prompt: str) -> bool:

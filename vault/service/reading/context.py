@@ -82,6 +82,21 @@ def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True)
     }
 
 
+def recall_recap(vault: Vault, caller: Caller, question: str, limit: int) -> list[types.Found]:
+    """No record resembles "where did we leave off?", so `recall` answers it by time instead."""
+    wants_recap, span = past.recap_asked(vault, question)
+    if not wants_recap:
+        return []
+    with vault.reading(caller.viewer) as visible:
+        entries = past.recap(visible, span)
+    told = [e.record.id for e in past.still_true(vault, caller.viewer, entries) if e.record]
+    with vault.reading(caller.viewer) as visible:
+        current = {r.id: r for r in visible.by_ids(told) if r.is_current(vault.now())}
+    records = [current[name] for name in dict.fromkeys(told) if name in current][:limit]
+    note_shown(vault, caller, "recall", records)
+    return [{**present(record, vault.now()), "score": 1.0} for record in records]
+
+
 def rule_file(vault: Vault, caller: Caller) -> types.Briefing:
     """The project's rules and facts as an `AGENTS.md`."""
     if caller.project is None:

@@ -59,7 +59,7 @@ def recap_asked(vault: Vault, words: str) -> tuple[bool, Span | None]:
     if not words or len(words) > _LONGEST_QUESTION:
         return False, None
     periods, rest = named_time(words, vault.now(), vault.settings.zone)
-    if not asks_for_recap(rest):
+    if not asks_for_recap(rest, names_a_period=bool(periods)):
         return False, None
     if not periods:
         return True, None

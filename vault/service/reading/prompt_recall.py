@@ -35,9 +35,9 @@ _SAME_EXCHANGE = HOUR // 4
 
 # Cosines under the default model: enough alone, beside one of the prompt's words, and beside two.
 _CLOSE, _NEAR, _RELATED = 0.45, 0.32, 0.25
-_ACKNOWLEDGEMENTS = subject_of(
+_ROUTINE = subject_of(
     "sure fine good great nice perfect hello hi hey bye ahead continue proceed carry try works "
-    "looks sounds lgtm cool"
+    "looks sounds lgtm cool run rerun test commit push"
 )
 
 
@@ -91,7 +91,7 @@ def _said(turn: Record, excerpt: str | None, label: str = "") -> Entry:
 def _relevant(
     vault: Vault, viewer: Viewer, need: Need, known: Collection[str], given: Collection[str]
 ) -> list[Entry]:
-    if need.subject <= _ACKNOWLEDGEMENTS:
+    if need.subject <= _ROUTINE:
         return []
     found = search(vault, viewer, Query(text=need.text, limit=_CANDIDATES, kinds=_KINDS))
     found = [(record, hit) for record, hit in found if _may_be_offered(record, viewer, need)]
