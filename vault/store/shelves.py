@@ -102,6 +102,18 @@ def recently_ended(visible: Reader) -> list[Ended]:
     ]
 
 
+def recently_rejected(everything: Reader, project: str | None) -> list[Ended]:
+    """Agents cannot read these, but the turns that they came from are still in view."""
+    rows = everything.rows(
+        f"SELECT {_LEAN_TEXT}, ended_at, kind FROM visible WHERE ended_at IS NOT NULL "
+        "AND +status = 'rejected' AND (+project IS NULL OR +project = ?) AND +kind != 'handoff' "
+        "AND sensitivity != 'sensitive' AND NOT isolated ORDER BY ended_at DESC LIMIT ?",
+        project,
+        _RECENT_ENDINGS,
+    )
+    return [Ended(text, at, is_work=kind in WORK_KINDS) for text, at, kind in rows]
+
+
 def ended_since(visible: Reader, since: int, most: int) -> list[Record]:
     return visible.where(
         f"ended_at > ? AND +kind {IN_LIST} AND NOT held AND NOT hidden "

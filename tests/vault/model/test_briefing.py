@@ -42,7 +42,7 @@ def test_any_text_stays_one_line_inside_the_budget(stored, budget):
     assert briefing.tokens <= budget
     assert (briefing.text.count(OPENING), briefing.text.count(CLOSING)) == (1, 1)
     assert len([each for each in lines if each.startswith("- ")]) == len(briefing.shown)
-    assert {each for each in lines if each.startswith("#")} <= {"## Facts and decisions (data)"}
+    assert {each for each in lines if each.startswith("#")} <= {"## Facts (data)"}
     assert len(briefing.shown) + briefing.omitted == len(stored)
 
 

@@ -175,9 +175,22 @@ def context(
     action: Annotated[str | None, typer.Option(help="The strict view before this action.")] = None,
     budget: Annotated[int | None, typer.Option(help="Tokens; 1,500 by default.")] = None,
     agent: Annotated[str | None, typer.Option(help="Exactly as this agent would get it.")] = None,
+    since: Since = None,
+    until: Until = None,
+    agents_md: Annotated[
+        bool,
+        typer.Option("--agents-md", help="Print this project's rules and facts as an AGENTS.md."),
+    ] = False,
 ) -> None:
     """Print the briefing: what is true now, what is unfinished, what is allowed."""
     asked = {"query": query, "action": action, "budget": budget}
+    asked |= {"since": since and pinned(since), "until": until and pinned(until, end_of_day=True)}
+    if agents_md:
+        if any(asked.values()):
+            raise VaultError(
+                "invalid", "--agents-md prints all. Give it only --project or --agent."
+            )
+        asked["format"], project = "agents-md", project or "."
     with owner(project) as client:
         if agent is None:
             result = client.call(CONTEXT, **asked)

@@ -35,7 +35,7 @@ from vault.protocol.access import (
     SettingInfo,
     SettingValue,
 )
-from vault.server.methods.memory import Context
+from vault.server.methods.memory import Context, request_of
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access import agents, projects
@@ -121,12 +121,14 @@ def revoke_agent(call: Call, params: Named) -> AgentInfo:
 def see_as_agent(call: Call, params: SeeAs) -> Briefing:
     """The briefing that the agent would get."""
     agent = agents.require_agent(call.vault, params.name)
-    project = projects.match_project(call.vault.directory, params.project).name
-    caller = agent_caller(agent, project, shared=params.audience == "shared")
+    match = projects.match_project(call.vault.directory, params.project)
+    caller = agent_caller(agent, match.name, shared=params.audience == "shared")
     if agent.token_hash is None:
         raise VaultError("unauthenticated", f"{agent.name} is revoked, so it sees nothing.")
     require_not_paused(call.vault, caller)
-    request = context.Request(query=params.query, action=params.action, budget=params.budget)
+    if params.format == "agents-md":
+        return context.rule_file(call.vault, caller, log=False)
+    request = request_of(call, params, match.folder.root if match.folder else None)
     return context.context(call.vault, caller, request, log=False)
 
 

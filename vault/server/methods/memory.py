@@ -2,7 +2,9 @@
 
 import base64
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import tzinfo
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -180,7 +182,13 @@ def recall(call: Call, params: Recall) -> Recalled:
     )
     if not query.text.strip():
         raise VaultError("invalid", "`query` is empty. Give words to look for, or call context.")
-    return search.recall(call.vault, call.caller, query)
+    is_narrowed = params.kinds or params.since or params.until or params.as_of or params.history
+    recap = (
+        []
+        if is_narrowed
+        else context.recall_recap(call.vault, call.caller, query.text, query.limit)
+    )
+    return {"items": recap} if recap else search.recall(call.vault, call.caller, query)
 
 
 @API.for_anyone(GET)
@@ -203,17 +211,8 @@ def get_attachment(call: Call, params: GetAttachment) -> AttachmentContent:
 def get_context(call: Call, params: Context) -> Briefing:
     if params.format == "agents-md":
         return context.rule_file(call.vault, call.caller)
-    since = instant(call, params.since, past=True)
-    until = instant(call, params.until, past=True, end_of_day=True)
     notice = call.visit.match and relink_notice(call.visit.match)
-    request = context.Request(
-        query=params.query and checked_query(params.query),
-        action=params.action,
-        budget=params.budget,
-        span=Span.between(since, until) if params.since or params.until else None,
-        notes=[notice] if notice else [],
-        folder=call.visit.folder,
-    )
+    request = replace(request_of(call, params, call.visit.folder), notes=[notice] if notice else [])
     return context.context(call.vault, call.caller, request)
 
 
@@ -237,6 +236,18 @@ def forget_one(call: Call, params: Forget) -> Forgotten:
     receipt = forget.forget(call.vault, call.caller, forget.Selector(ids=(params.id,)))
     erased: OwnerForgot = {"outcome": "erased", "message": "Erased.", **receipt}
     return erased
+
+
+def request_of(call: Call, params: Context, folder: Path | None) -> context.Request:
+    since = instant(call, params.since, past=True)
+    until = instant(call, params.until, past=True, end_of_day=True)
+    return context.Request(
+        query=params.query and checked_query(params.query),
+        action=params.action,
+        budget=params.budget,
+        span=Span.between(since, until) if params.since or params.until else None,
+        folder=folder,
+    )
 
 
 def zone_of(call: Call, name: str | None) -> tzinfo:

@@ -97,7 +97,7 @@ def recall_recap(vault: Vault, caller: Caller, question: str, limit: int) -> lis
     return [{**present(record, vault.now()), "score": 1.0} for record in records]
 
 
-def rule_file(vault: Vault, caller: Caller) -> types.Briefing:
+def rule_file(vault: Vault, caller: Caller, *, log: bool = True) -> types.Briefing:
     """The project's rules and facts as an `AGENTS.md`."""
     if caller.project is None:
         raise VaultError("invalid", "An AGENTS.md is one project's. Name it with --project.")
@@ -105,7 +105,8 @@ def rule_file(vault: Vault, caller: Caller) -> types.Briefing:
     with vault.reading(caller.viewer) as visible:
         shelved = state.read_shelves(visible, _BEFORE_AN_ACTION, Counter(), _WHOLE_FILE, now)
     text, records = agents_md(caller.project, [r for rs in shelved.records.values() for r in rs])
-    note_shown(vault, caller, "context", records)
+    if log:
+        note_shown(vault, caller, "context", records)
     return {
         "text": text,
         "items": [

@@ -99,8 +99,9 @@ def still_true(vault: Vault, viewer: Viewer, entries: Sequence[Entry]) -> list[E
     with vault.snapshot() as everything:
         made = [r for r in shelves.made_from(everything, set(prompts.values())) if r.is_state]
         edited = shelves.recently_edited(everything)
+        ended = shelves.recently_rejected(everything, viewer.project)
     with vault.reading(viewer) as visible:
-        ended = shelves.recently_ended(visible) + _earlier_wordings(visible, edited)
+        ended += shelves.recently_ended(visible) + _earlier_wordings(visible, edited)
         ended += [_doubt(e.record, e.newer) for e in entries if e.record and e.newer]
 
         @cache
