@@ -18,6 +18,7 @@ from vault.server.methods import (
     clients,
     conversations,
     credentials,
+    documents,
     lifecycle,
     memory,
     model,
@@ -33,7 +34,7 @@ from vault.service.change import Change
 _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
     rules,
-    timeline, visits, bundles, folder_sync, importers, mirror,
+    timeline, documents, visits, bundles, folder_sync, importers, mirror,
     following,
 )  # fmt: skip
 

@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal
 
 from sync.bundle.contents import from_json
 from sync.bundle.envelope import Lock
-from sync.bundle.fetching import Snapshot, SocketSource, Source
+from sync.bundle.fetching import DocumentLines, Snapshot, SocketSource, Source
 from sync.bundle.spool import spool_in
 from sync.bundle.writing import Written, write_bundle
 from sync.plain import markdown, pam, table
@@ -69,6 +69,7 @@ def export(
     client.call("export.done", format=format, records=written.records, is_backup=is_backup)
     return {
         "records": written.records,
+        "documents": written.documents,
         "path": str(path),
         "format": format,
         "encrypted": format == "bundle",
@@ -77,6 +78,16 @@ def export(
         "damaged": sorted(written.left_out),
         "left_out": written.left_out,
     }
+
+
+def export_documents(client: Client, path: Path, project: str | None, *, overwrite: bool) -> Json:
+    """What a bundle has as `documents.jsonl`, in the clear."""
+    path = check_destination(path, client.home.folder, overwrite=overwrite)
+    lines = DocumentLines(SocketSource(client, [project] if project else [], False), unwatched)
+    with _replacing(path) as file:
+        file.writelines(lines)
+    client.call("export.done", format="documents", records=lines.count)
+    return {"documents": lines.count, "path": str(path), "left_out": lines.left_out}
 
 
 def check_destination(path: Path, vault_folder: Path, *, overwrite: bool) -> Path:

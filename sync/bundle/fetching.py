@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
 from sync.bundle.contents import LINE_BYTES, to_json
-from sync.bundle.protocol import EXPORT_TOMBSTONES, Page
+from sync.bundle.protocol import EXPORT_DOCUMENTS, EXPORT_TOMBSTONES, DocumentsPage, Page
 from sync.bundle.spool import Block, Spool
 from sync.progress import OnProgress, Progress
 from sync.state.records import load_record
@@ -13,6 +13,8 @@ from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.times import parse_time
 from vault.server.client import Client
+
+_DAMAGED = "It fails its integrity check."
 
 
 class Source(Protocol):
@@ -23,6 +25,8 @@ class Source(Protocol):
     def catch_up(self, after: int) -> Json: ...
 
     def tombstones(self, cursor: str) -> Page: ...
+
+    def documents(self, cursor: list[int] | None) -> DocumentsPage: ...
 
     def events(self, after: int, until: int) -> Json: ...
 
@@ -45,6 +49,10 @@ class SocketSource:
 
     def tombstones(self, cursor: str) -> Page:
         page: Page = self._call(EXPORT_TOMBSTONES, cursor=cursor)
+        return page
+
+    def documents(self, cursor: list[int] | None) -> DocumentsPage:
+        page: DocumentsPage = self._call(EXPORT_DOCUMENTS, cursor=cursor, **self._scope)
         return page
 
     def events(self, after: int, until: int) -> Json:
@@ -72,7 +80,7 @@ class Snapshot:
         while True:
             lines = self._checked(page["records"])
             self._pages.append(spool.add(b"".join(map(_with_id, lines.items()))))
-            self.left_out |= dict.fromkeys(page["damaged"], "It fails its integrity check.")
+            self.left_out |= dict.fromkeys(page["damaged"], _DAMAGED)
             done += len(page["records"])
             on_progress(Progress("Reading records", done, first["total"]))
             if page["cursor"] is None:
@@ -125,6 +133,27 @@ class Snapshot:
             if files := {file.sha256 for version in versions for file in version.attachments}:
                 self.attachments[record_id] = files
         return lines
+
+
+class DocumentLines:
+    """Each document's line of JSON. `count` and `left_out` are complete once all were read."""
+
+    def __init__(self, source: Source, on_progress: OnProgress) -> None:
+        self.count = 0
+        self.left_out: dict[str, str] = {}
+        self._source = source
+        self._on_progress = on_progress
+
+    def __iter__(self) -> Iterator[bytes]:
+        page = self._source.documents(None)
+        while True:
+            self.count += len(page["items"])
+            self.left_out |= dict.fromkeys(page["damaged"], _DAMAGED)
+            yield from (f"{to_json(document)}\n".encode() for document in page["items"])
+            if page["cursor"] is None:
+                return
+            self._on_progress(Progress("Reading documents", self.count))
+            page = self._source.documents(page["cursor"])
 
 
 def _with_id(entry: tuple[str, bytes]) -> bytes:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from sync.bundle import contents
+from sync.bundle.protocol import RESTORE_DOCUMENTS
 from sync.bundle.reading import Bundle, Memory
 from sync.progress import OnProgress, Progress, unwatched
 from vault.model import limits
@@ -17,7 +18,7 @@ Item = TypeVar("Item")
 
 _RECORDS_AT_ONCE = 500
 _BYTES_AT_ONCE = 4 * 1024 * 1024
-_COUNTED = ("added", "updated", "held", "erased")
+_COUNTED = ("added", "updated", "held", "erased", "erased_documents")
 
 
 def import_bundle(
@@ -58,6 +59,10 @@ def import_bundle(
         on_progress(Progress("Comparing" if dry_run else "Importing", done, len(bundle.memories)))
         send(**_with_large_parts_staged(client, bundle, memories))
         done += len(memories)
+    if own:
+        totals["documents"] = _restore_documents(client, bundle, dry_run, reasons, on_progress)
+    elif bundle.documents:
+        reasons["documents"] = len(bundle.documents)
     # After the records, so that following a renamed project moves only what the bundle did not.
     for chunk in _chunks(identities):
         send(vault={"identities": chunk})
@@ -68,7 +73,7 @@ def import_bundle(
             send(events=[str(each, "utf-8") for each in events])
     return {
         "format": "bundle",
-        **{name: totals[name] for name in _COUNTED},
+        **{name: totals[name] for name in (*_COUNTED, "documents")},
         "skipped": reasons.total(),
         "reasons": dict(reasons),
         "out_of_reach": out_of_reach,
@@ -78,7 +83,8 @@ def import_bundle(
 
 def preview_for_new_vault(bundle: Bundle) -> Json:
     nothing = dict.fromkeys((*_COUNTED, "skipped"), 0)
-    return {"format": "bundle", **nothing, "added": len(bundle.memories), "dry_run": True}
+    counts = {"added": len(bundle.memories), "documents": len(bundle.documents)}
+    return {"format": "bundle", **nothing, **counts, "dry_run": True}
 
 
 def check_options(*, own: bool, project: str | None) -> None:
@@ -89,6 +95,19 @@ def check_options(*, own: bool, project: str | None) -> None:
             "--own and --project.",
             "usage",
         )
+
+
+def _restore_documents(
+    client: Client, bundle: Bundle, dry_run: bool, reasons: Counter[str], on_progress: OnProgress
+) -> int:
+    restored = done = 0
+    for lines in _requests([Memory(line, ()) for line in bundle.documents]):
+        on_progress(Progress("Importing documents", done, len(bundle.documents)))
+        part = _with_large_parts_staged(client, bundle, lines)
+        reply = client.call(RESTORE_DOCUMENTS, dry_run=dry_run, **part)
+        restored, done = restored + reply["restored"], done + len(lines)
+        reasons += Counter(forgotten=reply["forgotten"])
+    return restored
 
 
 def _chunks(items: Sequence[Item], size: int = limits.BATCH_ITEMS) -> Iterator[Sequence[Item]]:

@@ -5,13 +5,20 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sync.bundle.contents import TOMBSTONES_AT_ONCE, VaultFacts, from_json
-from sync.bundle.daemon import export_pages
+from sync.bundle.contents import TOMBSTONES_AT_ONCE, PortableDocument, VaultFacts, from_json
+from sync.bundle.daemon import documents, export_pages
 from sync.bundle.daemon.export_pages import Choice, VaultSource
 from sync.bundle.daemon.foreign import ForeignImport
 from sync.bundle.daemon.proposals import propose
 from sync.bundle.daemon.restoring import restore
-from sync.bundle.protocol import EXPORT_TOMBSTONES, Page
+from sync.bundle.protocol import (
+    EXPORT_DOCUMENTS,
+    EXPORT_TOMBSTONES,
+    RESTORE_DOCUMENTS,
+    DocumentsPage,
+    Page,
+    Restored,
+)
 from sync.state.fields import Count, validated
 from sync.state.projects import follow_projects
 from sync.state.records import load_record
@@ -23,6 +30,7 @@ from vault.protocol import Rpc
 from vault.server.params import Label, Params, Text, decode_base64
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project, require_project
+from vault.store.documents import count_among
 from vault.store.meta import LAST_BACKUP, set_value
 
 API = Api()
@@ -59,6 +67,10 @@ class After(Params):
     cursor: str = ""
 
 
+class DocumentsAfter(Chosen):
+    cursor: list[Count] | None = Field(None, min_length=3, max_length=3)
+
+
 class EventsPage(Params):
     after: Count
     until: Count
@@ -70,7 +82,7 @@ class Attached(Params):
 
 
 class Done(Params):
-    format: Literal["bundle", "pam", "markdown", "csv"]
+    format: Literal["bundle", "pam", "markdown", "csv", "documents"]
     records: Count
     is_backup: bool = False
 
@@ -88,6 +100,11 @@ class Part(Params):
     events: Lines = Field(default_factory=list)
     tombstones: list[dict[str, Any]] = Field(default_factory=list, max_length=TOMBSTONES_AT_ONCE)
     vault: dict[str, Any] = Field(default_factory=dict)
+
+
+class DocumentsPart(Params):
+    dry_run: bool = False
+    records: Lines = Field(default_factory=list)
 
 
 @API.for_anyone(Rpc[Json]("state.export"))
@@ -121,6 +138,11 @@ def export_catch_up(call: Call, params: CatchUp) -> Json:
 @API.for_owner(EXPORT_TOMBSTONES, gate=_EXPORTING)
 def export_tombstones(call: Call, params: After) -> Page:
     return VaultSource(call.vault).tombstones(params.cursor)
+
+
+@API.for_owner(EXPORT_DOCUMENTS, gate=_EXPORTING)
+def export_documents(call: Call, params: DocumentsAfter) -> DocumentsPage:
+    return _source(call, params).documents(params.cursor)
 
 
 @API.for_owner(Rpc[Json]("export.events"), gate=_EXPORTING)
@@ -168,13 +190,31 @@ def bundle_import(call: Call, params: Part) -> Json:
 
     # A dry run is the real import, rolled back, and so no estimate of it.
     with call.vault.change(call.caller, dry_run=params.dry_run) as change:
+        erased_documents = 0
         if params.own:
+            erased_documents = count_among(change.connection, (stone.id for stone in stones))
             counts = restore(change, entries, stones, events, facts, staged.get)
         else:
             counts = ForeignImport(change, project, staged.get).take(entries, stones)
     if not params.dry_run:
         follow_projects(call.vault, call.caller, counts.relinked)
-    return {**counts.as_json(), "out_of_reach": change.out_of_reach}
+    return {
+        **counts.as_json(),
+        "erased_documents": erased_documents,
+        "out_of_reach": change.out_of_reach,
+    }
+
+
+@API.for_owner(RESTORE_DOCUMENTS, gate="Accepting a bundle as your own")
+def restore_documents(call: Call, params: DocumentsPart) -> Restored:
+    lines: list[str | bytes] = [
+        *params.records,
+        *call.vault.uploads.collect(call.visit.conversation).values(),
+    ]
+    given = [validated(PortableDocument, from_json(line)) for line in lines]
+    with call.vault.change(call.caller, dry_run=params.dry_run) as change:
+        outcomes = documents.restore(change, given)
+    return {"restored": outcomes.count("restored"), "forgotten": outcomes.count("forgotten")}
 
 
 def _source(call: Call, params: Chosen) -> VaultSource:

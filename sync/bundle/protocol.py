@@ -1,4 +1,4 @@
-"""The internal socket methods of exports."""
+"""The internal socket methods of exporting and restoring."""
 
 from typing import Any, TypedDict
 
@@ -11,4 +11,17 @@ class Page(TypedDict):
     """Null on the last page."""
 
 
+class DocumentsPage(TypedDict):
+    items: list[dict[str, Any]]
+    damaged: list[str]
+    cursor: list[int] | None
+
+
+class Restored(TypedDict):
+    restored: int
+    forgotten: int
+
+
+RESTORE_DOCUMENTS: Internal[Restored] = Internal("bundle.restore_documents")
+EXPORT_DOCUMENTS: Internal[DocumentsPage] = Internal("export.documents")
 EXPORT_TOMBSTONES: Internal[Page] = Internal("export.tombstones")

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from sync.bundle import archive, contents, envelope
 from sync.bundle.archive import refusal
-from sync.bundle.contents import Manifest, VaultFacts
+from sync.bundle.contents import Manifest, PortableDocument, VaultFacts
 from sync.progress import OnProgress, Progress, unwatched
 from sync.state.fields import validated
 from sync.state.records import load_record
@@ -35,13 +36,14 @@ class Memory(NamedTuple):
 class Bundle:
     manifest: Manifest
     memories: list[Memory]
+    documents: list[memoryview]
     events: list[memoryview]
     tombstones: list[Tombstone]
     facts: VaultFacts
     files: Mapping[str, memoryview]
     projects: list[str]
     unreadable: list[str]
-    """Why each record that was left out could not be read."""
+    """Why each line that was left out could not be read."""
 
 
 def open_bundle(
@@ -60,13 +62,49 @@ def verify(tar: bytes, on_progress: OnProgress = unwatched, *, own: bool = False
     files = archive.unpack(tar)
     manifest = _manifest(files)
     _check_files(manifest, files)
-    facts = _document(files, contents.VAULT, partial(validated, VaultFacts)) or VaultFacts()
-    memories, projects, faults = _memories(manifest, files, on_progress, own)
-    stones = _lines(files, contents.TOMBSTONES, partial(validated, Tombstone))
-    events = _events(files, facts, on_progress)
-    return Bundle(
-        manifest, memories, events, [stone for _, stone in stones], facts, files, projects, faults
-    )
+    facts = _json_file(files, contents.VAULT, partial(validated, VaultFacts)) or VaultFacts()
+    lines = _Lines(files, forgiving=own)
+    memories, projects = _memories(manifest, lines, on_progress)
+    documents = [line for line, _ in lines.read(contents.DOCUMENTS, _check_document)]
+    lines.require_count(contents.DOCUMENTS, manifest.documents, "documents")
+    if lines.faults and not (memories or documents):
+        raise lines.faults[0]
+    # Never forgiven: what a tombstone that cannot be read had erased would come back.
+    strict = _Lines(files, forgiving=False)
+    stones = [stone for _, stone in strict.read(contents.TOMBSTONES, partial(validated, Tombstone))]
+    events = _events(lines, facts, on_progress)
+    causes = [fault.message.partition(". ")[0] + "." for fault in lines.faults]
+    return Bundle(manifest, memories, documents, events, stones, facts, files, projects, causes)
+
+
+class _Lines:
+    """Reads the JSON Lines files. If `forgiving`, a bad line is left out and noted in `faults`."""
+
+    def __init__(self, files: Mapping[str, memoryview], *, forgiving: bool) -> None:
+        self.files = files
+        self.faults: list[VaultError] = []
+        self._forgiving = forgiving
+        self._counts: Counter[str] = Counter()
+
+    def read(self, name: str, load: Callable[[Any], Loaded]) -> Iterator[tuple[memoryview, Loaded]]:
+        content = self.files.get(name, memoryview(b""))
+        for number, found in enumerate(_LINE.finditer(content), 1):
+            line = content[found.start() : found.end()]
+            if len(line) > 2 or bytes(line).strip():
+                self._counts[name] += 1
+                try:
+                    yield line, _loaded(line, f"line {number} of {name}", load)
+                except VaultError as fault:
+                    self.refuse(fault)
+
+    def refuse(self, fault: VaultError) -> None:
+        if not self._forgiving:
+            raise fault
+        self.faults.append(fault)
+
+    def require_count(self, name: str, stated: int, what: str) -> None:
+        if (found := self._counts[name]) != stated:
+            raise refusal(f"has {found:,} {what} where its manifest says {stated:,}")
 
 
 def _ciphertext(source: Path | bytes) -> bytes:
@@ -77,7 +115,7 @@ def _ciphertext(source: Path | bytes) -> bytes:
 
 
 def _manifest(files: Mapping[str, memoryview]) -> Manifest:
-    given = _document(files, contents.MANIFEST, lambda parsed: parsed)
+    given = _json_file(files, contents.MANIFEST, lambda parsed: parsed)
     if not isinstance(given, dict) or given.get("format") != contents.FORMAT:
         raise refusal(f"has no {contents.MANIFEST} of memvault's format")
     version = given.get("version")
@@ -108,74 +146,53 @@ def _check_files(manifest: Manifest, files: Mapping[str, memoryview]) -> None:
 
 
 def _memories(
-    manifest: Manifest, files: Mapping[str, memoryview], on_progress: OnProgress, own: bool
-) -> tuple[list[Memory], list[str], list[str]]:
+    manifest: Manifest, lines: _Lines, on_progress: OnProgress
+) -> tuple[list[Memory], list[str]]:
     memories: dict[str, Memory] = {}
     projects = set()
-    faults: list[VaultError] = []
-    for line, place in _numbered_lines(files, contents.MEMORIES):
-        try:
-            record, revisions = _loaded(line, place, load_record)
-            if record.id in memories:
-                raise refusal(f"holds the record {record.id} twice")
-            attached = {file for version in (record, *revisions) for file in version.attachments}
-            for file in attached:
-                content = files.get(contents.ATTACHMENTS + file.sha256)
-                if content is None or len(content) != file.size:
-                    raise refusal(f"lacks an attachment of the record {record.id}")
-        except VaultError as fault:
-            if not own:
-                raise
-            faults.append(fault)
-            continue
-        memories[record.id] = Memory(line, tuple({file.sha256 for file in attached}))
-        projects.add(record.project)
+    sizes = {name: len(content) for name, content in lines.files.items()}
+    for line, (record, revisions) in lines.read(contents.MEMORIES, load_record):
+        attached = {file for version in (record, *revisions) for file in version.attachments}
+        if record.id in memories:
+            lines.refuse(refusal(f"holds the record {record.id} twice"))
+        elif any(sizes.get(contents.ATTACHMENTS + file.sha256) != file.size for file in attached):
+            lines.refuse(refusal(f"lacks an attachment of the record {record.id}"))
+        else:
+            memories[record.id] = Memory(line, tuple({file.sha256 for file in attached}))
+            projects.add(record.project)
         if len(memories) % _REPORT_EVERY == 0:
             on_progress(Progress("Verifying records", len(memories), manifest.records))
-    if faults and not memories:
-        raise faults[0]
-    if (found := len(memories) + len(faults)) != manifest.records:
-        raise refusal(f"has {found:,} records where its manifest says {manifest.records:,}")
-    causes = [fault.message.partition(". ")[0] + "." for fault in faults]
-    return list(memories.values()), sorted(filter(None, projects)), causes
+    lines.require_count(contents.MEMORIES, manifest.records, "records")
+    return list(memories.values()), sorted(filter(None, projects))
 
 
-def _events(
-    files: Mapping[str, memoryview], facts: VaultFacts, on_progress: OnProgress
-) -> list[memoryview]:
-    public_keys = (bytes.fromhex(each.public_key) for each in facts.devices)
+def _check_document(given: Any) -> None:
+    validated(PortableDocument, given).as_document()
+
+
+def _events(lines: _Lines, facts: VaultFacts, on_progress: OnProgress) -> list[memoryview]:
+    public_keys = (bytes.fromhex(device.public_key) for device in facts.devices)
     signers = {device_id(key): key for key in public_keys}
     events = []
-    for line, event in _lines(files, contents.EVENTS, load_event):
-        if not event.is_signed_by(signers.get(event.device, b"")):
-            raise refusal(
-                f"was altered: event {event.sequence} of the device {event.device} does not have "
-                "that device's signature"
+    for line, event in lines.read(contents.EVENTS, load_event):
+        if event.is_signed_by(signers.get(event.device, b"")):
+            events.append(line)
+        else:
+            lines.refuse(
+                refusal(
+                    f"was altered: event {event.sequence} of the device {event.device} does not "
+                    "have that device's signature"
+                )
             )
-        events.append(line)
         if len(events) % _REPORT_EVERY == 0:
             on_progress(Progress("Verifying the ledger", len(events)))
     return events
 
 
-def _document(
+def _json_file(
     files: Mapping[str, memoryview], name: str, load: Callable[[Any], Loaded]
 ) -> Loaded | None:
     return _loaded(files[name], name, load) if name in files else None
-
-
-def _lines(
-    files: Mapping[str, memoryview], name: str, load: Callable[[Any], Loaded]
-) -> Iterator[tuple[memoryview, Loaded]]:
-    return ((line, _loaded(line, place, load)) for line, place in _numbered_lines(files, name))
-
-
-def _numbered_lines(files: Mapping[str, memoryview], name: str) -> Iterator[tuple[memoryview, str]]:
-    content = files.get(name, memoryview(b""))
-    for number, found in enumerate(_LINE.finditer(content), 1):
-        line = content[found.start() : found.end()]
-        if len(line) > 2 or bytes(line).strip():
-            yield line, f"line {number} of {name}"
 
 
 def _loaded(content: memoryview, place: str, load: Callable[[Any], Loaded]) -> Loaded:

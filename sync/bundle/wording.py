@@ -17,6 +17,7 @@ _REASONS = {
     "rejected": "rejected before",
     "not_current": "rejected or only requested at their source",
     "approval": "approvals, which only you can give",
+    "documents": "documents of frameworks, which only your own bundle restores",
     "scratch": "scratch notes",
     "excluded": "in an excluded project",
     "echo": "nothing but a briefing",
@@ -33,7 +34,9 @@ def describe_bundle(bundle: Bundle) -> str:
         names.append(f"{more:,} more")
     projects = f" Projects: {', '.join(names)}." if names else ""
     made = format_time(bundle.manifest.created_at)[:10]
-    summary = f"A bundle of {count_of(len(bundle.memories), 'record')}, made on {made}.{projects}"
+    documents = f" and {count_of(len(bundle.documents), 'document')}" * bool(bundle.documents)
+    records = count_of(len(bundle.memories), "record")
+    summary = f"A bundle of {records}{documents}, made on {made}.{projects}"
     return "\n".join([summary, *(f"Left out: {why}" for why in bundle.unreadable[:_NAMED_FAULTS])])
 
 
@@ -47,6 +50,10 @@ def describe_import(result: Json) -> str:
         lines.append(f"{verb('Updated', 'update')} {result['updated']:,}.")
     if result["erased"]:
         lines.append(f"{verb('Erased', 'erase')} {result['erased']:,} that its source forgot.")
+    if result["documents"]:
+        lines.append(f"{verb('Restored', 'restore')} {count_of(result['documents'], 'document')}.")
+    if erased := result["erased_documents"]:
+        lines.append(f"{verb('Erased', 'erase')} {count_of(erased, 'forgotten document')}.")
     if result["skipped"]:
         reasons = (f"{n:,} {_REASONS.get(why, why)}" for why, n in result["reasons"].items())
         lines.append(f"{verb('Skipped', 'skip')} {'; '.join(reasons)}.")

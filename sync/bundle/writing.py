@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from sync.bundle import archive, contents, envelope
-from sync.bundle.fetching import Snapshot, Source
+from sync.bundle.fetching import DocumentLines, Snapshot, Source
 from sync.bundle.protocol import Page
 from sync.bundle.spool import Block, Spool, spool_in
 from sync.progress import OnProgress, Progress, unwatched
@@ -24,7 +24,8 @@ class Written:
     records: int
     projects: list[str] | None
     left_out: dict[str, str]
-    """Why each record that could not be restored is missing, by its id."""
+    """Why each record or document that could not be restored is missing, by its id."""
+    documents: int = 0
 
 
 class _Member(NamedTuple):
@@ -45,8 +46,10 @@ def write_bundle(
     with spool_in(scratch_folder) as spool:
         snapshot = Snapshot(source, spool, on_progress)
         attachments = _attachments(source, snapshot, spool, on_progress)
+        documents = DocumentLines(source, on_progress)
         members = {
             contents.MEMORIES: _measured(lambda: _in_blocks(line for _, line in snapshot.lines())),
+            contents.DOCUMENTS: _spooled(spool, documents),
             contents.EVENTS: _spooled(spool, _jsonl(_events(source, snapshot, on_progress))),
             contents.TOMBSTONES: _spooled(spool, _jsonl(_all_pages(source.tombstones))),
             contents.VAULT: _spooled(spool, _jsonl([snapshot.facts])),
@@ -54,7 +57,7 @@ def write_bundle(
         }
         _require_readable(members)
         count = sum(1 for _ in snapshot.lines())
-        manifest = _spooled(spool, _jsonl([_manifest(snapshot, count, members)]))
+        manifest = _spooled(spool, _jsonl([_manifest(snapshot, count, documents.count, members)]))
         members = {contents.MANIFEST: manifest, **members}
         tar = archive.pack(
             ((name, member.size, member.chunks()) for name, member in members.items()),
@@ -62,10 +65,12 @@ def write_bundle(
         )
         total = sum(member.size for member in members.values())
         envelope.encrypt(_reported(tar, total, on_progress), file, lock)
-    return Written(count, snapshot.projects, snapshot.left_out)
+    return Written(
+        count, snapshot.projects, snapshot.left_out | documents.left_out, documents.count
+    )
 
 
-def _manifest(snapshot: Snapshot, count: int, members: dict[str, _Member]) -> Json:
+def _manifest(snapshot: Snapshot, count: int, documents: int, members: dict[str, _Member]) -> Json:
     return {
         "format": contents.FORMAT,
         "version": contents.VERSION,
@@ -73,6 +78,7 @@ def _manifest(snapshot: Snapshot, count: int, members: dict[str, _Member]) -> Js
         "generator": f"memvault/{__version__}",
         "projects": snapshot.projects,
         "records": count,
+        "documents": documents,
         "files": {name: {"size": size, "sha256": sha} for name, (size, sha, _) in members.items()},
     }
 

@@ -15,6 +15,7 @@ from tui.cli.commands import (
     credentials,
     daemon,
     demo,
+    documents,
     export,
     forget,
     health,
@@ -36,7 +37,7 @@ from vault.model.errors import VaultError
 
 # In the order in which `--help` shows them.
 _GROUPS = (
-    demo, keys, connect, memory, timeline, records, forget, review, agents, approvals,
+    demo, keys, connect, memory, timeline, documents, records, forget, review, agents, approvals,
     credentials, importing, export, sync, mirror, daemon, health, model, service,
 )  # fmt: skip
 

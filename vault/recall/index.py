@@ -130,6 +130,11 @@ class RecallIndex:
             self._indexer.give_up(embedder, error)
             return None
 
+    def embed_query(self, text: str) -> Embedding | None:
+        """For comparing with vectors that are kept outside the index. None with no model."""
+        model, vector = self._searcher.embed_query(text[:PASSAGE_BYTES])
+        return None if model is None or vector is None else Embedding.of(model, vector[None])
+
     def write(self, conn: Connection, changes: Sequence[IndexChange]) -> None:
         """Change the index's tables, inside the transaction that changed the records."""
         effects = [tables.effect_of(change) for change in self.priority.paced(changes)]

@@ -1,4 +1,4 @@
-"""Holds, in memory, the parts of a record that are too large for one request."""
+"""Holds, in memory, the parts of a record or document that are too large for one request."""
 
 import threading
 from collections.abc import Callable
@@ -20,7 +20,8 @@ class UploadStaging:
             _, parts = self._staged.pop(conversation, (0, {}))
             if len(content) + sum(map(len, parts.values())) > _STAGED_BYTES:
                 raise VaultError(
-                    "too_large", "One record's attachments are over the limit of 512 MiB."
+                    "too_large",
+                    "The attachments or documents of one write are over the limit of 512 MiB.",
                 )
             parts.setdefault(name, bytearray()).extend(content)
             self._staged[conversation] = (self._now(), parts)
@@ -29,6 +30,11 @@ class UploadStaging:
         with self._lock:
             _, parts = self._staged.pop(conversation, (0, {}))
         return {name: bytes(content) for name, content in parts.items()}
+
+    def take(self, conversation: str, name: str) -> bytes | None:
+        with self._lock:
+            content = self._staged.get(conversation, (0, {}))[1].pop(name, None)
+        return None if content is None else bytes(content)
 
     def drop_abandoned(self) -> None:
         """Drop what an interrupted import left."""

@@ -6,6 +6,7 @@ forgets its WHERE still gets nothing but that agent's rows. Agents never supply 
 
 import sqlcipher3
 
+from vault.model.record import OWNER
 from vault.model.scope import Viewer
 from vault.store.cipher import Connection
 
@@ -73,6 +74,15 @@ _VIEWS = {
         WHERE {_IN_SCOPE} AND EXISTS (SELECT 1 FROM visible WHERE id = r.record)""",
     "visible_attachments": "SELECT * FROM attachments WHERE EXISTS "
     "(SELECT 1 FROM visible WHERE id = attachments.record)",
+    "own_namespaces": f"""
+        SELECT * FROM namespaces
+        WHERE agent = coalesce(viewer('agent'), '{OWNER}')
+          AND project = coalesce(viewer('project'), '')
+          AND NOT viewer('shared') AND NOT viewer('temporary')""",
+    "own_documents": "SELECT * FROM documents WHERE EXISTS "
+    "(SELECT 1 FROM own_namespaces WHERE number = documents.namespace)",
+    "own_document_vectors": "SELECT * FROM recall_document_vectors WHERE EXISTS "
+    "(SELECT 1 FROM own_documents WHERE number = document)",
 }
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from sync.bundle.contents import FORMAT, VERSION
-from sync.bundle.protocol import Page
+from sync.bundle.contents import FORMAT
+from sync.bundle.daemon import documents
+from sync.bundle.protocol import DocumentsPage, Page
 from sync.state import snapshot
 from sync.state.records import Entry, dump_record
 from sync.state.shapes import dump_event
@@ -19,6 +20,8 @@ from vault.store import events, exports
 from vault.store.cipher import Row
 from vault.store.reader import IN_LIST, TRAVELS, Reader, as_list
 
+_STATE_VERSION = 1
+"""Of `state.export`, which has only records. Their shape is that of the first bundles."""
 _PAGE_RECORDS = 500
 _PAGE_BYTES = 1024 * 1024
 # A record whose history was tampered with would pass for sound in the vault that imports it.
@@ -30,6 +33,11 @@ class Choice:
     projects: list[str] | None
     """None is the whole vault."""
     with_global: bool
+
+    def covers(self, project: str | None) -> bool:
+        if project is None:
+            return self.with_global
+        return self.projects is None or project in self.projects
 
     @property
     def condition(self) -> str:
@@ -55,7 +63,7 @@ def visible_page(vault: Vault, caller: Caller, cursor: str) -> Json:
     entries = (Entry(replace(record, status=record.status_at(now))) for record in records)
     return {
         "format": FORMAT,
-        "version": VERSION,
+        "version": _STATE_VERSION,
         "records": [dump_record(entry) for entry in entries],
         "cursor": ids[-1] if has_more else None,
     }
@@ -108,6 +116,9 @@ class VaultSource:
             ids = exports.tombstones_after(connection, cursor, limits.BATCH_ITEMS)
             stones = [stone.model_dump() for stone in snapshot.tombstones(connection, ids)]
         return {"items": stones, "cursor": ids[-1] if len(ids) == limits.BATCH_ITEMS else None}
+
+    def documents(self, cursor: list[int] | None) -> DocumentsPage:
+        return documents.export_page(self.vault, self.choice.covers, cursor)
 
     def events(self, after: int, until: int) -> Json:
         end = min(until, after + limits.BATCH_ITEMS)

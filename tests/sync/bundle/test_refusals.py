@@ -69,7 +69,7 @@ FAULTS = {
     "cut tar": (lambda: tar_of(GOOD)[:1600], "truncated"),
     "huge member": (claims_to_be_huge, "limit of 2 GiB"),
     "no manifest": (lambda: tar_of({"memories.jsonl": b""}), "no manifest.json"),
-    "newer": (lambda: tar_of(with_manifest(GOOD, version=2)), "Upgrade memvault"),
+    "newer": (lambda: tar_of(with_manifest(GOOD, version=3)), "Upgrade memvault"),
     "miscounted": (lambda: tar_of(with_manifest(GOOD, records=2)), "manifest says 2"),
     "missing file": (lambda: tar_of({"manifest.json": GOOD["manifest.json"]}), "is missing"),
     "added file": (lambda: tar_of(GOOD | {"tombstones.jsonl": b""}), "does not list"),

@@ -97,6 +97,7 @@ def export_memory(
         tell(f"That file is an encrypted bundle. For plain text, add --format {meant}.")
     if result["left_out"]:
         tell(describe_left_out(result["left_out"]))
-    summary = f"Exported {count_of(result['records'], 'record')} to {result['path']}."
+    documents = f" and {count_of(result['documents'], 'document')}" * bool(result["documents"])
+    summary = f"Exported {count_of(result['records'], 'record')}{documents} to {result['path']}."
     restore = "\n`memvault import FILE --own` restores it." if lock else ""
     emit(result, summary + restore)

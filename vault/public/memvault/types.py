@@ -177,3 +177,29 @@ class Closed(TypedDict):
     summary: str | None
     extracted: list[str]
     suggested: list[str]
+
+
+class StoredDocument(TypedDict, total=False):
+    """A read without `values` gives only the key, the size and the metadata."""
+
+    namespace: list[str]
+    key: str
+    size: int
+    metadata: str
+    format: str
+    value: str
+    """In base64."""
+    created_at: str
+    updated_at: str
+    score: float | None
+    """Only from a search."""
+
+
+class DocumentMatches(TypedDict):
+    items: list[StoredDocument]
+    more: bool
+
+
+class DocumentPage(DocumentMatches):
+    version: int
+    """Changes with each write to the namespace. It is 0 while that is empty."""

@@ -68,7 +68,7 @@ class Searcher:
             asked = analyse(query, now, zone, lambda name: catalog.speakers_called(name, mask))
         if not mask.any():
             return []
-        model, vector = self._embed_query(asked.subject)
+        model, vector = self.embed_query(asked.subject)
         postings = self._look_up([*asked.terms, *asked.names])
         with self._in_memory.locked() as contents:
             catalog, probe = contents.catalog, self._probe(contents, model, vector)
@@ -147,7 +147,7 @@ class Searcher:
     def _look_up(self, terms: list[Term]) -> dict[Term, keywords.Postings]:
         return dict(zip(terms, self._postings.lookup([term.token for term in terms]), strict=True))
 
-    def _embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
+    def embed_query(self, text: str) -> tuple[str | None, Vectors | None]:
         if embedder := self._indexer.embedder(_PATIENCE):
             # A briefing searches twice for one query: among state, and among episodes.
             if (last := self._last_query) and last[:2] == (embedder.identity, text):

@@ -17,7 +17,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.directory import Directory
 from vault.service.vault import Vault
 from vault.store import directory as tables
-from vault.store import totals
+from vault.store import documents, totals
 
 
 class Match(NamedTuple):
@@ -137,6 +137,7 @@ def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
         if directory.excluded[old]:
             tables.set_excluded(change.connection, new, True)
         tables.move_project(change.connection, old, new, is_rename=new not in directory.excluded)
+        documents.move_project(change.connection, old, new)
         for agent in directory.agents.values():
             if old in (names := agent.grant.projects or ()):
                 moved = tuple(dict.fromkeys(new if name == old else name for name in names))
