@@ -9,6 +9,7 @@ from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.record import LAYER_OF, LIVE_STATUSES, Record
 from vault.model.text import exact_form, loose_form
+from vault.service.access.exclusion import excluded_by
 from vault.service.access.projects import enter_project, match_project
 from vault.service.caller import Caller, importer
 from vault.service.change import Change
@@ -76,6 +77,7 @@ def _projects(vault: Vault, offers: Sequence[Offer], *, create: bool) -> Project
     for asked in dict.fromkeys(offer.project for offer in offers):
         try:
             name = _as_known(vault, asked)
+            name = excluded_by(vault.directory, name) or name
             match = enter_project(vault, name) if create else match_project(vault.directory, name)
             projects[asked] = match.name
         except VaultError as error:

@@ -9,7 +9,14 @@ import pytest
 from mcp import Client, StdioServerParameters, types
 
 from tests.support.vaults import PASSPHRASE, wait_for
-from tests.vault.agents.support import HANDSHAKE, RawBridge, bridge_command, request, scrubbed
+from tests.vault.agents.support import (
+    HANDSHAKE,
+    RawBridge,
+    Session,
+    bridge_command,
+    request,
+    scrubbed,
+)
 
 
 def sdk_client(vault, agent, folder, **options):
@@ -194,3 +201,63 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+async def test_prompts_word_the_owners_requests(shared_vault, tmp_path):
+    async with sdk_client(shared_vault, "prompted", tmp_path) as client:
+        names = [prompt.name for prompt in (await client.list_prompts()).prompts]
+        assert names == ["about", "handoff", "forget", "off", "on"]
+        (asked,) = (await client.get_prompt("about", {"topic": "{glazes}"})).messages
+        assert asked.content.text.startswith("What do you know about {glazes}?")
+        await client.get_prompt("off")
+        assert (await client.call_tool("remember", {"text": "Bees swarm in May"})).is_error
+        await client.get_prompt("on")
+        assert (await call(client, "recall", query="bees swarm"))["items"] == []
+
+
+def test_a_cancelled_call_gets_no_answer_and_is_not_sent(shared_vault):
+    def remember(number, text):
+        return request(number, "tools/call", name="remember", arguments={"text": text})
+
+    def cancel(number):
+        notice = {"method": "notifications/cancelled", "params": {"requestId": number}}
+        return json.dumps({"jsonrpc": "2.0", **notice}).encode() + b"\n"
+
+    shared_vault.add_agent("undecided")
+    with RawBridge(shared_vault, "undecided") as bridge:
+        daemon = psutil.Process(shared_vault.process.pid)
+        daemon.suspend()
+        try:
+            calls = remember(90, "The first waits") + remember(91, "The second queues")
+            assert bridge.exchange(calls + request(92, "ping"))["id"] == 92
+            assert bridge.exchange(cancel(91) + cancel(90) + request(93, "ping"))["id"] == 93
+            unknown = bridge.exchange(request(94, "tools/call", name="nothing", arguments={}))
+            assert unknown["id"] == 94  # It did not wait behind them.
+        finally:
+            daemon.resume()
+        bridge.call("remember", text="The third is kept")
+    saved = shared_vault.records(agent="undecided")
+    assert [record["text"] for record in saved] == ["The third is kept"]
+
+
+def test_clearing_a_conversation_erases_the_scratch_of_its_own_server(shared_vault, tmp_path):
+    shared_vault.add_agent("claude-code")
+    elsewhere = shared_vault.agent("claude-code", str(tmp_path), conversation="mcp-1-other")
+    elsewhere.remember("In another terminal", kind="scratch")
+    with RawBridge(shared_vault, "claude-code", cwd=tmp_path) as bridge:
+        bridge.call("remember", text="Halfway through the shelf", kind="scratch")
+        Session(shared_vault, "claude-code", tmp_path).send("end", reason="clear")
+        assert "Halfway" not in bridge.call("context")
+        scratch = shared_vault.records(kind="scratch", agent="claude-code")
+    assert [note["text"] for note in scratch] == ["In another terminal"]
+
+
+def test_openclaws_server_answers_as_to_a_group_unless_its_hook_says_not(shared_vault, tmp_path):
+    shared_vault.add_agent("openclaw")
+    shared_vault.owner.remember("The spare key is under the fern")
+    talk, asked = Session(shared_vault, "openclaw", tmp_path), {"query": "spare key"}
+    vouched = talk.tool("memvault__recall", asked, session_key="agent:main:main")["arguments"]
+    with RawBridge(shared_vault, "openclaw", "--audience", "shared") as bridge:
+        assert "fern" in str(bridge.call("recall", **asked, **vouched))
+        assert "fern" not in str(bridge.call("recall", **asked))
+        assert "fern" not in str(bridge.call("recall", **asked, **dict.fromkeys(vouched, "x")))

@@ -1,106 +1,163 @@
-"""The vendors' own programs: logged out, in a temporary home folder, with no network."""
+"""Each client that can be run without an account, against a scripted model."""
 
 import json
-import os
-import subprocess
-import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.programs import missing, require
-from tests.vault.agents import scripted_model
+import vault.agents
+from tests.vault.agents.scripted_model import REPLY
+from tests.vault.agents.workstation import HEADLESS, Workstation
+
+pytestmark = pytest.mark.clients
 
 PREFERENCE = "I prefer metric units in every answer"
-PLACEHOLDER_KEY = "not-a-key"
-QUIET = {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
+NO_FIRING = "Never fire the kiln from a script"
+GLAZES = "Glaze recipes list grams"
+PLUGINS = Path(vault.agents.__file__).with_name("plugins")
+SHELLS = {
+    "claude-code": ("Bash", "command"),
+    "codex": ("exec_command", "cmd"),
+    "gemini": ("run_shell_command", "command"),
+    "copilot": ("bash", "command"),
+    "opencode": ("bash", "command"),
+    "openclaw": ("exec", "command"),
+}
 
 
 @pytest.fixture(scope="module")
-def offline():
-    command = [require("unshare"), "--net", *(["--map-root-user"] if os.getuid() else [])]
-    if subprocess.run([*command, "true"], capture_output=True).returncode:
-        missing("this user may not make a network namespace")
-    return command
+def station(shared_vault, tmp_path_factory):
+    station = Workstation(shared_vault, tmp_path_factory.mktemp("w"))
+    for client in HEADLESS:
+        shared_vault.cli("connect", client, "--yes")
+    owner = shared_vault.owner
+    owner.remember(PREFERENCE, kind="preference")
+    owner.remember(NO_FIRING, on_command=["touch fired*"], enforce="deny")
+    owner.remember(GLAZES, on_path=["*.glaze"])
+    return station
 
 
-@pytest.fixture(scope="module")
-def run(shared_vault, offline, tmp_path_factory):
-    """Runs a command in a project folder that the user trusts, with all three connected."""
-    vault, folder = shared_vault, tmp_path_factory.mktemp("pottery")
-    trusted = {"projects": {str(folder): {"hasTrustDialogAccepted": True}}}
-    (vault.user_home / ".claude.json").write_text(json.dumps(trusted))
-    (vault.user_home / ".gemini").mkdir()
-    (vault.user_home / ".gemini" / "settings.json").write_text(
-        '{\n  // Mine\n  "security": {"auth": {"selectedType": "gemini-api-key"}},\n'
-        '  "privacy": {"usageStatisticsEnabled": false}\n}\n'
-    )
-    for client in ("claude-code", "gemini", "codex"):
-        vault.cli("connect", client, "--yes")
-    vault.owner.remember(PREFERENCE, kind="preference")
-
-    def run_offline(*command, **variables):
-        environment = {"HOME": str(vault.user_home), "PATH": os.environ["PATH"], **QUIET}
-        return subprocess.run(
-            [*offline, *command],
-            env=environment | variables,
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=200,
-        )
-
-    return run_offline
+def turns(station, client):
+    return {
+        (turn["speaker"], turn["text"]) for turn in station.vault.records(kind="turn", agent=client)
+    }
 
 
-@pytest.mark.parametrize(
-    ("program", "state"), [("claude", "Connected"), ("gemini", "Connected"), ("codex", "enabled")]
-)
-def test_the_client_lists_the_server(run, program, state):
-    done = run(require(program), "mcp", "list")
-    output = done.stdout + done.stderr
+def shell(client, line):
+    tool, field = SHELLS[client]
+    described = {"description": "A step"} if client in ("copilot", "opencode") else {}
+    return tool, {field: line, **described}
+
+
+def sent(station, text):
+    """For each request to the model, whether it held the text."""
+    return [text in request for request in station.requests]
+
+
+@pytest.mark.parametrize("client", HEADLESS)
+def test_it_is_briefed_captured_reminded_and_stopped(station, client):
+    station.vault.owner.call("config.set", name="headless_is_mine", value=True)
+    prompt = "How is the kiln?<private> My locker is 7781.</private>"
+    lines = (f"touch ran-{client}", "ls && touch fired", "cat blue.glaze")
+    station.ask(client, prompt, *(shell(client, line) for line in lines))
+
+    assert (station.folder / f"ran-{client}").exists() and not (station.folder / "fired").exists()
+    assert any(sent(station, PREFERENCE))
+    for rule in (NO_FIRING, GLAZES):
+        assert any(sent(station, rule)) and not any(sent(station, rule)[:2])
+    said = {(speaker, text.strip('"')) for speaker, text in turns(station, client)}
+    assert said == {("user", "How is the kiln?"), ("assistant", REPLY)}  # `opencode run` quotes.
+    if client in ("gemini", "copilot", "opencode"):  # The others offer a server's tools later.
+        assert any(sent(station, "use_secret"))
+
+
+@pytest.mark.parametrize(("program", "state"), [("claude", "Connected"), ("codex", "enabled")])
+def test_it_lists_the_server(station, program, state):
+    output = station.run(program, "mcp", "list")
     ours = [line for line in output.splitlines() if "mcp --agent" in line]
     assert len(ours) == 1 and state in ours[0].split(), output
 
 
-CODEX_PROVIDER = f'{{name = "scripted", base_url = "{scripted_model.URL}", wire_api = "responses"}}'
-CONVERSATIONS = {
-    "claude-code": (
-        ["claude", "-p"],
-        {"ANTHROPIC_BASE_URL": scripted_model.URL, "ANTHROPIC_API_KEY": PLACEHOLDER_KEY},
-    ),
-    "gemini": (
-        ["gemini", "--model", "gemini-2.5-flash", "-p"],
-        {"GOOGLE_GEMINI_BASE_URL": scripted_model.URL, "GEMINI_API_KEY": PLACEHOLDER_KEY},
-    ),
-    "codex": (
-        # The first flag stands in for the approval that a user gives in /hooks.
-        ["codex", "exec", "--dangerously-bypass-hook-trust", "--skip-git-repo-check",
-         "-c", "model_provider=scripted", "-c", f"model_providers.scripted={CODEX_PROVIDER}"],
-        {},
-    ),
-}  # fmt: skip
+@pytest.mark.parametrize("client", ["claude-code", "codex", "gemini", "copilot", "opencode"])
+def test_a_scripts_prompt_is_not_the_users(station, client):
+    station.vault.owner.call("config.set", name="headless_is_mine", value=False)
+    station.ask(client, "Sweep the floor")
+    assert ("user", "Sweep the floor") not in turns(station, client)
 
 
-@pytest.mark.parametrize("client", CONVERSATIONS)
-def test_the_model_is_briefed_and_a_scripts_prompt_counts_only_by_choice(shared_vault, run, client):
-    (program, *options), variables = CONVERSATIONS[client]
-    prompt = "How is the kiln?<private> My locker is 7781.</private>"
-    command = [sys.executable, scripted_model.__file__, require(program), *options, prompt]
-    shared_vault.owner.call("config.set", name="headless_is_mine", value=False)
-    run(*command, **variables)
-    scripted = shared_vault.records(kind="turn", agent=client)
-    assert [turn["speaker"] for turn in scripted] == ["assistant"]
+def test_claude_code_is_shown_a_paths_rule_before_it_edits_there(station):
+    file = station.folder / "red.glaze"
+    file.write_text("iron: 2 spoons")
+    edit = {"file_path": str(file), "old_string": "2 spoons", "new_string": "30 g"}
+    station.ask("claude-code", "Tidy it", ("Read", {"file_path": str(file)}), ("Edit", edit))
+    assert file.read_text() == "iron: 30 g"
+    asked_for_the_edit = next(r for r in station.requests if "iron: 2 spoons" in r)
+    assert GLAZES in asked_for_the_edit and "30 g" not in asked_for_the_edit
 
-    shared_vault.owner.call("config.set", name="headless_is_mine", value=True)
-    done = run(*command, **variables)
-    assert done.returncode == 0, done.stderr
-    seen = json.loads(done.stdout)
 
-    assert any(PREFERENCE in request for request in seen["requests"]), seen["output"]
-    turns = shared_vault.records(kind="turn", agent=client)
-    assert {(turn["speaker"], turn["text"]) for turn in turns} == {
-        ("user", "How is the kiln?"),
-        ("assistant", scripted_model.REPLY),
-    }
-    assert all(turn["project"].startswith("pottery") for turn in turns)
+def test_a_subagent_of_claude_code_gets_the_rules(station):
+    station.vault.owner.remember("Write British English", kind="instruction")
+    task = {"description": "Count", "prompt": "Count the bowls", "run_in_background": False}
+    station.ask("claude-code", "Delegate it", ("Agent", task))
+    its_own = [r for r in station.requests if "Count the bowls" in r and "Delegate it" not in r]
+    assert its_own and all("British" in r and PREFERENCE not in r for r in its_own)
+
+
+def test_what_is_typed_in_one_client_is_in_the_briefing_of_the_next(station):
+    station.vault.owner.call("config.set", name="headless_is_mine", value=False)
+    first = "We decided to use stoneware clay for all the mugs."
+    second = "From now on, always write dates in ISO format."
+
+    with station.terminal("claude") as claude:
+        claude.expect("Claude Code")
+        claude.type(first)
+        claude.until(lambda: ("user", first) in turns(station, "claude-code"))
+        claude.expect(REPLY)
+        claude.type("memvault off")
+        claude.expect("this conversation is temporary")
+        claude.type("My neighbour keeps bees.")
+        claude.until(lambda: any(sent(station, "keeps bees")))
+
+    with station.terminal("codex", "--no-daemon", "--dangerously-bypass-hook-trust") as codex:
+        codex.expect("scripted")
+        codex.type(second)
+        codex.expect(REPLY)
+    assert any(sent(station, "stoneware clay")) and not any(sent(station, "bees"))
+
+    for client in ("copilot", "opencode"):
+        station.ask(client, "Hello")
+        assert any(sent(station, "stoneware clay")) and any(sent(station, "ISO format"))
+    assert not any("bees" in text for _, text in turns(station, "claude-code"))
+
+
+def test_claude_codes_plugin_is_valid_and_does_not_fire_beside_connect(station):
+    for folder in (PLUGINS / "claude-code", PLUGINS.parents[2]):
+        station.run("claude", "plugin", "validate", "--strict", folder)
+    station.environment["MEMVAULT_HOME"] = str(station.vault.home.folder)
+    command = ("claude", "--plugin-dir", PLUGINS / "claude-code", "-p", "Hello")
+    for sources in ("user", "project"):  # With what `connect` wrote, and as if it had not run.
+        if sources == "project":
+            station.environment["CLAUDE_CONFIG_DIR"] = str(station.vault.user_home / "fresh")
+        station.run(*command)
+        request = max(station.requests, key=len)
+        assert request.count(PREFERENCE) == 1 and request.count("__use_secret") == 1
+    del station.environment["CLAUDE_CONFIG_DIR"], station.environment["MEMVAULT_HOME"]
+
+
+def test_openclaw_accepts_its_plugin(station):
+    folder = station.vault.user_home / ".openclaw" / "extensions" / "memvault"
+    output = station.run("openclaw", "plugins", "validate", "--root", folder, "--json")
+    assert json.loads(output[output.index("{") :])["valid"]
+
+
+@pytest.mark.parametrize(
+    ("session", "is_private"), [("agent:main:main", True), ("agent:main:telegram:group:7", False)]
+)
+def test_openclaw_tells_a_group_nothing_private(station, session, is_private):
+    station.vault.owner.remember("The studio opens at nine", sensitivity="public")
+    station.vault.owner.remember("The spare key is under the fern", kind="event")
+    recall = ("tool_call", {"id": "memvault__recall", "args": {"query": "spare key"}})
+    options = ("--local", "--session-key", session, "--message", "Hello")
+    station.run("openclaw", "agent", *options, calls=[recall])
+    assert any(sent(station, "opens at nine")) and any(sent(station, "items"))
+    assert any(sent(station, PREFERENCE)) == any(sent(station, "fern")) == is_private

@@ -1,9 +1,11 @@
 """Rules at the point of action, through the installed hook."""
 
 import json
+import subprocess
 
 import pytest
 
+from tests.support.programs import require
 from tests.vault.agents.support import Session, context_in
 
 CLIENTS = ("claude-code", "codex", "gemini", "cursor", "copilot", "vscode", "opencode", "openclaw")
@@ -130,6 +132,16 @@ def test_reading_is_stopped_only_by_a_rule_that_covers_it(rule, talk):
     assert talk.tool("Bash", {"command": "echo .env >> .gitignore"}) == {}
 
 
+def test_paths_are_taken_from_the_top_of_a_worktree(vault, folder, rule):
+    git = [require("git"), "-C", folder, "-c", "user.name=T", "-c", "user.email=t@example.invalid"]
+    second = folder.with_name(f"{folder.name}-second")
+    for step in (["init"], ["commit", "--allow-empty", "-m", "a"], ["worktree", "add", second]):
+        subprocess.run([*git, *step], check=True, capture_output=True, env=vault.environment)
+    rule(MIGRATIONS, on_path=["db/*.py"])
+    talk = Session(vault, "codex", second / "db")
+    assert MIGRATIONS in context_in(talk.tool("Edit", {"file_path": "1.py"}))
+
+
 def test_an_approval_is_spent_once_for_each_call(vault, folder, rule, talk):
     rule("Deploys need my approval", on_command=["make deploy"], enforce="deny", approval="Deploy")
     deploy = {"command": "make deploy"}
@@ -163,7 +175,7 @@ def test_odd_input_breaks_nothing_and_is_not_stored(vault, folder, rule, talk):
     rule(MIGRATIONS, on_path=["db/**"])
     for given in (None, 7, "text", [], {"command": 7}, {"path": {}}, {"command": "'$(\0\ud800"}):
         assert talk.tool("Unheard", given) == {}
-    huge = "cat > a <<EOF\n" + "marmalade sandwich\n" * 1_000_000 + "EOF\n" + PUSH["command"]
+    huge = "cat > a <<EOF\n" + "marmalade sandwich\n" * 200_000 + "EOF\n" + PUSH["command"]
     assert decision(talk.tool("Bash", {"command": huge})) == "deny"
     assert len(vault.records(project=str(folder))) == 2
 

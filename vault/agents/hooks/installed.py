@@ -8,7 +8,7 @@ from vault.agents.hooks.payload import parse_payload
 
 def has_tool_hook(home: Home, client: str) -> bool:
     """False only if `connect` left a receipt from before there was such a hook."""
-    receipt = _read(os.path.join(home.folder, "clients", f"{client}.json"))
+    receipt = _read(os.path.join(home.path, "clients", f"{client}.json"))
     return not receipt or receipt.get("tool_hook") is True
 
 

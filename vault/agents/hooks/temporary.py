@@ -21,4 +21,4 @@ def mark(home: Home, conversation: str) -> None:
 
 def _mark_of(home: Home, conversation: str) -> str:
     name = conversation.encode(errors="replace")[-120:].hex()
-    return os.path.join(home.folder, "temporary", name)
+    return os.path.join(home.path, "temporary", name)

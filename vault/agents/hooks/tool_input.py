@@ -20,7 +20,7 @@ _CHANGING = (
 _PATCH = "*** Begin Patch"
 _PATCHED = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 _MOST_PATHS = 500
-_COMMAND_CHARS = 200_000
+_COMMAND_CHARS = 30_000
 
 
 def tool_params(name: str, given: object) -> Json:

@@ -36,9 +36,15 @@ def main(argv: list[str]) -> int:
         audience=options.audience,
         temporary=is_temporary(),
     )
-    serve(bridge)
+    serve(bridge, is_double=options.plugin and _is_connected_too())
     bridge.close()
     return 0
+
+
+def _is_connected_too() -> bool:
+    from vault.agents.hooks.installed import claude_code_runs_server
+
+    return claude_code_runs_server()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -62,6 +68,11 @@ def _parser() -> argparse.ArgumentParser:
         help="`shared` is for group chats, which get only public records",
     )
     add("--home", metavar="DIR", help="the vault's folder (default: MEMVAULT_HOME)")
+    add(
+        "--plugin",
+        action="store_true",
+        help="for Claude Code's plugin: offer nothing if `connect` has set up the same server",
+    )
     add("-v", "--verbose", action="store_true", help="log each call's outcome to standard error")
     add("--json", action="store_true", help="no effect: the output is always JSON-RPC")
     return parser

@@ -2,6 +2,7 @@
 
 import logging
 from contextlib import suppress
+from functools import partial
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
 
@@ -14,7 +15,8 @@ from pydantic import ValidationError
 
 from memvault.system.folders import native_path
 from vault import __version__
-from vault.agents.mcp.bridge import Bridge
+from vault.agents.mcp.bridge import Bridge, Cancellation
+from vault.agents.mcp.prompts import PROMPTS
 from vault.agents.mcp.tools import INSTRUCTIONS, TOOLS
 from vault.agents.mcp.wire import Wire
 from vault.model.errors import VaultError
@@ -25,15 +27,20 @@ log = logging.getLogger(__name__)
 Context = ServerRequestContext[Any]
 
 
-def serve(bridge: Bridge) -> None:
-    """Answer the client until it goes. Listing the tools never needs the daemon."""
-    handlers = _Handlers(bridge)
+def serve(bridge: Bridge, *, is_double: bool = False) -> None:
+    """Answer the client until it goes. Listing the tools never needs the daemon.
+
+    With `is_double`, the client has another copy of this server, so this one offers nothing.
+    """
+    handlers = _Handlers(bridge, is_double)
     server = Server(
         "memvault",
         version=__version__,
-        instructions=INSTRUCTIONS,
+        instructions=None if is_double else INSTRUCTIONS,
         on_list_tools=handlers.list_tools,
         on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
     )
     server.add_notification_handler(
         "notifications/roots/list_changed", types.NotificationParams, handlers.roots_changed
@@ -48,8 +55,9 @@ def serve(bridge: Bridge) -> None:
 
 
 class _Handlers:
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: Bridge, is_double: bool) -> None:
         self._bridge = bridge
+        self._is_double = is_double
         self._roots_are_known = False
         self._in_order = anyio.Lock(fast_acquire=True)
 
@@ -57,7 +65,25 @@ class _Handlers:
         self, context: Context, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
         tools = [types.Tool.model_validate(tool.definition()) for tool in TOOLS.values()]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=[] if self._is_double else tools)
+
+    async def list_prompts(
+        self, context: Context, params: types.PaginatedRequestParams | None
+    ) -> types.ListPromptsResult:
+        prompts = [types.Prompt.model_validate(p.definition(name)) for name, p in PROMPTS.items()]
+        return types.ListPromptsResult(prompts=[] if self._is_double else prompts)
+
+    async def get_prompt(
+        self, context: Context, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        prompt = PROMPTS.get(params.name)
+        if prompt is None:
+            advice = f"There is no such prompt. Use {', '.join(PROMPTS)}."
+            raise MCPError(types.INVALID_PARAMS, advice)
+        if params.name in ("off", "on"):  # Only a person can ask for a prompt.
+            self._bridge.switch(off=params.name == "off")
+        text = types.TextContent(text=prompt.text((params.arguments or {}).get("topic", "")))
+        return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=text)])
 
     async def call_tool(
         self, context: Context, params: types.CallToolRequestParams
@@ -71,10 +97,13 @@ class _Handlers:
         return await self._pass_on(params)  # Its command may run for minutes.
 
     async def _pass_on(self, params: types.CallToolRequestParams) -> types.CallToolResult:
+        cancellation = Cancellation()
+        call = partial(self._bridge.call, params.name, params.arguments or {}, cancellation)
         try:
-            text = await anyio.to_thread.run_sync(
-                self._bridge.call, params.name, params.arguments or {}, abandon_on_cancel=True
-            )
+            text = await anyio.to_thread.run_sync(call, abandon_on_cancel=True)
+        except anyio.get_cancelled_exc_class():
+            cancellation.cancel()
+            raise
         except VaultError as error:
             log.info("%.30r refused: %s", params.name, error.code)
             return _result(f"{error.code}: {error.message}", is_error=True)

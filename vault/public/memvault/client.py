@@ -35,7 +35,7 @@ class Client:
         token: str | None = None,
         *,
         home: Home | str | os.PathLike[str] | None = None,
-        project: str | None = None,
+        project: str | os.PathLike[str] | None = None,
         conversation: str | None = None,
         audience: str = "private",
         temporary: bool = False,
@@ -50,7 +50,7 @@ class Client:
         self._hello = {
             "token": token or os.environ.get("MEMVAULT_TOKEN"),
             "protocol": 1,
-            "project": project,
+            "project": None if project is None else name_or_folder(project),
             "conversation": conversation,
             "audience": audience,
             "temporary": temporary,
@@ -222,6 +222,14 @@ class Client:
             data = reply["error"]["data"]
             raise VaultError(data["code"], reply["error"]["message"], data.get("reason"))
         return reply["result"]
+
+
+def name_or_folder(project: str | os.PathLike[str]) -> str:
+    """A path, `.` and what starts like `./x` or `~/x` are folders. Other text is a name."""
+    start = os.fspath(project).replace(os.sep, "/").partition("/")[0]
+    if isinstance(project, str) and start not in (".", "..", "~"):
+        return project
+    return os.path.abspath(os.path.expanduser(project))
 
 
 def _encode(method: str, params: dict[str, Any]) -> bytes:

@@ -5,8 +5,8 @@ from pydantic import Field
 from vault.protocol.hooks import HOOK_SUBAGENT, HOOK_TOOL, SubagentAnswer, ToolAnswer
 from vault.server.params import Params, Text
 from vault.server.registry import Api, Call
+from vault.service.rules.briefings import rules_for_subagent
 from vault.service.rules.guard import Asker
-from vault.service.rules.subagents import rules_for_subagent
 from vault.service.rules.tool_calls import ToolCall
 
 API = Api()
@@ -27,7 +27,7 @@ class BeforeTool(Params):
 @API.for_anyone(HOOK_TOOL)
 def before_tool(call: Call, params: BeforeTool) -> ToolAnswer:
     folder = call.visit.match and call.visit.match.folder
-    root = folder.root if folder else None
+    root = (folder.worktree or folder.root) if folder else None
     tool = ToolCall(root, params.folder, params.commands, params.reads, params.changes)
     asker = Asker(**params.model_dump(exclude={"folder", "commands", "reads", "changes"}))
     return call.vault.guard.before_tool(call.caller, tool, asker)

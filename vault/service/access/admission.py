@@ -11,6 +11,7 @@ from vault.model.errors import VaultError
 from vault.model.record import OWNER
 from vault.model.scope import Viewer
 from vault.service.access.agents import hash_token
+from vault.service.access.exclusion import excluded_by
 from vault.service.access.projects import Match, enter_project, match_project
 from vault.service.caller import Caller
 from vault.service.directory import Agent, Directory
@@ -105,6 +106,8 @@ def require_not_paused(vault: Vault, caller: Caller) -> None:
 
 def _project(vault: Vault, visit: Visit, agent: Agent | None) -> str | None:
     match = visit.match
+    if agent is not None and (excluded := excluded_by(vault.directory, visit.asked_project)):
+        return excluded  # Before its own project is made: even a folder's name is not to be kept.
     # Found again if the project was renamed or merged under an open connection.
     if match is None or not (match.name is None or match.name in vault.directory.excluded):
         match = match_project(vault.directory, visit.asked_project)

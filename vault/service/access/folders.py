@@ -16,6 +16,7 @@ IDENTITY_KINDS = ("marker", "remote", "commit", "path")
 """Strongest first."""
 
 _REMOTE = re.compile(r"(?:[a-z+]+://)?(?:[^/]*@)?([^/:@]+)(?::\d+/|[:/])/*(.+?)(?:\.git)?/*", re.I)
+_SUBMODULE_PATH = re.compile(r'^\s*path\s*=\s*"?(.+?)"?\s*$', re.MULTILINE)
 _LOCAL_PATH = re.compile(r"[/.\\]|file:|[A-Za-z]:[/\\]")
 
 
@@ -24,24 +25,42 @@ class Folder(NamedTuple):
     name: str
     identities: tuple[str, ...]
     """Strongest first."""
+    worktree: Path | None = None
+    """The top of the files being worked on, if that is not `root`."""
 
 
 def identify(folder: Path) -> Folder | None:
     """None for the home folder and the root, which belong to no project."""
     folder = Path(real_path(folder))
-    home = Path(real_path(Path.home()))
-    if folder in (home, Path(folder.anchor)):
+    upward = upward_from(folder)
+    if not upward:
         return None
-    # Stop below the home folder: a dotfiles repository there must not swallow every project.
-    upward = [folder, *folder.parents][:-1]
-    upward = upward[: upward.index(home)] if home in upward else upward
-    for each in upward:
-        if name := _marker(each):
-            return Folder(each, name, (f"marker:{name}",))
-    for each in upward:
-        if os.path.exists(each / ".git"):
-            return _repository(each)
+    for above in upward:
+        if name := _marker(above):
+            return Folder(above, name, (f"marker:{name}",))
+    for above in upward:
+        if os.path.exists(above / ".git") and not _is_submodule(above, upward):
+            return _repository(above)
     return Folder(folder, folder.name, (f"path:{folder}",))
+
+
+def upward_from(folder: Path) -> list[Path]:
+    """Stops below the home folder: a dotfiles repository there must not swallow every project."""
+    home, upward = Path(real_path(Path.home())), [folder, *folder.parents][:-1]
+    return upward[: upward.index(home)] if home in upward else upward
+
+
+def branches_of(repository: Path) -> list[str]:
+    return _git(repository, "for-each-ref", "--format=%(refname:short)", "refs/heads")
+
+
+def _is_submodule(folder: Path, upward: list[Path]) -> bool:
+    for above in upward[upward.index(folder) + 1 :]:
+        if os.path.isfile(above / ".gitmodules") and os.path.exists(above / ".git"):
+            listed = (above / ".gitmodules").read_text("utf-8", "replace")
+            if folder.relative_to(above).as_posix() in _SUBMODULE_PATH.findall(listed):
+                return True
+    return False
 
 
 def _marker(folder: Path) -> str | None:
@@ -83,7 +102,7 @@ def _ask_git(root: Path, _signature: tuple[int, ...]) -> Folder:
         identities.append(f"remote:{found[1]}/{found[2]}".lower())
     if commits := _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD"):
         identities.append(f"commit:{commits[-1]}")
-    return Folder(main, main.name, (*identities, f"path:{main}"))
+    return Folder(main, main.name, (*identities, f"path:{main}"), None if root == main else root)
 
 
 def _git(root: Path, *arguments: str) -> list[str]:

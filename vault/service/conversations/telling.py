@@ -36,7 +36,7 @@ class Told:
 
 
 def opening_briefing(vault: Vault, caller: Caller, request: context.Request) -> Briefing:
-    return _within_limit(context.brief(vault, caller, request))
+    return within_limit(context.brief(vault, caller, request))
 
 
 def changes_since(
@@ -78,7 +78,7 @@ def changes_since(
     if told.briefed_at is None:
         told.known |= had
     zone = vault.settings.zone
-    return _within_limit(
+    return within_limit(
         compile_briefing(entries, budget=request.budget, now=now, zone=zone, unasked=True)
     )
 
@@ -102,7 +102,7 @@ def _had_doubt(entry: Entry, since: int) -> bool:
     return not (entry.newer and entry.newer.record and entry.newer.record.created_at > since)
 
 
-def _within_limit(briefing: Briefing) -> Briefing:
+def within_limit(briefing: Briefing) -> Briefing:
     """A budget never cuts constraints, so enough of them outgrow what a hook may inject."""
     encoded = briefing.text.encode()
     if len(encoded) <= CONTEXT_BYTES:

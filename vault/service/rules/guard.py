@@ -14,6 +14,7 @@ from vault.service.caller import Caller
 from vault.service.change import Change, new_id
 from vault.service.reading.search import note_shown
 from vault.service.rules import wording
+from vault.service.rules.briefings import briefing_of
 from vault.service.rules.tool_calls import ToolCall
 from vault.service.vault import Vault
 from vault.store.rules import with_triggers
@@ -70,31 +71,33 @@ class Guard:
             readable = visible.by_ids(rule.record.id for rule in matched)
         shown = self._shown_in(caller)
         enforced = {rule.record.id for rule in binding}
-        reminders = wording.as_many_as_fit(
+        unseen = [
             record
             for record in readable
             if record.id not in enforced and (asker.subagent, record.revision) not in shown
-        )
-        if reminders and not asker.can_remind:
-            stopping, spent = binding, []  # The call is stopped anyway, so nothing is spent.
-        else:
-            stopping, spent = self._after_approvals(caller, binding, asker)
+        ]
+        pauses = bool(unseen) and not asker.can_remind
+        # Nothing is spent on a call that will be stopped anyway.
+        stopping, spent = (binding, []) if pauses else self._after_approvals(caller, binding, asker)
         cited = [record for record in readable if any(record.id == r.record.id for r in stopping)]
-        shown.update((asker.subagent, record.revision) for record in reminders)
-        note_shown(self._vault, caller, "hook", cited + reminders)
-        context = wording.reminder(reminders, spent)
-        if reminders and not asker.can_remind and all(r.trigger.approval for r in stopping):
-            return _answer("deny", wording.pause(context))
-        if not stopping:
-            return _answer(context=context if asker.can_remind else "")
         triggers = [rule.trigger for rule in stopping]
-        asks = asker.can_ask and all(trigger.enforce == "ask" for trigger in triggers)
-        reason = wording.question(cited) if asks else wording.refusal(cited, triggers)
-        if not asker.can_remind:
-            return _answer("ask" if asks else "deny", f"{reason}\n{context}".strip())
+        asks = bool(stopping) and asker.can_ask and all(t.enforce == "ask" for t in triggers)
         # A question goes to the person, so the model gets the rule beside it.
-        context = wording.reminder(cited + reminders, spent) if asks else context
-        return _answer("ask" if asks else "deny", reason, context)
+        told = cited + unseen if asks and not pauses else unseen
+        briefing = briefing_of(self._vault, caller, told, [*map(wording.spent, spent)])
+        # One that is too long for any briefing is named in it, and must not stop every call.
+        shown.update((asker.subagent, record.revision) for record in briefing.records or unseen)
+        if pauses and (asks or all(trigger.approval for trigger in triggers)):
+            return _answer("deny", wording.pause(briefing.text))
+        if not stopping:
+            return _answer(context=briefing.text)
+        note_shown(self._vault, caller, "hook", cited)
+        if asks:
+            return _answer("ask", wording.question(cited), briefing.text)
+        reason = wording.refusal(cited, triggers)
+        if pauses:
+            return _answer("deny", f"{reason}\n{briefing.text}")
+        return _answer("deny", reason, briefing.text)
 
     def _matching(self, caller: Caller, call: ToolCall) -> tuple[list[_Rule], list[_Rule]]:
         """The rules that concern the call, and those of them that ask or deny."""
