@@ -8,6 +8,8 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vault.model import secret_values as values
+
 MASK = "[masked]"
 
 
@@ -20,101 +22,9 @@ class Pattern:
     accepts: Callable[[re.Match[str]], bool]
 
 
-_PLACEHOLDER = re.compile(
-    r"""\[masked\]|<.*>|\$\{.*|\$\(.*|\$[A-Z_]+$|\$[a-z_]+$|\{.*\}|%\(?\w+[%)]|%s$|[*x.•_-]+$
-    |(?:your|my|the|some|insert|enter)[_ -]|(?:redacted|placeholder)""",
-    re.I | re.X,
-)
-_CODE = re.compile(
-    r"[A-Za-z_][\w.]*[(\[][\w\"'()\[\]., -]*$|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
-    r"|[a-z]+(?:_[a-z]+)+$|[~.]{0,2}/[\w.-]+/|[a-z]{2,10}://"
-)
-_MEASURE = re.compile(r"\d{1,3}\+?(?:-[a-z-]+)?$|(?:sha|aes|base|argon|pbkdf|md|utf)-?\d", re.I)
-# What people say about a password, as opposed to the password.
-_DESCRIPTION = re.compile(
-    r"""(?:\w+(?:ed|ing|ly|less|able)|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short
-    |safe|(?:in)?secure|secret|private|empty|blank|missing|unknown|unset|set|reset|null|none|nil
-    |true|false|str|string|text|bytes|optional|mandatory|new|old|same|different|fine|good|bad|okay
-    |ok|lost|gone|forgotten|hidden|stolen|broken|written|kept|sent|shown|known|simple|complex|easy
-    |hard|random|unique|here|there|below|above|elsewhere|somewhere|what|yes|no|not|the|too|now|still
-    |also|never|always|just|this|that|mine|yours|case-sensitive|sensitive|temporary|necessary|due
-    |important|default|enough|again|ready|active|public|obsolete|stale|1password|bitwarden|keepass
-    |keepassxc|lastpass|keychain|keyring|vault|see|ask|use|password|pass|passwd|secretstr)$""",
-    re.I | re.X,
-)
-_WORDS = re.compile(r"(?:[a-z]{1,15}+[_/-])++(?:[a-z]{1,15}+|v?\d{1,4})")
-_CLAUSE_END = re.compile(r"[ \t]*(?:[.,;!)\r\n]|$|(?:and|but|so|if|for|btw|please)\b)", re.I)
-
-
-def _value(match: re.Match[str]) -> str:
-    return match["secret"] if "secret" in match.re.groupindex else match[0]
-
-
-def _is_filled_in(match: re.Match[str]) -> bool:
-    return not _PLACEHOLDER.match(_value(match))
-
-
-def _is_random(match: re.Match[str]) -> bool:
-    """Tells a token from a row of short words that begins the same way."""
-    return _is_filled_in(match) and not _WORDS.fullmatch(_value(match))
-
-
-def _is_key_value(match: re.Match[str]) -> bool:
-    value = match["secret"]
-    mixed = re.search(r"\d", value) or len(re.findall(r"[a-z][A-Z]", value)) > 4
-    return bool(mixed) and _is_filled_in(match) and not _CODE.match(value)
-
-
-def _is_password(match: re.Match[str]) -> bool:
-    value = match["secret"]
-    if not _is_filled_in(match) or _DESCRIPTION.match(value):
-        return False
-    if match["open"]:
-        return True
-    if _CODE.match(value) or _MEASURE.match(value):
-        return False
-    if re.search(r"[\d!@#$%^&*+=?]|[a-z][A-Z]", value):
-        return True
-    if match[0].endswith(" to " + value):
-        return False
-    # A plain word is the password only when nothing follows: "is tulip." but "is stored in…".
-    return len(value) >= 4 and bool(_CLAUSE_END.match(match.string, match.end()))
-
-
-def _is_row_of_words(match: re.Match[str]) -> bool:
-    """A passphrase of several words has none of the small words that a description needs."""
-    first, *rest = match["secret"].split()
-    return not first.endswith(("ed", "ly")) and not any(
-        _DESCRIPTION.match(word) or word in ("and", "for", "with", "very", "than") for word in rest
-    )
-
-
-def _is_url_password(match: re.Match[str]) -> bool:
-    return _is_filled_in(match) and match["secret"].lower() not in ("password", "pass", "pwd")
-
-
-_ISSUERS = re.compile(
-    r"4\d{15}|4\d{18}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12}"
-)
-_ID_LABEL = re.compile(
-    r"\b(?:id|order|ticket|tracking|invoice|serial|imei|build|trace|run|job|ref|reference)"
-    r"(?: (?:number|no\.?|id))?(?: is|[\"']?:| ?=)? ?[#\"']?$",
-    re.I,
-)
-
-
-def _is_card(match: re.Match[str]) -> bool:
-    digits = re.sub(r"\D", "", match[0])
-    before = match.string[max(0, match.start() - 32) : match.start()]
-    if not _ISSUERS.fullmatch(digits) or (_ID_LABEL.search(before) and "card" not in before):
-        return False
-    doubled = sum(sum(divmod(2 * int(digit), 10)) for digit in digits[-2::-2])
-    return (doubled + sum(map(int, digits[-1::-2]))) % 10 == 0
-
-
 def _token(kind: str, hints: str, body: str) -> Pattern:
     regex = re.compile(rf"(?<![A-Za-z0-9_-])(?:{body})", re.ASCII)
-    return Pattern(kind, tuple(hints.split()), regex, _is_random)
+    return Pattern(kind, tuple(hints.split()), regex, values.is_random)
 
 
 def _phrase(kind: str, hints: str, body: str, accepts: Callable[[re.Match[str]], bool]) -> Pattern:
@@ -125,14 +35,56 @@ _B62 = "[A-Za-z0-9]"
 _ASSIGN = r"[\"']?[ \t]{0,8}(?::=|=>|[:=：])[ \t]{0,8}"
 _FOR_WHAT = r"(?: (?:for|to|on|of|at)(?: [\w.@'’/-]{1,40}+){1,5}?)?"
 _IS = r"(?:['’]s| (?:is|was|will be)(?: (?:now|still|set to))?|(?: (?:changed|set|reset))? to):? +"
-_PASSWORD = r"(?:pass(?:word|wd|phrase|code|wort)|contraseña|mot de passe|(?<=_)(?:pwd|pass))"
+_LABELS = (
+    "pass pw psk contraseña clave senha kennwort wachtwoord lösenord hasło heslo salasana jelszó "
+    "şifre parola mdp sandi khẩu пароль パスワード 密码 密碼 비밀번호 κωδικός סיסמה पासवर्ड المرور"
+)
+_PASSWORD = (
+    r"(?:pass(?:word|wd|phrase|code|wort|ord)|mot de passe|(?<![a-z])(?:pwd?|pass|psk|mdp|clave)"
+    r"|(?:ssh|store|key|require|db|admin|smtp)pass|" + "|".join(_LABELS.split()[3:]) + ")"
+)
+_IS_ABROAD = (
+    r"(?: [^\s:=]{1,20}+){0,4}?(?: (?:ist|lautet|es|est|c'est|é|è|is|är|er|to|je|on|adalah|là|—):? "
+    r"|: ?)|[は는是为為] ?"
+)
 _PASSWORD_VALUE = (
     r"(?P<open>[\"'`“‘])?(?P<secret>(?(open)[^\"'`”’\n]{3,200}+(?=[\"'`”’])"
-    r"|[^\s\"'`]{2,200}[^\s\"'`.,;:)]))"
+    r"|[^\s\"'`;<。，、]{2,200}[^\s\"'`.,;:)<。，、]))"
 )
 _KEY_NAME = (
-    r"(?:(?:api|access|secret|private|signing|encryption|account|licen[cs]e|master)[ _-]?key"
-    r"|secret(?:_key_base)?|token|credential)"
+    r"(?:key|secret|token|credential|auth(?![a-z])|authtoken|signature|(?<![a-z])(?:sig|pat"
+    r"|salt|seed)"
+    r"|session(?=\w{0,9}=)|sid|cookie|schlüssel|clé|clave|chave|chiave|ключ|токен|密钥|キー|トークン|토큰)"
+)
+_KEY_HINTS = (
+    "key secret token credential auth sig pat salt seed session sid cookie schlüssel clé clave "
+    "chave chiave ключ токен 密钥 キー トークン 토큰"
+)
+_QUOTED_OR_WORD = r"(?P<open>[\"'])?(?P<secret>(?(open)[^\"'\n]{3,200}+|[^\s\"'`]{3,200}+))"
+_OPTIONS = r"\b[^\n|;]{0,160}? "
+# Places in a command, a query or a file where the next word is the password.
+_BEFORE_A_PASSWORD = (
+    rf"\b(?:curl|http|wget){_OPTIONS}(?:-u|--user|-a|--auth"
+    r"|--proxy-user)[ =]?[\"']?[^\s:]{0,80}+:",
+    rf"\b(?:mysql\w*|mariadb\S{{0,99}}|7z|unrar){_OPTIONS}(?-i:-p)",
+    rf"\b(?:sshpass|(?:docker|podman|az|oc|cf|helm registry) login|mongo\w*){_OPTIONS}?"
+    r"(?<= )(?-i:-p) ?",
+    rf"\b(?:sqlcmd|bcp|mosquitto_\w+|zip|unzip|ipmitool){_OPTIONS}(?-i:-P) ?",
+    rf"\bredis-cli{_OPTIONS}-a |\bldap\w+{_OPTIONS}(?-i:-w) "
+    rf"|\bsmbclient{_OPTIONS}-U ?[^\s%]{{1,80}}+%",
+    r"\bhtpasswd -\w*b\w* (?:\S++ ){1,2}(?=\S++$)",
+    r"(?<![\w-])--?(?:[a-z]{1,12}[-.]){0,2}(?:pass(?:word|wd|phrase)?|(?:store|key)pass) "
+    r"(?!-|pass:)",
+    r"(?:-pass(?:in|out|word)?) pass:|\b(?:requirepass|masterauth) |\blogin \S{1,80}+\s++password ",
+    r"\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|set) password"
+    r"|password\() ?N?(?=[\"'])",
+    r"\b(?:set_?password\(|converto?to-securestring (?:-string )?)(?=[\"'])",
+    r"\b(?:\w{0,12}auth(?: ?= ?)?|login"
+    r"|\w{0,20}credentials?)\([\"'][^\"'\n]{1,80}+[\"'], ?(?=[\"'])",
+)
+_PASSWORD_PLACES = (
+    "curl http wget mysql mariadb 7z unrar pass login mongo sqlcmd bcp mosquitto zip ipmitool "
+    "redis ldap smbclient auth identified securestring credential"
 )
 
 PATTERNS: tuple[Pattern, ...] = (
@@ -142,7 +94,7 @@ PATTERNS: tuple[Pattern, ...] = (
         # Without its END line, a key reaches as far as its lines of base64 do.
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----(?:"
         r"(?:[^-]|-(?!----))*+-----END [A-Z0-9 ]{0,40}-----|(?:(?:\s|\\n)*+[A-Z0-9+/=]{16,}+)++)",
-        _is_filled_in,
+        values.is_filled_in,
     ),
     _token("an age private key", "age-secret-key-", r"AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,}+"),
     _token(
@@ -160,7 +112,8 @@ PATTERNS: tuple[Pattern, ...] = (
     _token(
         "a webhook address",
         "hooks.slack.com /api/webhooks/",
-        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/(?P<secret>[\w/-]{24,}+)",
+        r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/"
+        r"(?P<secret>[\w/-]{24,}+)",
     ),
     _token(
         "a Stripe key",
@@ -190,46 +143,126 @@ PATTERNS: tuple[Pattern, ...] = (
         "bearer authorization",
         rf"\b(?:bearer|authorization{_ASSIGN}[\"']?(?:basic|token)) +"
         r"(?P<secret>[\w~+/.-]{15,}\w=*)",
-        _is_random,
+        values.is_random,
     ),
     _phrase(
         "a password in a URL",
         "://",
         r"://[^\s:/@]{0,128}+:(?P<secret>[^\s/]{1,256})@(?=[\w\[])",
-        _is_url_password,
+        values.is_url_password,
     ),
     _phrase(
         "a password",
-        "pass pwd contraseña",
-        rf"{_PASSWORD}(?:{_FOR_WHAT}(?:{_ASSIGN}|{_IS}| (?:ist|es|est) )|(?<=--password) )"
-        + _PASSWORD_VALUE,
-        _is_password,
+        _LABELS,
+        rf"{_PASSWORD}(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS})|[\"'], ?(?=[\"'])|>"
+        rf"|[\"']?\s++value{_ASSIGN}|(?:(?<=password)|(?<=\bpass)|(?<=\bpw)) "
+        r"(?=\S{0,99}[a-z])(?=\S{0,99}\d))" + _PASSWORD_VALUE,
+        values.is_password,
+    ),
+    _phrase(
+        "a password",
+        " ".join(["passwort passord passe", *_LABELS.split()[3:]]),
+        rf"(?:passwort|passord|mot de passe|{'|'.join(_LABELS.split()[3:])})(?:{_IS_ABROAD}| )"
+        r"(?P<open>[\"'`“「«])?(?P<secret>"
+        r"(?=\S{0,99}[\d!@#$%&*])[!#-&(-_a-~]{4,200}[!#-&*-+/-9=?-Z_a-z])",
+        values.is_password,
+    ),
+    _phrase(
+        "a password",
+        _PASSWORD_PLACES,
+        f"(?m)(?:{'|'.join(_BEFORE_A_PASSWORD)}){_QUOTED_OR_WORD}",
+        values.is_argument,
+    ),
+    _phrase(
+        "a password",
+        "sudo chpasswd stdin",
+        r"\becho (?:-n )?[\"']?(?:\w{1,32}+:)?(?P<secret>[^\s\"'|]{3,200}+)[\"']? ?\| ?"
+        r"(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,160}?--password-stdin)",
+        values.is_argument,
+    ),
+    _phrase(
+        "a password",
+        "@tcp( thin: sqlplus",
+        r"(?:(?<![\w.-])[\w.-]{1,64}+:(?=\S{1,200}@tcp\()|(?:thin:|sqlplus )\w{1,64}+/)"
+        r"(?P<secret>\S{3,200})@",
+        values.is_argument,
+    ),
+    _phrase(
+        "a password",
+        "login log cred sign",
+        r"\b(?:log ?in|sign in|creds|credentials)(?: \w{1,20}+){0,4}?:? [\w.@+-]{2,64}+(?: ?/ ?|:)"
+        r"(?P<secret>(?=\S{0,99}\d)(?=\S{0,99}[a-z])[^\s/]{5,200}[^\s/.,;)])(?![\w/])",
+        values.is_argument,
+    ),
+    _phrase(
+        "a password",
+        ":5432: :*:",
+        r"(?m)^[\w.*-]{1,80}+:(?:\d{4,5}|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(?P<secret>\S{3,200}+)$",
+        values.is_argument,
     ),
     _phrase(
         "a password",
         "pass",
-        r"\bmy pass(?:word|phrase) is:? "
-        r"(?P<secret>[a-z]{3,20}+(?: [a-z]{3,20}+){2,7}+)(?=[.!\n]|$)",
-        _is_row_of_words,
+        rf"pass(?:word|phrase){_FOR_WHAT}(?: is:?|:) "
+        r"(?P<secret>[a-z]{3,20}+(?: [a-z]{3,20}+){2,7}+)(?=[.,!\n]|$)",
+        values.is_row_of_words,
     ),
     _phrase(
         "a PIN or card code",
-        "pin cvv cvc",
-        rf"\b(?:pin(?: code| number)?|cvv|cvc)(?:{_ASSIGN}| is )(?P<secret>(?:\d{{4,8}}"
+        "pin cvv cvc code",
+        rf"\b(?:pin(?: code| number)?{_FOR_WHAT}|cvv|cvc|(?:door|alarm|gate|safe|unlock) code)"
+        rf"(?:{_ASSIGN}| is )(?P<secret>(?:\d{{4,8}}"
         r"|(?<=cv[vc] is )\d{3}|(?<=cv[vc]: )\d{3}))(?![\w-]|\.\d)",
-        _is_filled_in,
+        values.is_filled_in,
     ),
     _phrase(
         "a key or token",
-        "key secret token credential",
-        rf"{_KEY_NAME}{_FOR_WHAT}(?:{_ASSIGN}|{_IS})[\"'`]?(?P<secret>[\w+/~.-]{{15,}}[\w+/]=*)",
-        _is_key_value,
+        _KEY_HINTS,
+        # A name, perhaps a few more words, and a long random value.
+        rf"{_KEY_NAME}[\w.-]{{0,24}}+(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS}| |>|\n)"
+        rf"|[\"'], ?|\(|[\"']?\s++value{_ASSIGN}|{_IS_ABROAD})[\"'`]?"
+        r"(?P<secret>(?a:(?![0-9A-F]{16}\b)[\w+/~.%|-]{15,}[\w+/]=*))",
+        values.is_beside_telling_name,
+    ),
+    _phrase(
+        "a key or token",
+        "secret key token",
+        # Beside such a name, a value may be short, chosen by a person, or full of punctuation.
+        r"(?:secret(?:[_-]?key)?(?:_base)?|(?:api|app|access|master|encryption)[_-]?key"
+        r"|(?:api|auth|access|admin|bot)[_-]?token)"
+        rf"[\"']?\]?{_ASSIGN}(?P<open>[\"'])?"
+        r"(?P<secret>(?=\S{0,99}\d)(?(open)[^\s\"']{8,200}+|[^\s\"',;&]{8,200}+))",
+        values.is_chosen_key,
+    ),
+    _phrase(
+        "a password in a URL",
+        "://",
+        r"://(?P<secret>[\w-]{24,256}+):?@(?=\w)",
+        values.is_key_value,
+    ),
+    _phrase(
+        "a recovery code",
+        "seed mnemonic recovery backup",
+        r"\b(?:(?:seed|recovery) (?:phrase|words)|mnemonic|(?:recovery|backup) (?:code|key)s?)"
+        rf"(?:{_ASSIGN}| is:? | are:? )[\"']?(?P<secret>[a-z]{{3,8}}+(?: [a-z]{{3,8}}+){{11,23}}+"
+        r"|(?=[\w-]*\d)\w{4,12}+(?:(?:-|,? (?=[\w-]*\d))\w{4,12}+){1,24}+)",
+        values.is_filled_in,
+    ),
+    _phrase(
+        "a key or token", "", r"(?a)(?<![\w+/.~-])\w[\w+/~-]{22,2000}+=*+", values.is_unlabelled_key
+    ),
+    _phrase(
+        "a password",
+        "pas pw cred log sign add_user secret pragma wifi wi-fi",
+        r"(?a)(?<![\w!@#$%^&*+/.-])(?=[^\s\"'`:=]{0,60}\d)(?=[^\s\"'`:=]{0,60}[a-z]{3})"
+        r"[\w!@#$%^&*+.-]{7,60}[\w!@#$%^&*+](?![\w/(=-])",
+        values.is_chosen_password,
     ),
     _phrase(
         "a card number",
         "",
         r"(?<![\w./#-])[2-6]\d{3}(?:\d{10,15}|([ -])\d{4}\1\d{4}\1\d{4}|([ -])\d{6}\2\d{4,5})"
         r"(?![\w-]|\.\d)",
-        _is_card,
+        values.is_card,
     ),
 )

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.bench.secrets import DATA, LIMIT, false_alarms, misses
 from vault.model.secret_patterns import PATTERNS
 from vault.model.secrets import find_secrets, mask_secrets
 
@@ -59,6 +60,21 @@ SAMPLES = [
     ("a password", "DB_PASSWORD=", noise(9), "\nPORT=1"),
     ("a password", '{"password": "', "tulip", '"}'),
     ("a password", "mysql --password ", noise(9), " main"),
+    ("a password", "curl -u deploy:", noise(9), " https://ci.example/job"),
+    ("a password", "mysql -u root -p", noise(9), " main"),
+    ("a password", "Server=db;Uid=sa;Pwd=", noise(9), ";Encrypt=yes"),
+    ("a password", '{"user": "bo", "pass": "', "tulip", '"}'),
+    ("a password", "CREATE ROLE app WITH PASSWORD '", "tulip", "';"),
+    ("a password", "senha: ", "girassol" + "88", ""),
+    ("a password", "パスワードは ", noise(9), " です"),
+    ("a password", "パスワードは", noise(9), "です"),
+    ("a password", "das Passwort für den Router ist ", "Birke" + "77!", ""),
+    ("a password", "", "Maple" + "Drum41", " is the admin password"),
+    ("a key or token", "AZURE_OPENAI_KEY=", noise(32, HEX), ""),
+    ("a key or token", "SECRET_KEY = '", "django-insecure-" + "k#2(v!x@9" * 4, "'"),
+    ("a key or token", "https://a.example/b?sv=2031-01-01&sig=", noise(30) + "%2B" + noise(9), ""),
+    ("a key or token", "try ", "acme" + "_" + noise(32), " there"),
+    ("a recovery code", "backup code: ", "k3j9" + "-x81q", ""),
     ("a PIN or card code", "My PIN is ", "4821", "."),
     ("a key or token", "aws_secret_access_key = ", noise(20) + "/" + noise(19), ""),
     ("a key or token", "The access token is ", noise(32, HEX), "."),
@@ -76,6 +92,14 @@ ORDINARY = [
     "The password is too short",
     "Reset the password to continue",
     "Passwords are hashed with argon2id",
+    "tests_pass: 142/142",
+    "The design token for the footer is color-brand-muted-300",
+    "The token for the footer is color-brand-muted-300",
+    "The password is bcrypt.",
+    "first pass: 120ms, second pass: parsing",
+    "docker login --password-stdin -u ci",
+    "mysql -u root -p main",
+    "the password reset bug is PROJ-1432",
     "The codeword is plumtree",
     "Fixed in commit 9fceb02d0ae598e95dc970b74767f19372d61af8",
     "The request id is 550e8400-e29b-41d4-a716-446655440000",
@@ -96,6 +120,11 @@ ORDINARY = [
     "Ring +44 20 7946 0958",
     f"A key file starts with {pem('BEGIN')} on its first line",
 ]
+
+
+def test_few_mistakes_on_a_set_written_without_sight_of_the_patterns():
+    assert len(misses(DATA["secrets"])) <= LIMIT * len(DATA["secrets"])
+    assert len(false_alarms(DATA["harmless"])) <= LIMIT * len(DATA["harmless"])
 
 
 def test_every_pattern_has_a_sample():
