@@ -19,7 +19,8 @@ from tests.support.vaults import RunningVault
 from tests.vault.agents.support import HANDSHAKE, MOMENTS, Session, bridge_command, request
 from vault.recall import models
 
-HOOK_RATIO, DEADLINE_SECONDS, BRIDGE_RATIO = 5, 2, 1.15
+HOOK_RATIO, TOOL_RATIO, DEADLINE_SECONDS, BRIDGE_RATIO = 5, 3, 2, 1.15
+RULES = 50
 EMPTY_SERVER = "from mcp.server import MCPServer; MCPServer('empty').run()"
 THINGS = ("invoice", "checkout", "kiln", "ferry", "backup", "router", "garden", "printer")
 DEEDS = ("was repaired", "failed twice", "moved to Friday", "needs a review", "runs nightly")
@@ -59,6 +60,31 @@ def hook_costs(vault, folder, rounds):
     for moment, times in costs.items():
         figures = f"{median(times) * 1000:.0f} ms, bare Python {median(bare) * 1000:.0f} ms"
         yield f"Hook: {moment}", figures, median(times) / median(bare), HOOK_RATIO
+
+
+def tool_costs(vault, folder, rounds):
+    owner = vault.as_owner(str(folder))
+    for number in range(RULES):
+        terms = {"on_path": [f"area{number}/**/*.py"], "on_command": [f"deploy{number} *"]}
+        enforce = "deny" if number % 2 else "remind"
+        owner.remember(f"Never edit area {number} by hand", enforce=enforce, **terms)
+    calls = {
+        "no rule": ("Bash", {"command": "cd api && pytest -q tests/test_a.py 2>&1 | tail"}, "{}"),
+        "a reminder": ("Edit", {"file_path": str(folder / "area2/a/b.py")}, "area 2 by hand"),
+        "denied": ("Bash", {"command": "make test && deploy3 --now"}, "deny"),
+    }
+    for outcome, (tool, given, expected) in calls.items():
+        bare, times = [], []
+        for _ in range(rounds):
+            talk = Session(vault, "claude-code", folder)
+            command = [sys.executable, "-c", "pass"]
+            bare.append(seconds(subprocess.run, command, env=talk.environment, capture_output=True))
+            began = time.perf_counter()
+            answer = talk.tool(tool, given)
+            times.append(time.perf_counter() - began)
+            assert expected in str(answer), answer
+        figures = f"{median(times) * 1000:.0f} ms, bare Python {median(bare) * 1000:.0f} ms"
+        yield f"Hook: tool, {outcome}", figures, median(times) / median(bare), TOOL_RATIO
 
 
 def slowest_hooks(vault, folder):
@@ -116,6 +142,7 @@ def main():
         fill(vault, folder, options.records)
         rows = [
             *hook_costs(vault, folder, options.rounds),
+            *tool_costs(vault, folder, options.rounds),
             *bridge_cost(vault, options.rounds),
             *slowest_hooks(vault, folder),
         ]

@@ -1,5 +1,6 @@
 """Which project a folder belongs to, with real repositories."""
 
+import json
 import subprocess
 
 import pytest
@@ -144,3 +145,80 @@ def test_renaming_never_merges_by_accident(vault):
         refusal(vault.owner.call, "project.rename", project="kite", to="glider").code == "invalid"
     )
     assert refusal(vault.owner.call, "project.merge", project="x", to="kite").code == "not_found"
+
+
+def test_a_submodule_is_part_of_its_repository_and_a_nested_clone_is_not(vault, repository, git):
+    shop, library = repository("shop"), repository("library")
+    git(shop, "-c", "protocol.file.allow=always", "submodule", "add", library, "vendor/library")
+    assert project_of(vault, shop / "vendor" / "library") == "shop"
+    assert project_of(vault, repository("shop/spike")) == "spike"
+
+
+def test_a_subfolder_is_part_of_a_plain_project_but_not_of_a_folder_of_projects(vault, tmp_path):
+    def started_in(name, *files):
+        (tmp_path / name).mkdir(parents=True, exist_ok=True)
+        for file in files:
+            (tmp_path / name / file).touch()
+        return project_of(vault, tmp_path / name)
+
+    assert started_in("thesis") == started_in("thesis/chapters/one") == "thesis"
+    assert started_in("thesis/tool", "pyproject.toml") == "tool"
+    assert started_in("app", "package.json") == started_in("app/web", "package.json") == "app"
+    assert (started_in("Documents"), started_in("Documents/taxes")) == ("Documents", "taxes")
+
+
+@pytest.mark.parametrize(
+    "place", ["shop-refunds", "refunds", "shop.worktrees/a", ".codex/worktrees/3f2a/shop"]
+)
+def test_a_removed_worktree_is_still_its_repositorys(vault, repository, git, tmp_path, place):
+    shop = repository("shop")
+    assert project_of(vault, shop) == "shop"
+    git(shop, "worktree", "add", "-b", "feature/refunds", tmp_path / place)
+    git(shop, "worktree", "remove", tmp_path / place)
+    assert project_of(vault, tmp_path / place / "src") == "shop"
+    assert project_of(vault, tmp_path / "shop-admin") == "shop-admin"
+
+
+def test_a_relative_folder_is_the_working_folders_project(vault, repository, monkeypatch):
+    monkeypatch.chdir(repository("shop") / "src")
+    assert [vault.agent("ada", here).hello()["project"] for here in (".", "..")] == ["shop"] * 2
+
+
+def test_an_excluded_folder_covers_all_below_it(vault, repository, git, tmp_path):
+    known, new = repository("acme/api"), repository("acme/deep/web")
+    git(known, "worktree", "add", tmp_path / "hotfix")
+    (tmp_path / "shortcut").symlink_to(new)
+    (new / "src" / ".memvault-project").write_text("marked")
+    already_open = at(vault, known)
+    already_open.hello()
+    vault.owner.call("project.exclude", project=str(tmp_path / "acme"))
+
+    places = (new, new / "src", tmp_path / "acme/notes", tmp_path / "hotfix", tmp_path / "shortcut")
+    for agent in (already_open, vault.agent("ada", "api"), *(at(vault, place) for place in places)):
+        assert refusal(agent.remember, "The merger is in May").code == "paused"
+    assert vault.records() == []
+    assert {each["name"] for each in vault.owner.call("project.list")["items"]} == {"acme", "api"}
+    at(vault, repository("acme-tools")).remember("This one is beside it")
+    vault.owner.call("project.include", project="acme")
+    already_open.remember("The merger is in May")
+
+
+def test_excluding_a_subfolder_leaves_the_plain_project_around_it(vault, tmp_path):
+    (tmp_path / "thesis" / "interviews" / "2031").mkdir(parents=True)
+    thesis = at(vault, tmp_path / "thesis")
+    thesis.hello()
+    vault.owner.call("project.exclude", project=str(tmp_path / "thesis" / "interviews"))
+    assert refusal(at(vault, tmp_path / "thesis/interviews/2031").context).code == "paused"
+    assert thesis.remember("Chapter two is drafted")["outcome"] == "created"
+
+
+def test_a_transcript_from_below_an_excluded_folder_is_not_imported(vault, repository, tmp_path):
+    turn = {"type": "user", "uuid": "u", "sessionId": "s", "timestamp": "2025-03-02T10:00:00Z"}
+    turn |= {"cwd": str(repository("acme/api")), "message": {"role": "user", "content": "Fix it"}}
+    (tmp_path / "s.jsonl").write_text(json.dumps(turn) + "\n")
+    vault.owner.call("project.exclude", project=str(tmp_path / "acme"))
+    vault.run("import", tmp_path / "s.jsonl", "--yes")
+    assert vault.records() == []
+    vault.owner.call("project.include", project="acme")
+    vault.cli("import", tmp_path / "s.jsonl", "--yes")
+    assert [record["project"] for record in vault.records(kind="turn")] == ["api"]

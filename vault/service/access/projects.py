@@ -13,6 +13,7 @@ from vault.model.text import one_line, require_label, require_storable
 from vault.protocol.access import ProjectInfo
 from vault.service.access.agents import save_grant
 from vault.service.access.folders import IDENTITY_KINDS, Folder, identify
+from vault.service.access.surroundings import whole_of
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.directory import Directory
 from vault.service.vault import Vault
@@ -26,8 +27,10 @@ class Match(NamedTuple):
     maybe_moved_from: str | None = None
 
 
-def match_project(directory: Directory, name_or_folder: str | None) -> Match:
-    """Which project is meant. Changes nothing."""
+def match_project(
+    directory: Directory, name_or_folder: str | None, *, alone: bool = False
+) -> Match:
+    """Which project is meant. Changes nothing. `alone` keeps a plain folder from its parent's."""
     if name_or_folder is None:
         return Match(None)
     if not os.path.isabs(name_or_folder):
@@ -36,6 +39,8 @@ def match_project(directory: Directory, name_or_folder: str | None) -> Match:
         raise VaultError("too_large", "`project` is over the limit of 4,096 characters.")
     try:
         folder = identify(Path(require_storable(name_or_folder, "project")))
+        if folder is not None and not alone:
+            folder = whole_of(directory, folder)
     except OSError as error:
         raise VaultError(
             "invalid", f"That folder cannot be read ({error.strerror}). Name the project instead."
@@ -46,13 +51,13 @@ def match_project(directory: Directory, name_or_folder: str | None) -> Match:
     return Match(name, folder, _lost_namesake(directory, folder, name))
 
 
-def enter_project(vault: Vault, name_or_folder: str | None) -> Match:
+def enter_project(vault: Vault, name_or_folder: str | None, *, alone: bool = False) -> Match:
     """Find the project, create it if it is new, and learn how to recognise its folder."""
-    match = match_project(vault.directory, name_or_folder)
+    match = match_project(vault.directory, name_or_folder, alone=alone)
     if not _is_news(vault.directory, match):
         return match
     with vault.change(THE_VAULT) as change:
-        match = match_project(vault.directory, name_or_folder)
+        match = match_project(vault.directory, name_or_folder, alone=alone)
         change.ensure_project(match.name)
         for identity in _unlearned(vault.directory, match):
             tables.link_identity(change.connection, identity, match.name)
@@ -95,7 +100,7 @@ def require_project(vault: Vault, name_or_folder: str) -> str:
 
 
 def set_excluded(vault: Vault, caller: Caller, name_or_folder: str, excluded: bool) -> str:
-    name = enter_project(vault, name_or_folder).name
+    name = enter_project(vault, name_or_folder, alone=True).name
     if name is None:
         raise VaultError("invalid", "That folder has no project. Name one, or pause all memory.")
     with vault.change(caller) as change:

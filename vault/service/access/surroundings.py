@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from vault.service.access.folders import branches_of, upward_from
+from vault.service.access.folders import Folder, branches_of, identify, upward_from
 from vault.service.directory import Directory
 
 _MANIFESTS = (
@@ -28,7 +28,16 @@ def known_folders(directory: Directory) -> dict[Path, str]:
     }
 
 
-def enclosing_folder(directory: Directory, folder: Path) -> Path | None:
+def whole_of(directory: Directory, folder: Folder) -> Folder:
+    """The folder itself, unless it has no marker or repository and is a part of something."""
+    if folder.identities != (f"path:{folder.root}",) or os.path.exists(folder.root / ".git"):
+        return folder
+    whole = _repository_of_removed_worktree(directory, folder.root)
+    whole = whole or _enclosing_folder(directory, folder.root)
+    return (identify(whole) if whole else None) or folder
+
+
+def _enclosing_folder(directory: Directory, folder: Path) -> Path | None:
     """The plain project folder that this one is a part of.
 
     A folder in which someone once started an agent, such as `~/code`, must not swallow the
@@ -49,7 +58,7 @@ def enclosing_folder(directory: Directory, folder: Path) -> Path | None:
     return None
 
 
-def repository_of_removed_worktree(directory: Directory, folder: Path) -> Path | None:
+def _repository_of_removed_worktree(directory: Directory, folder: Path) -> Path | None:
     """Git forgets a worktree with its folder, so this goes by where tools and people put them."""
     known = known_folders(directory)
     gone = [above for above in upward_from(folder) if not above.exists()]
