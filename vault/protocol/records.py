@@ -2,9 +2,9 @@
 
 from typing import Literal, NotRequired, TypedDict
 
-from memvault.types import Record
+from memvault.types import Kind, Record
 from vault.model.transitions import Action
-from vault.protocol import Items, Rpc
+from vault.protocol import Internal, Items, Rpc
 
 
 class RecordPage(Items[Record]):
@@ -68,7 +68,29 @@ class LookAlikes(TypedDict):
     similarity: float
 
 
+class LikelyChange(TypedDict):
+    older: Record
+    newer: Record
+    """A record, or the turn of the user's or of an assistant's that puts the older in doubt."""
+    said: str
+    """The newer record's text, or the sentence of that turn."""
+
+
+class Suggested(TypedDict):
+    number: int
+    text: str
+    kind: Kind
+    project: str | None
+    turn: Record
+
+
+class Dismissed(TypedDict):
+    dismissed: int
+
+
 class Review(TypedDict):
+    changes: list[LikelyChange]
+    suggestions: list[Suggested]
     look_alikes: list[LookAlikes]
     stale: list[Record]
     expiring: list[Record]
@@ -135,6 +157,8 @@ ERASE_PREVIEW = Rpc[ErasePreview]("erase")
 """The same method, called with `dry_run`."""
 REVIEW = Rpc[Review]("review")
 REVIEW_KEEP_BOTH = Rpc[Items[Record]]("review.keep_both")
+REVIEW_ACCEPT = Internal[Record]("review.accept")
+REVIEW_DISMISS = Internal[Dismissed]("review.dismiss")
 REVIEW_SUPERSEDE = Rpc[Decided]("review.supersede")
 WEB_PROFILE = Rpc[Items[Record]]("web_profile")
 VISIT = Rpc[LastVisit]("visit")

@@ -30,10 +30,13 @@ from vault.model.errors import VaultError
 from vault.model.limits import TEXT_BYTES
 from vault.service.access.projects import set_excluded
 from vault.service.authority import approvals
+from vault.service.conversations import review, suggestions
 from vault.service.conversations.hooks import Event
 from vault.service.conversations.replies import refresh_handoff
+from vault.service.writing.conflicts import link
 from vault.service.writing.remember import Item, remember_many, update
 from vault.service.writing.update import Update
+from vault.triage import Clause
 
 TOKEN = "ghp" + "_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 _numbers = count(1)
@@ -119,6 +122,25 @@ def by_triage(scene, text):
     scene.agent.say(f"Remember that {text}")
 
 
+def by_a_change(scene, text):
+    scene.agent.say(f"We ditched the {scene.project} van, {text}")
+
+
+def by_suggestion(scene, text):
+    turn = scene.owner.record(scene.agent.say("hello"))
+    with scene.vault.change(OWNER) as change:
+        suggestions.suggest(change, 0, turn, Clause(text="hello", sentence="hello"))
+    (suggestion,) = suggestions.for_review(scene.vault, scene.project)
+    suggestions.accept(scene.vault, OWNER, suggestion.number, text)
+
+
+def by_accepted_change(scene, text):
+    turn = scene.agent.say(text, speaker="assistant")
+    with scene.vault.change(OWNER) as change:
+        link(change, change.records.get(turn), change.records.get(scene.target))
+    review.supersede(scene.vault, OWNER, turn, scene.target)
+
+
 def by_handoff(scene, text):
     scene.agent.save(text, kind="task")
     refresh_handoff(scene.vault, scene.agent.caller)
@@ -182,6 +204,10 @@ WAYS = {
     "mirror's edited line": Way("mirror/edits", lambda s, text: by_mirror(s, text, True)),
     "hook": Way("conversations/hooks", by_hook, HISTORY),
     "triage": Way("conversations/extraction", by_triage),
+    "a change in a turn": Way("conversations/changes", by_a_change, HISTORY),
+    "accepted suggestion": Way("conversations/suggestions", by_suggestion, OWNERS),
+    # It copies one sentence of a stored turn, which is never the twin's whole text.
+    "accepted change": Way("conversations/review", by_accepted_change, (*OWNERS, "duplicate")),
     # The task that a handoff lists is a record of another kind than its twin.
     "handoff": Way("conversations/handoffs", by_handoff, ("duplicate",)),
     "rewritten handoff": Way("conversations/handoffs", by_rewritten_handoff, ("duplicate",)),
@@ -193,7 +219,7 @@ WAYS = {
 }
 NO_NEW_WORDS = {
     "daemon/twins",  # carries a mark from one copy to the other
-    "writing/plan", "writing/update", "writing/write_path",  # the path itself
+    "writing/plan", "writing/update", "writing/write_path", "writing/conflicts",  # the path itself
     "access/projects", "deciding/decisions", "deciding/inbox",  # move or undo what is stored
     "state/edit_conflicts", "state/key_conflicts",  # store what the merge has screened
 }  # fmt: skip

@@ -10,6 +10,7 @@ _LIST_TEXT_CHARS = 16_000
 _ITEM_TEXT_CHARS = 2_000
 _ITEM_FIELDS = (
     "kind", "role", "source", "key", "speaker", "tags", "disputed", "occurred_at", "expires_at",
+    "outdated",
 )  # fmt: skip
 
 
@@ -34,6 +35,10 @@ def _brief_item(record: Result, room: int) -> Result:
         item["text"] = (record.get("passage") or record["text"])[:room]
         item["partial"] = "get has the whole text"
     item |= {name: record[name] for name in _ITEM_FIELDS if record.get(name)}
+    if record.get("doubted_by"):
+        item["outdated?"] = f"{record['doubted_by']} is newer, and may replace it"
+    if record.get("quote") and not record.get("stated"):
+        item["the user said"] = record["quote"][:room]
     if record.get("status") not in (None, "proposed", "confirmed", "recorded"):
         item["status"] = record["status"]  # For a current record, the role says it all.
     return item

@@ -3,14 +3,24 @@
 from pydantic import Field
 
 from memvault.types import Closed, Record
+from vault.model.presentation import present
 from vault.protocol import Items
 from vault.protocol.memory import CONVERSATION_CLOSE, CONVERSATION_HANDOFF, Handoff
-from vault.protocol.records import REVIEW, REVIEW_KEEP_BOTH, REVIEW_SUPERSEDE, Decided, Review
+from vault.protocol.records import (
+    REVIEW,
+    REVIEW_ACCEPT,
+    REVIEW_DISMISS,
+    REVIEW_KEEP_BOTH,
+    REVIEW_SUPERSEDE,
+    Decided,
+    Dismissed,
+    Review,
+)
 from vault.server.params import Label, Params
 from vault.server.registry import Api, Call
+from vault.service.conversations import review, suggestions
 from vault.service.conversations.closing import close_conversation
 from vault.service.conversations.replies import refresh_handoff
-from vault.service.deciding import review
 
 API = Api()
 
@@ -30,6 +40,14 @@ class KeepBoth(Params):
 class Supersede(Params):
     keep: Label
     drop: Label
+
+
+class Dismiss(Params):
+    number: int = Field(ge=1, lt=2**63)
+
+
+class Accept(Dismiss):
+    text: str | None = None
 
 
 @API.for_anyone(CONVERSATION_CLOSE)
@@ -55,3 +73,15 @@ def keep_both(call: Call, params: KeepBoth) -> Items[Record]:
 @API.for_owner(REVIEW_SUPERSEDE)
 def supersede(call: Call, params: Supersede) -> Decided:
     return review.supersede(call.vault, call.caller, params.keep, params.drop)
+
+
+@API.for_owner(REVIEW_ACCEPT)
+def accept(call: Call, params: Accept) -> Record:
+    saved = suggestions.accept(call.vault, call.caller, params.number, params.text)
+    return present(saved, call.vault.now())
+
+
+@API.for_owner(REVIEW_DISMISS)
+def dismiss(call: Call, params: Dismiss) -> Dismissed:
+    suggestions.dismiss(call.vault, call.caller, params.number)
+    return {"dismissed": params.number}

@@ -6,18 +6,18 @@ It runs inside the turn's transaction, after extraction, so every search here is
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 from vault.model.changes import Finding, Signals, Statement, compare, search_hints
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import sentences
-from vault.model.record import MAY_REPLACE, Kind, Record, Status
+from vault.model.record import Kind, Record, Status
 from vault.model.word_overlap import shared_topics
-from vault.service.caller import THE_VAULT, Caller
+from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.lookup import in_use
 from vault.service.conversations.retraction import user_turn_before
+from vault.service.writing.conflicts import link
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
 from vault.store import conversations as table
@@ -66,7 +66,7 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
         # Only the owner changes a confirmed rule, so no guess may weaken one.
         for old in still_current:
             if not (old.confirmed and old.layer == "policy"):
-                _link(change, _newer_for(change, turn, own, old) or turn, old)
+                link(change, _newer_for(change, turn, own, old) or turn, old)
 
 
 def note_finished_work(change: Change, caller: Caller, reply: Record) -> None:
@@ -84,7 +84,7 @@ def note_finished_work(change: Change, caller: Caller, reply: Record) -> None:
             is_done = finding and finding.is_plain and finding.effect == "complete"
             # A task that this very prompt left for later is not what the reply has done.
             if is_done and not (statement.is_finished and task.text in prompt):
-                _link(change, reply, task)
+                link(change, reply, task)
 
 
 def may_replace(change: Change, turn_id: str) -> list[str]:
@@ -95,12 +95,6 @@ def may_replace(change: Change, turn_id: str) -> list[str]:
         turn_id,
     )
     return [record.id for record in doubted]
-
-
-def unlink(change: Change, newer: Record, older: Record) -> None:
-    """Both hold after all."""
-    if older.id in newer.may_replace:
-        _set_links(change, newer, [other for other in newer.may_replace if other != older.id])
 
 
 def _statements(turn: Record, clauses: Sequence[Clause]) -> list[tuple[Statement, list[Clause]]]:
@@ -224,15 +218,3 @@ def _newer_for(change: Change, turn: Record, own: list[Clause], old: Record) -> 
     )
     ours = [new for new in made if new.is_state and any(c.text in new.text for c in own)]
     return max(ours, key=lambda new: shared_topics(new.text, old.text), default=None)
-
-
-def _link(change: Change, newer: Record, older: Record) -> None:
-    newer = change.records.get(newer.id)
-    if older.id not in newer.may_replace:
-        _set_links(change, newer, [*newer.may_replace, older.id])
-
-
-def _set_links(change: Change, newer: Record, ids: list[str]) -> None:
-    details = {name: value for name, value in newer.details.items() if name != MAY_REPLACE}
-    with change.acting_as(replace(THE_VAULT, name=newer.revised_by)):
-        change.revise(newer, details=details | ({MAY_REPLACE: ids} if ids else {}))

@@ -6,6 +6,7 @@ from vault.model.briefing import SHORT_ID
 from vault.model.quotes import asks_to_forget
 from vault.model.record import OWNER, Record
 from vault.model.text import require_text
+from vault.model.triage.forget_requests import could_mean
 from vault.protocol.memory import Forgotten
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller
@@ -13,7 +14,7 @@ from vault.service.change import Change
 from vault.service.forgetting.cascade import echoes_among, trace
 from vault.service.vault import Vault
 from vault.service.writing.rules import RECENT, find_quoted_turn, recent_user_turns
-from vault.store.reader import IN_LIST, as_list
+from vault.store.reader import IN_LIST, Reader, as_list
 
 Outcome = Literal["erased", "hidden", "requested"]
 
@@ -34,7 +35,11 @@ def request_forget(vault: Vault, caller: Caller, record_id: str, quote: str | No
             return {"outcome": "hidden", "message": _MESSAGES["hidden"]}
         visible = change.records.seen_by(caller.reach)
         request = find_quoted_turn(visible, quote, change.now)
-        if not asks_to_forget(quote or ""):
+        if (
+            request
+            and quote
+            and not could_mean(quote, record, _said_before(visible, request, quote))
+        ):
             request = None
         outcome = withdraw(change, caller, record, request)
     return {"outcome": outcome, "message": _MESSAGES[outcome]}
@@ -60,6 +65,18 @@ def withdraw(
         change.move(record, "hide", hidden=True, forget_requested=True)
         _withdraw_companions(change, caller, companions, record, asked=request is not None)
         return "hidden"
+
+
+def _said_before(visible: Reader, request: Record, quote: str) -> str:
+    """What a bare "forget that" can point at: the rest of its turn, and the exchange before."""
+    earlier = visible.where(
+        "conversation = ? AND kind = 'turn' AND number < ? ORDER BY number DESC LIMIT 4",
+        request.conversation,
+        request.number,
+    )
+    if not earlier:
+        return ""
+    return " ".join([request.text.replace(quote, ""), *(turn.text[:4000] for turn in earlier)])
 
 
 def _find(change: Change, caller: Caller, record_id: str, quote: str | None) -> Record:

@@ -8,12 +8,14 @@ from memvault.types import Found
 from vault.model.presentation import present
 from vault.model.record import AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
+from vault.model.word_overlap import shared_topics
 from vault.protocol.memory import Recalled
 from vault.recall.index import Hit
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.look_alikes import InUse, with_records
 from vault.service.vault import Vault
+from vault.store.outdated import ended_values
 from vault.store.reader import IN_LIST, WAS_IN_USE, RecordReader, as_list
 
 
@@ -67,11 +69,48 @@ def _in_use_at(vault: Vault, hits: list[Hit], moment: int) -> list[Hit]:
 def recall(vault: Vault, caller: Caller, query: Query) -> Recalled:
     found = search(vault, caller.viewer, query)
     now = vault.now()
+    outdated: set[str] = set()
+    if query.as_of is None:
+        found = _with_what_doubts_them(vault, caller.viewer, found, query.limit)
+        outdated = _outdated(vault, [record for record, _ in found], now)
     note_shown(vault, caller, "recall", [record for record, _ in found])
     result: Recalled = {"items": [present_hit(record, hit, now) for record, hit in found]}
+    for item in result["items"]:
+        if item["id"] in outdated:
+            item["outdated"] = True
     if notice := vault.index.status()["notice"]:
         result["notice"] = notice
     return result
+
+
+def _with_what_doubts_them(
+    vault: Vault, viewer: Viewer, found: list[tuple[Record, Hit]], limit: int
+) -> list[tuple[Record, Hit]]:
+    """A doubted record never comes without the newer one, even if that passes the limit."""
+    if not any(record.doubted_by for record, _ in found):
+        return found
+    listed: dict[str, tuple[Record, Hit]] = {}
+    hits = {record.id: hit for record, hit in found}
+    with vault.reading(viewer) as visible:
+        for record, hit in found:
+            following: Record | None = record if len(listed) < limit else None
+            while following and following.id not in listed:
+                listed[following.id] = (
+                    following,
+                    hits.get(following.id) or replace(hit, passage=None),
+                )
+                following = visible.find(following.doubted_by) if following.doubted_by else None
+    return list(listed.values())
+
+
+def _outdated(vault: Vault, records: list[Record], now: int) -> set[str]:
+    """The turns and summaries among these that state a value which has ended or is doubted."""
+    texts = {record.id: record.text for record in records if record.kind in ("turn", "summary")}
+    if not texts:
+        return set()
+    with vault.database.read() as connection:
+        ended = ended_values(connection, texts, now)
+    return {episode for episode, value in ended if shared_topics(value, texts[episode][:4000])}
 
 
 def get(vault: Vault, caller: Caller, record_id: str) -> RecordView:

@@ -12,7 +12,7 @@ from vault.model.transitions import require_transition
 from vault.model.triggers import without_trigger
 from vault.model.word_overlap import covers, shared_topics
 from vault.model.wording import topic_words
-from vault.service.caller import Caller
+from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.store.reader import CURRENT, IN_LIST, LIVE, Reader, as_list
 from vault.store.rows import text_hash
@@ -257,6 +257,18 @@ def supersede(change: Change, old: Sequence[Record], new: Record, since: int | N
         # A new value that is dated before the old one still ends it only now.
         ended = took_over if took_over >= min(record.occurred_at, record.created_at) else change.now
         change.move(record, "supersede", superseded_by=new.id, ended_at=ended)
+
+
+def link(change: Change, newer: Record, older: Record, *, is_likely: bool = True) -> None:
+    """Note that `newer` may replace `older` or, without `is_likely`, that it does not after all."""
+    newer = change.records.get(newer.id)
+    if (older.id in newer.may_replace) == is_likely:
+        return
+    linked = sorted({*newer.may_replace} ^ {older.id})
+    details = {name: value for name, value in newer.details.items() if name != MAY_REPLACE}
+    # The words stay their writer's.
+    with change.acting_as(replace(THE_VAULT, name=newer.revised_by)):
+        change.revise(newer, details=details | ({MAY_REPLACE: linked} if linked else {}))
 
 
 def current_version(records: Reader, record_id: str | None) -> Record | None:

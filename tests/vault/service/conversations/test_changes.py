@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.chat import Chat
 from tests.sync.vaults import decide
+from vault.service.forgetting.forget_request import request_forget
 from vault.service.writing.remember import update
 from vault.service.writing.update import Update
 
@@ -111,3 +112,21 @@ def test_a_pasted_or_supposed_change_ends_nothing(chat):
     chat.say("look at this:\n```\nwe dropped mailgun\n```")
     chat.say("what if we dropped mailgun")
     assert (chat.record(old).status, chat.record(old).doubted_by) == ("proposed", None)
+
+
+@pytest.mark.parametrize(
+    ("before", "words", "outcome"),
+    [
+        ("hello", "Forget the styling for now.", "requested"),
+        ("hello", "Forget the office for now.", "requested"),
+        ("hello", "Forget what I said about the tests.", "requested"),
+        ("make the button blue", "Forget that.", "requested"),
+        ("where is the office again?", "Forget that.", "hidden"),
+        ("hello", "Please forget where the office is.", "hidden"),
+    ],
+)
+def test_a_request_to_forget_must_be_about_the_confirmed_fact(chat, before, words, outcome):
+    fact = Chat(chat.vault, None).save("The office is in Leeds")
+    chat.say(before)
+    chat.say(words)
+    assert request_forget(chat.vault, chat.caller, fact, words)["outcome"] == outcome

@@ -1,26 +1,30 @@
-"""The owner's weekly round: look-alikes, stale work, and what is about to expire."""
+"""The owner's weekly round: likely changes, suggestions, look-alikes, and what grows old."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memvault import types
 from memvault.types import Kind
+from vault.model.changes import sentence_about
+from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.presentation import present
-from vault.model.record import AUTOMATIC, LIVE_STATUSES, STATE_KINDS, Record
+from vault.model.record import AUTOMATIC, LIVE_STATUSES, STATE_KINDS, WORK_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.times import DAY
 from vault.protocol import Items
-from vault.protocol.records import Decided, LookAlikes, Review
+from vault.protocol.records import Decided, LikelyChange, LookAlikes, Review, Suggested
 from vault.recall.selection import Facets, Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.deciding import inbox
+from vault.service.conversations import suggestions
+from vault.service.deciding import decisions, inbox
 from vault.service.look_alikes import InUse, with_records
 from vault.service.vault import Vault
 from vault.service.writing import conflicts
+from vault.service.writing.write_path import write
 from vault.store import kept_pairs
-from vault.store.reader import CURRENT, LIVE
+from vault.store.reader import CURRENT, LIVE, Reader
 
 STALE_AFTER = 14 * DAY
 EXPIRING_WITHIN = 7 * DAY
@@ -51,8 +55,18 @@ def review(vault: Vault, caller: Caller) -> Review:
             now + EXPIRING_WITHIN,
             _LISTED,
         )
+        changes = _likely_changes(visible, now)
+    listed = {(change["older"]["id"], change["newer"]["id"]) for change in changes}
+    look_alikes = _look_alikes(vault, caller.viewer, newest, now)
     return {
-        "look_alikes": _look_alikes(vault, caller.viewer, newest, now),
+        "changes": changes,
+        "suggestions": [
+            _suggested(suggestion, now)
+            for suggestion in suggestions.for_review(vault, caller.project)
+        ],
+        "look_alikes": [
+            pair for pair in look_alikes if (pair["older"]["id"], pair["newer"]["id"]) not in listed
+        ],
         "stale": [present(each, now) for each in stale],
         "expiring": [present(each, now) for each in expiring if AUTOMATIC not in each.tags],
     }
@@ -88,7 +102,7 @@ class _Undismissed:
 def keep_both(vault: Vault, caller: Caller, ids: Sequence[str]) -> Items[types.Record]:
     with vault.change(caller) as change:
         pair = _pair(change, *ids)
-        kept_pairs.add(change.connection, (record.id for record in pair))
+        _keep_both(change, *pair)
     return {"items": [present(each, change.now) for each in pair]}
 
 
@@ -97,6 +111,12 @@ def supersede(vault: Vault, caller: Caller, keep: str, drop: str) -> Decided:
 
     def displace(change: Change, old: Record) -> Record:
         kept, _ = _pair(change, keep, old.id)
+        if not old.is_state:
+            # A turn is history already, so keeping the record only says that it still holds.
+            _keep_both(change, kept, old)
+            return kept
+        if not kept.is_state:
+            return _end_on_the_word_of(change, kept, old)
         if old.layer == "policy":
             caller.require_gate("Replacing a rule")
         conflicts.supersede(change, [old], kept, since=change.now)
@@ -105,12 +125,61 @@ def supersede(vault: Vault, caller: Caller, keep: str, drop: str) -> Decided:
     return inbox.decide(vault, caller, [drop], displace)
 
 
+def _keep_both(change: Change, one: Record, other: Record) -> None:
+    kept_pairs.add(change.connection, (one.id, other.id))
+    conflicts.link(change, one, other, is_likely=False)
+    conflicts.link(change, other, one, is_likely=False)
+
+
+def _end_on_the_word_of(change: Change, turn: Record, old: Record) -> Record:
+    """Work is completed. Anything else is replaced by the sentence that gave its new value."""
+    if old.kind in WORK_KINDS:
+        return decisions.apply(change, old, "complete")
+    draft = Draft(
+        text=sentence_about(turn.text, old.text),
+        replaces=old.id,
+        derived_from=(turn.id,),
+        sensitivity="sensitive" if turn.sensitivity == "sensitive" else None,
+    )
+    write(change, change.caller, draft)
+    return old
+
+
+def _likely_changes(visible: Reader, now: int) -> list[LikelyChange]:
+    doubted = visible.where(
+        f"shelf IS NOT NULL AND doubted_by NOT NULL AND {CURRENT} ORDER BY number DESC LIMIT ?",
+        _LISTED,
+    )
+    linked = {newer.id: newer for newer in visible.by_ids(old.doubted_by or "" for old in doubted)}
+    return [
+        {
+            "older": present(older, now),
+            "newer": present(newer, now),
+            "said": newer.text if newer.is_state else sentence_about(newer.text, older.text),
+        }
+        for older in doubted
+        if (newer := linked.get(older.doubted_by or ""))
+    ]
+
+
+def _suggested(suggestion: suggestions.Suggestion, now: int) -> Suggested:
+    number, text, kind, project, turn = suggestion
+    return {
+        "number": number,
+        "text": text,
+        "kind": kind,
+        "project": project,
+        "turn": present(turn, now),
+    }
+
+
 def _pair(change: Change, one: str, other: str) -> tuple[Record, Record]:
     pair = change.records.get(one), change.records.get(other)
     if pair[0].id == pair[1].id:
         raise VaultError("invalid", "Those ids name the same record. Give two different ones.")
-    for record in pair:
-        if not (record.is_current(change.now) and record.is_state):
+    for record, counterpart in (pair, pair[::-1]):
+        is_memory = record.is_state or counterpart.id in record.may_replace
+        if not (record.is_current(change.now) and is_memory):
             raise VaultError(
                 "invalid", f"{record.id} is not a memory in use. Run `memvault review` again."
             )
