@@ -204,10 +204,11 @@ WAYS = {
     "mirror's edited line": Way("mirror/edits", lambda s, text: by_mirror(s, text, True)),
     "hook": Way("conversations/hooks", by_hook, HISTORY),
     "triage": Way("conversations/extraction", by_triage),
-    "a change in a turn": Way("conversations/changes", by_a_change, HISTORY),
+    # The user's own words may replace a confirmed fact.
+    "a change in a turn": Way("conversations/changes", by_a_change, (*HISTORY, "trust")),
     "accepted suggestion": Way("conversations/suggestions", by_suggestion, OWNERS),
-    # It copies one sentence of a stored turn, which is never the twin's whole text.
-    "accepted change": Way("conversations/review", by_accepted_change, (*OWNERS, "duplicate")),
+    # It copies one sentence of a stored turn, from which any echo has already gone.
+    "accepted change": Way("conversations/review", by_accepted_change, (*OWNERS, "echo")),
     # The task that a handoff lists is a record of another kind than its twin.
     "handoff": Way("conversations/handoffs", by_handoff, ("duplicate",)),
     "rewritten handoff": Way("conversations/handoffs", by_rewritten_handoff, ("duplicate",)),

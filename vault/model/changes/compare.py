@@ -186,14 +186,17 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
         if changed == {"number"} and said.units and had.units and not is_same_unit:
             return None
         is_same_subject = len(known) >= 2 or (bool(known) and (not added or not dropped))
-        is_same_subject = is_same_subject or (bool(known) and new.signals.changes >= _SURE)
+        # One word in common will do if the model is sure, and the word or the value fits.
+        fits = changed == {"name"} or is_same_unit or not known.isdisjoint(had.subject[:1])
+        is_same_subject |= bool(known) and fits and new.signals.changes >= _SURE
         # "Mornings work better now" names no subject, and so fits a record that has only one.
         is_bare = not said.subject and len(had.subject) <= 1 and is_closed_set
         if new.says_changed and (is_same_subject or is_bare):
             return Finding("replace", True, score, is_bare=is_bare)
         is_close = not added or (is_same_unit and bool(known - had.units))
         is_told = len(changed) == 1 and is_close
-        return Finding("replace", False, score) if known and (new.says_changed or is_told) else None
+        is_likely = (new.says_changed and fits) or is_told
+        return Finding("replace", False, score) if known and is_likely else None
     if not (new.says_changed and new.may_last):
         return None
     if said.all == had.all and len(said.all) == 2 and _ranked(new) == _ranked(old)[::-1]:

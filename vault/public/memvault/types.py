@@ -72,6 +72,8 @@ class Record(TypedDict):
 class Found(Record):
     score: float
     passage: NotRequired[str]
+    outdated: NotRequired[bool]
+    """A turn or summary that states a value which has ended or is doubted."""
 
 
 class Browsed(TypedDict):

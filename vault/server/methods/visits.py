@@ -29,7 +29,7 @@ from vault.server.methods.memory import Get, checked_query, instant
 from vault.server.methods.records import Filtered, filter_of
 from vault.server.params import Ids, Label, Params, Text
 from vault.server.registry import Api, Call
-from vault.service.deciding import review
+from vault.service.conversations import review
 from vault.service.reading import exact_search, overview, subjects
 
 API = Api()

@@ -13,10 +13,12 @@ from vault.model.errors import VaultError
 from vault.model.quotes import sentences
 from vault.model.record import Kind, Record, Status
 from vault.model.word_overlap import shared_topics
+from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations.lookup import in_use
 from vault.service.conversations.retraction import user_turn_before
+from vault.service.look_alikes import InUse
 from vault.service.writing.conflicts import link
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
@@ -122,6 +124,8 @@ def _findings(
         for old in _candidates(change, caller, turn, statement)
         if (finding := compare(statement, old))
     ]
+    if not found and (nearest := _nearest(change, caller, turn, statement)):
+        return [(nearest, Finding("replace", False, 0))]
     return sorted(found, key=lambda pair: (pair[1].strength, pair[0].number), reverse=True)
 
 
@@ -142,6 +146,21 @@ def _is_older(record: Record, turn: Record) -> bool:
         and min(record.occurred_at, record.created_at) <= turn.occurred_at
         and len(record.text) <= _LONGEST_COMPARED
     )
+
+
+def _nearest(change: Change, caller: Caller, turn: Record, statement: Statement) -> Record | None:
+    """If a change names its subject in other words, it likely means the nearest record."""
+    signals = statement.signals
+    if max(signals.changes, signals.ends, signals.finishes) < 0.5 or statement.is_temporary:
+        return None
+    kinds = _WORK if signals.finishes > signals.changes + signals.ends else _VALUES
+    selection = Selection(InUse(caller.viewer, kinds), unexpired_at=change.now)
+    said = ", ".join(statement.parts)
+    number = change.vault.index.nearest(said, selection, _LEAST_SIMILARITY) if said else None
+    for old in change.records.seen_by(caller.viewer).where(f"number = ? AND {CURRENT}", number):
+        if _is_older(old, turn) and statement.could_replace(old.text):
+            return old
+    return None
 
 
 def _unambiguous(plain: list[tuple[Record, Finding]]) -> list[tuple[Record, Finding]]:

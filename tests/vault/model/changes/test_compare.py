@@ -107,6 +107,11 @@ def test_a_task_ends_only_when_the_user_says_so(said, effect):
     assert (found and found.is_plain and found.effect) == effect
 
 
+def test_a_sure_change_needs_more_than_a_word_in_common():
+    old, new = "Delivery is free on orders over £60", "Orders are stored in Postgres 17 now."
+    assert finding(old, new, signals=Signals(lasts=1, changes=1)) is None
+
+
 def test_the_sentence_shown_is_the_one_about_the_record():
     reply = "Good morning. The CSV export is merged. Shall I start on the docs?"
     assert sentence_about(reply, "still need to add csv export") == "The CSV export is merged."
