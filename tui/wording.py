@@ -56,6 +56,7 @@ _WHY_ERASED = {
     "source": ("its source", "message that it came from", "messages that it came from"),
     "repeats_it": ("repeats it", "message that repeated it", "messages that repeated it"),
     "derived": ("derived from it", "derived record", "derived records"),
+    "names_it": ("names it", "record that named it", "records that named it"),
     "hidden_with_it": ("hidden with it", "message hidden with it", "messages hidden with it"),
 }
 

@@ -14,7 +14,6 @@ from vault.model.text import count_of
 from vault.model.times import format_time
 from vault.service.caller import Caller
 from vault.service.vault import Vault
-from vault.store.erasure import is_rewrite_due
 
 log = logging.getLogger(__name__)
 
@@ -57,8 +56,7 @@ class Engine:
     def now(self) -> Moved:
         counts = self.sync(asked=True)
         # In a large vault, the rewrite that follows an erasure otherwise waits for housekeeping.
-        if is_rewrite_due(self.vault.database):
-            self.vault.scrub(rewrite=True)
+        self.vault.scrub_if_due()
         return {
             "sent": counts.sent,
             "added": counts.added,

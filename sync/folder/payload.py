@@ -21,6 +21,7 @@ from sync.state.shapes import (
     dump_event,
     load_event,
 )
+from vault.model.cuts import cuts_of
 from vault.model.errors import VaultError
 from vault.service.vault import Vault
 from vault.store import events
@@ -37,6 +38,8 @@ _SHAPES: dict[str, Any] = {
     "identity": ProjectIdentity,
     "device": DeviceKey,
 }
+_BLANKS_OF_A_CUT = 1000
+"""A cut also erases blank revisions, and must still count as more."""
 _LINE_NAMES = {shape: name for name, shape in _SHAPES.items()}
 _EVENTS_NAMED = (
     "(device, sequence) IN (SELECT substr(value, 1, 16), substr(value, 18) + 0 FROM json_each(?)) "
@@ -91,7 +94,9 @@ def is_equal(one: Value | None, other: Value) -> bool:
 
 
 def blanks_in(entry: Entry) -> int:
-    return sum(each.text == FORGOTTEN_TEXT for each in entry.revisions)
+    """How much was forgotten of it. A segment that has it with fewer blanks must be replaced."""
+    cuts = min(len(cuts_of(version)) for version in (entry.record, *entry.revisions))
+    return cuts * _BLANKS_OF_A_CUT + sum(old.text == FORGOTTEN_TEXT for old in entry.revisions)
 
 
 def values_of(vault: Vault, reader: Reader, items: Iterable[SyncItem]) -> dict[SyncItem, Value]:

@@ -100,7 +100,7 @@ def _compare(
     change: Change, theirs: Payload, outcome: MergeResult
 ) -> tuple[list[sync_index.SyncItem], str | None]:
     """The items that the vault now has just as the segment does, and any reason to keep it."""
-    added = set(outcome.added) - set(change.erased)
+    added = set(outcome.added) - {*change.erased, *change.rewritten}
     equal, doubtful = [], []
     for value in theirs.values:
         if isinstance(value, Entry) and value.record.id in added and not value.revisions:

@@ -106,12 +106,19 @@ class FolderSync:
         if self._view:
             self._wake()
 
+    @property
+    def is_in_reach(self) -> bool:
+        engine = self._engine
+        return bool(
+            engine and engine.link and not engine.failure and engine.link.membership.path.is_dir()
+        )
+
     def copies(self, records: Sequence[RecordView]) -> list[str]:
         if not (view := self._view) or all(each.kind == "scratch" for each in records):
             return []
         return [f"The sync folder {view['folder']}, and through it every paired device."]
 
-    def remove_copies(self, ids: Sequence[str]) -> list[str]:
+    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
         if not self._view or threading.current_thread() is self._thread:
             return []
         try:

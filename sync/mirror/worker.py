@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 
 
 class Mirrors:
+    is_in_reach = True  # `remove_copies` names each file that it could not clear.
+
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self._mirrors: dict[Path, MirroredFolder] = {}
@@ -106,16 +108,16 @@ class Mirrors:
             f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
         ]
 
-    def remove_copies(self, ids: Sequence[str]) -> list[str]:
+    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
         if self._refreshing is threading.current_thread():
             return []  # The erasure came from this very pass, and has scheduled the next.
         with self._working:
             self._catch_up()
-            left = self._holding(ids)
+            left = self._holding(erased)
         with self.vault.database.read() as connection:
             stopped = table.scopes(connection, running=False)
         for folder in stopped:
-            left += MirroredFolder(self.vault, folder, Scopes()).holding(ids)
+            left += MirroredFolder(self.vault, folder, Scopes()).holding([*erased, *cut])
         return [f"The mirror's file {path} still has it. Delete the line there." for path in left]
 
     def status(self) -> ReplicaStatus:

@@ -12,6 +12,7 @@ from operator import attrgetter
 from sync.state.fields import LOWEST_STAMP, is_stand_in
 from sync.state.join import CONFLICT, FORGOTTEN_TEXT, content_of, standing_of
 from sync.state.records import Entry
+from vault.model.cuts import cuts_of
 from vault.model.record import Record
 from vault.service.change import Change
 from vault.store.cipher import Connection
@@ -48,6 +49,8 @@ def without_forgotten(connection: Connection, entry: Entry) -> Entry:
 
 def store(change: Change, before: Entry | None, after: Entry, files: list[bytes]) -> Record:
     """Adopt `after`, and leave exactly its revisions."""
+    if before and cuts_of(after.record) - cuts_of(before.record):
+        return change.adopt(before.record, after.record, after.revisions, files)
     kept = {each.revision: content_of(each) for each in before.revisions} if before else {}
     new = [each for each in after.revisions if kept.get(each.revision) != content_of(each)]
     drop_revisions(change.connection, (revision for revision in new if revision.revision in kept))

@@ -14,6 +14,7 @@ from vault.model.draft import screened
 from vault.model.secrets import find_secrets
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
+from vault.service.forgetting.forget import forget_again
 from vault.store import directory, events
 from vault.store.ledger import Event, add_device, device_keys, insert_event
 from vault.store.meta import set_value
@@ -66,6 +67,7 @@ def merge(change: Change, state: State, files: Files = lambda _: None) -> MergeR
         for identity in state.identities:
             _merge_identity(change, identity, outcome)
         _merge_entries(change, state.entries, files, outcome)
+        forget_again(change, outcome.added)
         _merge_events(change, state, outcome)
     return outcome
 
@@ -76,6 +78,7 @@ def _merge_fingerprints(change: Change, state: State) -> None:
         prints.adopt_key(change.connection, bytes.fromhex(key.key))
     for each in state.fingerprints:
         prints.adopt(change.connection, bytes.fromhex(each.fingerprint), by_owner=each.by_owner)
+    change.marks.reload()
 
 
 def _merge_identity(change: Change, theirs: ProjectIdentity, outcome: MergeResult) -> None:

@@ -59,7 +59,7 @@ def test_the_owner_may_keep_the_sources(vault, ada, owner):
 
 
 def test_another_fact_from_the_same_turn_is_listed_and_stays(vault, ada, owner):
-    user_says(ada, f"{WORDS} The barn roof was red.")
+    turn = user_says(ada, f"{WORDS} The barn roof was red.")
     fact = ada.remember(WORDS, quote=WORDS)
     other = ada.remember("The barn roof was red.", quote="The barn roof was red.")
     alike = ada.remember("The old codeword was plumtree too")
@@ -67,7 +67,8 @@ def test_another_fact_from_the_same_turn_is_listed_and_stays(vault, ada, owner):
     assert [each["id"] for each in preview["supported"]] == [other["id"]]
     assert alike["id"] in [each["id"] for each in preview["look_alikes"]]
     owner.call("erase", ids=[fact["id"]])
-    assert {each["id"] for each in vault.records()} == {other["id"], alike["id"]}
+    assert {each["id"] for each in vault.records()} == {turn, other["id"], alike["id"]}
+    assert owner.get(turn)["text"] == "[Forgotten.] The barn roof was red."
 
 
 def test_an_attachment_goes_with_its_record(vault, owner):

@@ -6,13 +6,18 @@ alone is therefore not enough: "the diabetes dashboard" is work, "Mum has diabet
 
 import re
 
-_WHOSE = r"(?:my|our|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
-_OWN = r"(?:my|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
+from vault.model.quotes import sentences
+
+_WHOSE = r"(?:my|your|our|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
+_OWN = r"(?:my|your|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
 _WHO = (
-    r"(?:i|he|she|user|owner|wife|husband|partner|mother|mum|mom|father|dad|son|daughter|sister"
+    r"(?:i|you|he|she|user|owner|wife|husband|partner|mother|mum|mom|father|dad|son|daughter|sister"
     r"|brother|friend)"
 )
-_IS = rf"{_WHO}(?:'m|'s|'ve been| am| is| was| ha(?:s|ve) been| feels?| felt| got| gets?)"
+_IS = (
+    rf"{_WHO}(?:'m|'s|'re|'ve been| am| is| are| was| were"
+    r"| ha(?:s|ve) been| feels?| felt| got| gets?)"
+)
 _SOME = r"(?: [\w'-]{1,20}+){0,3}?"
 _DEGREE = r"(?: (?:\w{1,16}ly|very|so|quite|a bit|still|now|also|often|always|been|feeling)){0,3}"
 
@@ -23,7 +28,8 @@ _CONDITION = r"""(?:cancer|leuka?emia|lymphoma|tumou?r|diabetes|asthma|epilepsy|
     |disease|(?:chronic|back)\ (?:pain|illness|fatigue)|depression|anxiety|panic\ attacks?|ptsd|ocd
     |adhd|autism|dyslexia|bipolar|schizophrenia|anorexia|bulimia|insomnia|sleep\ apno?ea|addiction
     |(?:eating|personality|thyroid|mood)\ (?:disorder|condition)|disability|miscarriage|abortion
-    |a\ stroke(?!\ of)|surgery|covid|infertility|hypothyroidism|eczema|psoriasis)"""
+    |a\ stroke(?!-|\ (?:of|width|colou?r|weight|style|opacity|path|around|and\ (?:\w+\ )?fill))
+    |surgery|covid|infertility|hypothyroidism|eczema|psoriasis)"""
 _MEDICINE = r"""(?:medications?|meds|antidepressants?|insulin|chemo(?:therapy)?|dialysis|ivf|hrt
     |sertraline|fluoxetine|prozac|zoloft|lexapro|(?:es)?citalopram|xanax|adderall|ritalin|metformin
     |lisinopril|warfarin|statins?|ozempic|levothyroxine|birth\ control|\d+\ ?mg)"""
@@ -54,8 +60,8 @@ _RULES = {
             |mental\ health|medical\ \w+|blood\ (?:pressure|sugar|tests?)|prescriptions?|pregnancy
             |illness|therapy|sobriety){_NOT_WORK}
         |(?:sees?|seeing|saw)\ a\ (?:therapist|psychiatrist|psychologist|counsell?or)
-        |(?:is|am|i'm|was|been|goes|go|going)\ (?:in|to)\ (?:therapy|rehab|remission)
-        |(?:is|am|i'm|was|'s|are|we're)(?:\ \w+){{0,2}}
+        |(?:is|am|i'm|you're|are|was|been|goes|go|going)\ (?:in|to)\ (?:therapy|rehab|remission)
+        |(?:is|am|i'm|was|'s|are|we're|you're)(?:\ \w+){{0,2}}
             \ (?:pregnant|diabetic|epileptic|autistic
             |bipolar|hiv.positive|an\ alcoholic|asthmatic|hospitali[sz]ed
             |terminally\ ill){_NOT_WORK}
@@ -100,5 +106,49 @@ _RULES = {
 _SENSITIVE = re.compile(r"(?<![\w-])(?:" + "|".join(_RULES.values()) + ")", re.X)
 
 
+_TECHNICAL = re.compile(
+    r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|[jt]sx?|json|ya?ml|toml|md|sql|css|html|rs|go|java|sh)\b|\dpx\b"
+    r"|\b(?:log(?:s|ging|ger| lines?)|fields?|columns?|schemas?|enums?|endpoints?|apis?|databases?"
+    r"|(?:mask|redact|encrypt|validat|serializ|refactor|deploy|compil|debug)\w*|svg|css|icons?|ui"
+    r"|functions?|unit tests?|test (?:data|suite|cases?)|failing tests?|fixtures?|bugs?|repos?"
+    r"|commits?|pull requests?|regex|parsers?|code|scripts?|config|json|csv|sql|modules?)\b"
+)
+_A_REAL_PERSON = re.compile(
+    rf"\b(?:i|my|me|we're|his|her|{_WHO.replace('you|', '').replace('user|owner|', '')})\b"
+    r"|(?<!if )(?<!when )(?<!if the )(?<!when the )(?<!if a )(?<!when a )"
+    r"\b(?:user|owner|you)(?:'re|'ve| (?:ha[sd]|have|is|are|was|were|takes?|earns?|owes?))\b"
+)
+_TERM = re.compile(
+    rf"""\b(?:{_CONDITION}|{_MEDICINE}|inhalers?|doses?|dosage|symptoms?|doctors?|gp|clinic|hospital
+    |pills?|tablets|side\ effects?|prescri\w+|therap\w+|treatments?|diagnosis|pharmac\w+
+    |injections?|flare.?ups?|relapse|blood|pain(?:ful|killers?)?|wheez\w+|nausea|trimester|midwife
+    |lawyers?|attorney|solicitor|court|custody|alimony|divorce|creditors?|repayments?
+    |funeral|grie[fv]\w*)\b""",
+    re.X,
+)
+
+
 def is_sensitive(text: str) -> bool:
-    return _SENSITIVE.search(text.lower().replace("’", "'")) is not None
+    """In a technical sentence, "the user's IBAN" is nobody's. "My IBAN" still is."""
+    if not _SENSITIVE.search(_folded(text)):
+        return False
+    for sentence in map(_folded, sentences(text)):
+        for found in _SENSITIVE.finditer(sentence):
+            around = max(found.start() - 16, 0), found.end()
+            has_value = re.match(r"(?: is| of|:) \W?[a-z]{0,2}\d", sentence[found.end() :][:12])
+            if has_value or not is_technical(sentence) or _A_REAL_PERSON.search(sentence, *around):
+                return True
+    return False
+
+
+def is_technical(text: str) -> bool:
+    return _TECHNICAL.search(text.lower()) is not None
+
+
+def has_sensitive_term(text: str) -> bool:
+    """Not enough by itself, but it keeps a sensitive conversation on its subject."""
+    return _TERM.search(_folded(text)) is not None
+
+
+def _folded(text: str) -> str:
+    return text.lower().replace("’", "'")

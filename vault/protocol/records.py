@@ -103,6 +103,26 @@ class Receipt(TypedDict):
     attachments: int
     copies: list[str]
     out_of_reach: list[str]
+    cut: list[str]
+    """Records that lost some sentences, and stay. `count` leaves them out."""
+    owed: str | None
+    """Why old pages could not be cleared yet. It is also in `out_of_reach`."""
+    related: list[str]
+    """What lies near a subject, and was left."""
+    searched: bool
+    """Whether the vault was searched for what still mentions it. Not for a whole project, say."""
+    still_mentioned: list[str]
+    mentions: list[Record]
+    """The first of `still_mentioned`."""
+
+
+class Marked(TypedDict):
+    marked: list[str]
+    count: int
+
+
+class CutPreview(Record):
+    removed: list[str]
 
 
 class WithReason(Record):
@@ -114,6 +134,13 @@ class ErasePreview(Receipt):
     items: list[WithReason]
     look_alikes: list[Record]
     supported: list[Record]
+    would_cut: list[str]
+    cuts: list[CutPreview]
+    related_items: list[Record]
+    warning: str | None
+    """If set, ask a second time, and erase with `broad`."""
+    token: str
+    """Give it as `previewed`, and nothing is erased that this preview did not show."""
 
 
 class Counted(Items[Record]):
@@ -166,3 +193,4 @@ OVERVIEW = Rpc[Overview]("overview")
 OVERVIEW_INBOX = Rpc[InboxLists]("overview.inbox")
 OVERVIEW_TURNS = Rpc[Items[Record]]("overview.turns")
 OVERVIEW_TRAIL = Rpc[Trail]("overview.trail")
+MARK = Internal[Marked]("mark")

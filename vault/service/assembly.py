@@ -13,6 +13,7 @@ from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
 from vault.service.conversations.hooks import Hooks
 from vault.service.deciding.inbox import drop_undo_of_erased
+from vault.service.privacy import spreading
 from vault.service.rules.guard import Guard
 from vault.service.upkeep import housekeeping
 from vault.service.upkeep.upgrade import upgrade_records
@@ -38,6 +39,7 @@ class OpenVault(Vault):
         self.conversations.stored(change, caller, record, clauses)
 
     def _before_commit(self, change: Change) -> None:
+        spreading.follow_marks(change)
         follow_tasks(change)
         suggestions.drop_of_changed_turns(change)
         if change.erased:
@@ -48,6 +50,7 @@ class OpenVault(Vault):
 
     def _after_commit(self, change: Change) -> None:
         drop_undo_of_erased(change)
+        spreading.drop_cached_wordings(change)
         self.hooks.committed(change)
         self.guard.committed(change)
 
@@ -60,5 +63,5 @@ class OpenVault(Vault):
             housekeeping.erase_lapsed_turns,
             close_overdue,
             suggestions.drop_lapsed,
-            housekeeping.rewrite_if_due,
+            Vault.scrub_if_due,
         )

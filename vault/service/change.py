@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from vault.model.cuts import CUTS, cuts_of
 from vault.model.draft import screen_attachment, screened
 from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.transitions import Action, require_transition
@@ -15,6 +16,7 @@ from vault.store import directory, tombstones, writer
 from vault.store.cipher import Connection
 from vault.store.ledger import Chain
 from vault.store.reader import Reader, UnverifiedReader
+from vault.store.verification import CUT
 
 if TYPE_CHECKING:
     from vault.service.vault import Vault
@@ -42,6 +44,11 @@ class Change:
         """For finding what to erase: a row that was tampered with must still be erasable."""
         self.touched: dict[str, IndexChange] = {}
         self.erased: list[str] = []
+        self.rewritten: list[str] = []
+        """The records that were cut: they stay, but some of their words are erased."""
+        self.marks = tombstones.Marks(connection, vault.fingerprints, self.now)
+        self.owed: str | None = None
+        """After the commit: why old pages of the database still have erased words, if so."""
         self.out_of_reach: list[str] = []
         """After the commit: the copies of erased records that could not be removed, in words."""
         self.on_commit: list[Callable[[], None]] = []
@@ -108,6 +115,23 @@ class Change:
         )
         return self._save(before, record, "edit", stamp, embedding)
 
+    def cut(self, before: Record, text: str, *, quote: str | None) -> Record:
+        """Give the record a revision that lacks some of its words, and erase the earlier ones."""
+        stamp = self.chain.stamp()
+        writer.drop_all_revisions(self.connection, before.id)
+        record = replace(
+            before,
+            text=text,
+            quote=quote,
+            details={**before.details, CUTS: sorted({*cuts_of(before), stamp})},
+            revision=stamp,
+            parent_revision=None,
+            revised_by=self.caller.name,
+            revised_at=self.now,
+        )
+        self.rewritten.append(record.id)
+        return self._save(before, record, CUT, stamp)
+
     def move(self, before: Record, action: Action, **standing: Any) -> Record:
         """Change the record's standing, if the transition table allows this caller to."""
         target = require_transition(before, action, self.caller.party, self.now).target
@@ -129,13 +153,20 @@ class Change:
         revisions: Iterable[Record] = (),
         files: Iterable[bytes] = (),
     ) -> Record:
-        """Store a record that another vault stamped, with its stamps as they are."""
+        """Store a record that another vault stamped, with its stamps as they are.
+
+        If it was cut there, `revisions` take the place of all that are here.
+        """
+        is_cut = before is not None and bool(cuts_of(record) - cuts_of(before))
+        if is_cut:
+            writer.drop_all_revisions(self.connection, record.id)
+            self.rewritten.append(record.id)
         for revision in revisions:
             self.chain.observe(revision.revision)
             writer.save_revision(self.connection, self.vault.sealer, screened(revision))
         writer.save_attachments(self.connection, record.id, files)
         self.chain.observe(max(record.revision, record.standing_stamp))
-        return self._save(before, record, "merge", self.chain.stamp())
+        return self._save(before, record, CUT if is_cut else "merge", self.chain.stamp())
 
     def erase(self, record: RecordView, *, fingerprint: bool = True) -> None:
         """Erase one record with its revisions. `forget` decides what must go with it."""

@@ -17,6 +17,7 @@ from vault.recall.index import RecallIndex
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import load_directory
+from vault.service.privacy.matching import Wordings
 from vault.service.settings import Settings
 from vault.store import erasure
 from vault.store.database import Database
@@ -42,11 +43,14 @@ class Replica(Protocol):
     def committed(self, change: Change) -> None:
         """Called under the writer's lock, so only take note or wake a thread."""
 
+    @property
+    def is_in_reach(self) -> bool: ...
+
     def copies(self, records: Sequence[RecordView]) -> list[str]:
         """Say where it holds these records, for the preview and receipt of forgetting."""
 
-    def remove_copies(self, ids: Sequence[str]) -> list[str]:
-        """Remove erased records now. Returns, in words, what was out of reach."""
+    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
+        """Remove erased words now. Returns, in words, what was out of reach."""
 
     def status(self) -> ReplicaStatus:
         """Fields for `status`. Lists under `warnings` are joined."""
@@ -86,6 +90,8 @@ class Vault(ABC):
         self.replicas: Sequence[Replica] = ()
         self.undo_log: dict[str, list[tuple[RecordView, Record]]] = {}
         """The owner's recent decisions by token, as the records before and after."""
+        self.sensitive_wordings: Wordings | None = None
+        """Of the sensitive memories, to recognise their repeats. None until next needed."""
         self.keyring_lock = threading.Lock()
         """Keeps credentials and their values in step, so the writer never waits on a keyring."""
         self.credential_runs = threading.BoundedSemaphore(CREDENTIAL_RUNS_AT_ONCE)
@@ -153,9 +159,11 @@ class Vault(ABC):
             yield Reader(scoped, self.sealer)
 
     @contextmanager
-    def inspecting(self) -> Iterator[UnverifiedReader]:
+    def inspecting(self, *, frozen: bool = False) -> Iterator[UnverifiedReader]:
         """Every record and table for the owner, rows with a broken seal included."""
         with self.database.borrow(EVERYTHING, confined=False) as scoped:
+            if frozen:
+                scoped.freeze()
             yield UnverifiedReader(scoped, self.sealer)
 
     @contextmanager
@@ -175,7 +183,7 @@ class Vault(ABC):
                 touched = list(change.touched.values())
                 self.index.write(connection, touched)
                 change.chain.finish()
-                if change.erased:
+                if change.erased or change.rewritten:
                     erasure.mark_rewrite_due(connection)
                 directory = load_directory(connection) if change.directory_changed else None
             self.directory = directory or self.directory
@@ -186,13 +194,15 @@ class Vault(ABC):
             for replica in self.replicas:
                 replica.committed(change)
             self._on_change()
-            if change.erased:
+            if change.erased or change.rewritten:
                 # The owner's forgetting waits for the rewrite, however large the vault.
-                self.scrub(rewrite=caller.is_owner or erasure.is_quick_to_rewrite(self.database))
+                is_due = caller.is_owner or erasure.is_quick_to_rewrite(self.database)
+                change.owed = erasure.scrub(self.database, with_rewrite=is_due)
         # Replicas write too, so this waits until the lock is released. Scratch is never copied.
-        if copied := [record.id for record in change.erased_records if record.kind != "scratch"]:
+        copied = [record.id for record in change.erased_records if record.kind != "scratch"]
+        if copied or change.rewritten:
             for replica in self.replicas:
-                change.out_of_reach += replica.remove_copies(copied)
+                change.out_of_reach += replica.remove_copies(copied, change.rewritten)
 
     def _rebuild_index_if_due(self) -> None:
         with self.database.read() as connection:
@@ -202,19 +212,10 @@ class Vault(ABC):
             with self.database.write() as connection:
                 set_value(connection, INDEX_DUE, False)
 
-    def scrub(self, *, rewrite: bool) -> None:
-        """Remove what erased records left on disk. Housekeeping does a rewrite that is put off."""
-        try:
-            if rewrite:
-                erasure.rewrite(self.database)
-            done = erasure.empty_log(self.database)
-        except VaultError:
-            done = False
-        if not done:
-            raise VaultError(
-                "unavailable",
-                "The records are erased, but old pages of theirs are still in the vault's files, "
-                "because the disk is full or another program has vault.db open. Fix that, and "
-                "memvault clears them within ten minutes.",
-                "not_scrubbed",
-            )
+    def scrub_if_due(self) -> None:
+        """Do a rewrite that was put off."""
+        database = self.database
+        if erasure.is_rewrite_due(database) and (
+            owed := erasure.scrub(database, with_rewrite=True)
+        ):
+            raise VaultError("unavailable", owed, "not_scrubbed")

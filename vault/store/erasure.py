@@ -5,6 +5,9 @@ of the write-ahead log, and the bytes that SQLite leaves in a page's unused midd
 row to balance a tree. Only rewriting the database removes the second kind.
 """
 
+import shutil
+
+from vault.model.errors import VaultError
 from vault.store.cipher import Connection
 from vault.store.database import Database
 from vault.store.meta import get_value, set_value
@@ -12,6 +15,8 @@ from vault.store.meta import get_value, set_value
 QUICK_REWRITE_BYTES = 32 * 1024 * 1024
 
 _DUE = "rewrite_due"
+_MARGIN = 1.1
+_DISK_FAULT = "the disk is full or refuses writes"
 
 
 def mark_rewrite_due(connection: Connection) -> None:
@@ -28,14 +33,42 @@ def is_quick_to_rewrite(database: Database) -> bool:
     return database.path.stat().st_size <= QUICK_REWRITE_BYTES
 
 
-def rewrite(database: Database) -> None:
-    """Writers wait for it, and readers do not. It stays due until the log is empty too."""
+def scrub(database: Database, *, with_rewrite: bool) -> str | None:
+    """Remove what erased records left on disk. If it cannot, returns what is owed, in words.
+
+    Writers wait for a rewrite, and readers do not. It stays due until the log is empty too.
+    """
     with database.writer_lock:
+        cause = _rewrite(database) if with_rewrite else None
+        try:
+            # After a failed rewrite, this also gives back the space that it took.
+            if not empty_log(database):
+                cause = cause or "another program has vault.db open"
+            if with_rewrite and cause is None:
+                with database.write() as connection:
+                    set_value(connection, _DUE, False)
+        except VaultError:
+            cause = cause or _DISK_FAULT
+    return cause and (
+        f"The words are erased, but old pages of the vault's files may still have them: {cause}. "
+        "Fix that, and memvault clears them within ten minutes."
+    )
+
+
+def _rewrite(database: Database) -> str | None:
+    """Returns why it could not. The new pages pass through memory, and then through the log."""
+    needed = int(database.path.stat().st_size * _MARGIN)
+    megabytes = f"{needed / 1e6:,.0f} MB"
+    if shutil.disk_usage(database.path.parent).free < needed:
+        return f"rewriting them needs {megabytes} of free disk space"
+    try:
         with database.outside_transaction() as connection:
             connection.execute("VACUUM")
-        if empty_log(database):
-            with database.write() as connection:
-                set_value(connection, _DUE, False)
+    except MemoryError:
+        return f"rewriting them needs {megabytes} of free memory"
+    except VaultError:
+        return _DISK_FAULT
+    return None
 
 
 def empty_log(database: Database) -> bool:

@@ -2,10 +2,20 @@
 
 import hmac
 from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
 
 from vault.model.text import loose_form
 from vault.store.cipher import Connection, Row
 from vault.store.reader import IN_LIST, as_list
+
+Mark = Literal["forgotten_subject", "forgotten_words", "sensitive", "ordinary"]
+_TAGS: dict[Mark, bytes] = {
+    "forgotten_subject": b"\0MS",
+    "forgotten_words": b"\0MW",
+    "sensitive": b"\0MP",
+    "ordinary": b"\0MO",
+}
 
 
 def bury(connection: Connection, record_id: str, stamp: str) -> None:
@@ -72,6 +82,56 @@ class Fingerprints:
             connection.execute(query, (_fingerprint(key, text), by_owner)).fetchone()
             for key in self.keys(connection)
         )
+
+
+class Marks:
+    """Keyed hashes of what the owner forgot or marked, each with the time when they did.
+
+    They are stored as fingerprints, and so travel in backups and sync: three bytes that say which
+    mark, seven of the hash, and six of the time in milliseconds.
+    """
+
+    def __init__(self, connection: Connection, fingerprints: Fingerprints, now: int) -> None:
+        self._connection = connection
+        self._fingerprints = fingerprints
+        self._now = now
+        self._loaded: dict[Mark, dict[bytes, int]] = {}
+        self._looked_up: dict[tuple[Mark, str], int] = {}
+
+    def add(self, mark: Mark, names: Iterable[str]) -> None:
+        at = (self._now // 1000 + 1).to_bytes(6)
+        for name in set(names):
+            digest = _fingerprint(self._fingerprints.key, name)[:7]
+            self._fingerprints.adopt(self._connection, _TAGS[mark] + digest + at, by_owner=True)
+        self.reload()
+
+    def reload(self) -> None:
+        self._loaded, self._looked_up = {}, {}
+        vars(self).pop("_keys", None)
+
+    def any(self, mark: Mark) -> bool:
+        return bool(self._times(mark))
+
+    def time_of(self, mark: Mark, name: str) -> int:
+        """When it was last so marked, or 0."""
+        if (mark, name) not in self._looked_up:
+            times = self._times(mark)
+            found = (times.get(_fingerprint(key, name)[:7], 0) for key in self._keys)
+            self._looked_up[mark, name] = max(found)
+        return self._looked_up[mark, name]
+
+    @cached_property
+    def _keys(self) -> list[bytes]:
+        return self._fingerprints.keys(self._connection)
+
+    def _times(self, mark: Mark) -> dict[bytes, int]:
+        if mark not in self._loaded:
+            rows = self._connection.execute(
+                "SELECT fingerprint FROM fingerprints WHERE fingerprint BETWEEN ? AND ? ORDER BY 1",
+                (_TAGS[mark], _TAGS[mark] + b"\xff" * 13),
+            )
+            self._loaded[mark] = {row[3:10]: int.from_bytes(row[10:]) * 1000 for (row,) in rows}
+        return self._loaded[mark]
 
 
 def _fingerprint(key: bytes, text: str) -> bytes:

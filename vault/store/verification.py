@@ -1,6 +1,7 @@
 """Compare the rows with the ledger, and the ledger with its own signatures."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from vault.store.ledger import EVENT_COLUMNS, GENESIS, Event, Ledger, device_id
 from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
 
 REPAIR = "repair"
+CUT = "cut"
+"""The action that erases a record's earlier revisions."""
 
 _FIRST_ACTIONS = ("create", "merge", "salvage", "erase")
 
@@ -35,7 +38,7 @@ def damaged_pages(connection: Connection) -> list[str]:
 
 def verify_ledger(connection: Connection, ledger: Ledger, sealer: Sealer) -> list[Discrepancy]:
     latest: dict[str, bytes | None] = {}
-    revisions: set[tuple[str, str]] = set()
+    revisions: dict[str, set[str]] = defaultdict(set)
     findings = list(_walk_chains(connection, ledger, latest, revisions))
     findings += _compare_rows(connection, sealer, latest, revisions)
     findings += _compare_revisions(connection, sealer, latest, revisions)
@@ -50,7 +53,7 @@ def _walk_chains(
     connection: Connection,
     ledger: Ledger,
     latest: dict[str, bytes | None],
-    revisions: set[tuple[str, str]],
+    revisions: dict[str, set[str]],
 ) -> Iterator[Discrepancy]:
     """Fills `latest` with each record's last digest here, which is None once it is erased."""
     keys = {device_id(key): key for (key,) in connection.execute("SELECT public_key FROM devices")}
@@ -84,8 +87,10 @@ def _walk_chains(
                 message = f"The start of the history of {event.record} was removed."
                 yield Discrepancy("missing_event", message, event.record)
             latest[event.record] = event.digest
+            if event.action == CUT:
+                revisions[event.record].clear()
             if event.revision:
-                revisions.add((event.record, event.revision))
+                revisions[event.record].add(event.revision)
     head = ledger.stored_head(connection)
     if head is None or ends.get(ledger.device, (0, GENESIS)) != (head.sequence, head.hash):
         yield Discrepancy("broken_chain", "The ledger's last events were removed or changed.")
@@ -105,7 +110,7 @@ def _compare_rows(
     connection: Connection,
     sealer: Sealer,
     latest: dict[str, bytes | None],
-    revisions: set[tuple[str, str]],
+    revisions: dict[str, set[str]],
 ) -> Iterator[Discrepancy]:
     missing = {record for record, digest in latest.items() if digest}
     files = {
@@ -124,7 +129,7 @@ def _compare_rows(
             )
         else:
             record = to_record(row, RecordView)
-            revisions.discard((record_id, record.revision))
+            revisions[record_id].discard(record.revision)
             if any(files.get((record_id, a.sha256)) != a.sha256 for a in record.attachments):
                 message = f"An attachment of {record_id} was changed or removed."
                 yield Discrepancy("edited_attachment", message, record_id)
@@ -141,14 +146,14 @@ def _compare_revisions(
     connection: Connection,
     sealer: Sealer,
     latest: dict[str, bytes | None],
-    revisions: set[tuple[str, str]],
+    revisions: dict[str, set[str]],
 ) -> Iterator[Discrepancy]:
     for rowid, record_id, stamp, seal, content in connection.execute(
         "SELECT rowid, * FROM revisions"
     ):
-        revisions.discard((record_id, stamp))
+        revisions[record_id].discard(stamp)
         if seal != sealer.seal_revision(record_id, stamp, content):
             message = f"A revision of {record_id} was changed."
             yield Discrepancy("edited_revision", message, record_id, rowid)
-    for record_id in sorted({record for record, _ in revisions if latest[record]}):
+    for record_id in sorted(name for name, lost in revisions.items() if lost and latest[name]):
         yield Discrepancy("missing_revision", f"A revision of {record_id} was removed.", record_id)

@@ -70,3 +70,7 @@ def drop_revisions(connection: Connection, revisions: Iterable[RecordView]) -> N
         "DELETE FROM revisions WHERE record = ? AND stamp = ?",
         [(revision.id, revision.revision) for revision in revisions],
     )
+
+
+def drop_all_revisions(connection: Connection, record_id: str) -> None:
+    connection.execute("DELETE FROM revisions WHERE record = ?", (record_id,))

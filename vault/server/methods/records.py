@@ -18,6 +18,7 @@ from vault.protocol.records import (
     ERASE,
     HISTORY,
     LIST,
+    MARK,
     SHOW,
     UNDO,
     AuditEvent,
@@ -26,6 +27,7 @@ from vault.protocol.records import (
     Described,
     Edited,
     History,
+    Marked,
     Receipt,
     RecordPage,
 )
@@ -36,6 +38,7 @@ from vault.service.access.projects import enter_project, match_project
 from vault.service.deciding import decisions, inbox
 from vault.service.deciding.edit import Edit, apply_edit
 from vault.service.forgetting import forget
+from vault.service.privacy import subjects
 from vault.service.reading import audit, browse
 
 API = Api()
@@ -101,7 +104,17 @@ class Erase(Params):
     project: Text | None = None
     agent: Text | None = None
     batch: Text | None = None
+    about: Text | None = None
     keep_sources: bool = False
+    dry_run: bool = False
+    previewed: Label | None = None
+    broad: bool = False
+
+
+class Mark(Params):
+    about: Text | None = None
+    conversation: Text | None = None
+    sensitive: bool = True
     dry_run: bool = False
 
 
@@ -203,8 +216,15 @@ def edit(call: Call, params: EditRecord) -> Edited:
 @API.for_owner(ERASE)
 def erase(call: Call, params: Erase) -> Receipt:
     selector = forget.Selector(
-        **params.model_dump(exclude={"ids", "dry_run"}), ids=tuple(params.ids)
+        **params.model_dump(exclude={"ids", "dry_run", "previewed", "broad"}), ids=tuple(params.ids)
     )
     if params.dry_run:
         return forget.preview(call.vault, selector)
-    return forget.forget(call.vault, call.caller, selector)
+    return forget.forget(
+        call.vault, call.caller, selector, previewed=params.previewed, broad=params.broad
+    )
+
+
+@API.for_owner(MARK)
+def mark(call: Call, params: Mark) -> Marked:
+    return subjects.mark(call.vault, call.caller, **params.model_dump())

@@ -67,10 +67,7 @@ def apply_edit(
     moves = bool(content.keys() & {"project", "for_agent", "sensitivity"})
     if moves and record.sensitivity == "sensitive":
         change.caller.require_gate("Changing who sees a sensitive record")
-    if (
-        any(content.get(name) for name in ("project", "for_agent"))
-        or content.get("sensitivity") == "sensitive"
-    ):
+    if content.get("project") or content.get("for_agent"):
         withhold_digests(change, record)
     record = apply(change, change.caller, plan, prepared).record
     if record.status_at(change.now) == "proposed":

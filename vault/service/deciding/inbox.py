@@ -27,7 +27,7 @@ def _log_for_undo(change: Change) -> str:
 
 
 def drop_undo_of_erased(change: Change) -> None:
-    if erased := set(change.erased):
+    if erased := {*change.erased, *change.rewritten}:
         for token, pairs in list(change.vault.undo_log.items()):
             if any(before.id in erased for before, _ in pairs):
                 del change.vault.undo_log[token]

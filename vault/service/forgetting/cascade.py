@@ -1,166 +1,338 @@
-"""Everything that has to go with a record for its words to be gone."""
+"""Everything that has to go with a record, or with a subject, for its words to be gone."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from typing import Generic, Literal
 
-from vault.model.quotes import repeats
 from vault.model.record import AnyRecord
 from vault.model.scope import EVERYTHING, Viewer
 from vault.model.text import loose_form
-from vault.model.word_overlap import shared_topics
+from vault.service.privacy.cutting import RETELLING_KINDS, Cut
+from vault.service.privacy.matching import Sentence, Subject, Wordings, split
+from vault.store import scanning
 from vault.store.reader import IN_LIST, RecordReader, as_list
 
 Why = Literal[
-    "asked", "predecessor", "proposed_change", "source", "repeats_it", "derived", "hidden_with_it"
-]
+    "asked", "predecessor", "proposed_change", "source", "repeats_it", "derived", "hidden_with_it",
+    "names_it",
+]  # fmt: skip
+
+_SHORT_TURN = 2
+"""Sentences. A longer turn is no single statement, whose repeats could be looked for."""
+_NAMES_FOLLOWED = 10
 
 
-@dataclass
 class Cascade(Generic[AnyRecord]):
-    records: dict[str, tuple[AnyRecord, Why]] = field(default_factory=dict)
-    supported: list[AnyRecord] = field(default_factory=list)
-    """Other records that a source turn supports. They stay."""
-
-    def take(self, records: Iterable[AnyRecord], why: Why) -> list[AnyRecord]:
-        new = [each for each in records if each.id not in self.records]
-        self.records.update((each.id, (each, why)) for each in new)
-        return new
-
-
-def trace(
-    everything: RecordReader[AnyRecord],
-    targets: list[AnyRecord],
-    *,
-    keep_sources: bool = False,
-    predecessors: bool = True,
-    within: Viewer = EVERYTHING,
-) -> Cascade[AnyRecord]:
-    """`everything` must be on a connection that sees every record and the `derivations` table.
+    """Works out what to erase and what to cut. Changes nothing.
 
     Links are followed wherever they lead. A mere likeness counts only `within` the asker's view.
     """
-    cascade: Cascade[AnyRecord] = Cascade()
-    lineage = cascade.take(targets, "asked")
-    frontier = lineage
-    while frontier:
-        ids = as_list(each.id for each in frontier)
-        older = everything.where(f"superseded_by {IN_LIST}", ids) if predecessors else []
-        same = _successors_in_the_same_words(everything, frontier) if predecessors else []
-        changes = everything.where(f"supersedes {IN_LIST} AND (held OR status = 'rejected')", ids)
-        frontier = cascade.take(older, "predecessor") + cascade.take(changes, "proposed_change")
-        frontier += cascade.take(same, "repeats_it")
-        lineage = lineage + frontier
-    _take_derived(everything, cascade, lineage)
 
-    said = [each for each in lineage if each.is_state]
-    if not keep_sources:
-        turns = cascade.take(_source_turns(everything, said), "source")
-        wordings = _wordings(everything, said)
-        echoes = _echoes(everything, said + turns, wordings)
-        turns += cascade.take(filter(within.sees, echoes), "repeats_it")
-        hidden = everything.where(f"hidden_with {IN_LIST}", as_list(e.id for e in lineage))
-        turns += cascade.take(hidden, "hidden_with_it")
-        _sort_dependents(everything, cascade, turns, wordings)
-    return cascade
+    def __init__(self, everything: RecordReader[AnyRecord], within: Viewer = EVERYTHING) -> None:
+        self._everything = everything
+        self._within = within
+        self.erased: dict[str, AnyRecord] = {}
+        self.cuts: dict[str, Cut[AnyRecord]] = {}
+        self.reasons: dict[str, Why] = {}
+        self.removed: list[Sentence] = []
+        """The sentences that were found to carry it."""
+        self.wordings = Wordings()
+        self.has_searched = False
+        self._supported: dict[str, AnyRecord] = {}
+        self._mentions: dict[str, AnyRecord] = {}
+        self._related: dict[str, AnyRecord] = {}
 
+    @property
+    def reached(self) -> list[AnyRecord]:
+        return [*self.erased.values(), *(cut.record for cut in self.cuts.values())]
 
-def _successors_in_the_same_words(
-    everything: RecordReader[AnyRecord], records: list[AnyRecord]
-) -> list[AnyRecord]:
-    wording = {each.superseded_by: loose_form(each.text) for each in records if each.superseded_by}
-    return [
-        each for each in everything.by_ids(wording) if loose_form(each.text) == wording[each.id]
-    ]
+    @property
+    def supported(self) -> list[AnyRecord]:
+        """Other records that a source turn supports. They stay."""
+        return self._staying(self._supported)
 
+    @property
+    def mentions(self) -> list[AnyRecord]:
+        """What will still mention it."""
+        return self._staying(self._mentions)
 
-def _take_derived(
-    everything: RecordReader[AnyRecord], cascade: Cascade[AnyRecord], sources: list[AnyRecord]
-) -> None:
-    while sources:
-        sources = cascade.take(_dependents(everything, sources), "derived")
+    @property
+    def related(self) -> list[AnyRecord]:
+        """What lies near a subject, and is left whole."""
+        near = self._mentions | self._related
+        return [record for record in near.values() if record.id not in self.reasons]
 
+    def follow(
+        self, targets: list[AnyRecord], *, is_bulk: bool = False, keep_sources: bool = False
+    ) -> None:
+        """Take records with their versions, their sources, and the repeats in their conversations.
 
-def _dependents(everything: RecordReader[AnyRecord], sources: list[AnyRecord]) -> list[AnyRecord]:
-    return everything.where(
-        f"id IN (SELECT record FROM derivations WHERE source {IN_LIST})",
-        as_list(each.id for each in sources),
-    )
+        `is_bulk` clears out an agent, a project or a conversation, and so leaves alone what others
+        wrote before or elsewhere.
+        """
+        lineage = self._take_lineage(targets, predecessors=not is_bulk)
+        said = [record for record in lineage if record.is_state]
+        history = [record for record in lineage if not record.is_state]
+        self._add_wordings(said, is_bulk)
+        while history:
+            history = self._erase(self._everything.derived_from(_ids(history)), "derived")
+            self._add_wordings([record for record in history if record.is_state], is_bulk)
+        if not is_bulk:
+            brief = [r for r in lineage if not r.is_state and len(split(r.text)) <= _SHORT_TURN]
+            self._add_wordings([r for r in brief if r.speaker != "assistant"], is_bulk)
+        derived = said
+        while derived:
+            dependents = self._everything.derived_from(_ids(derived))
+            derived = [record for record in dependents if self._take_carrier(record, "derived")]
+        if keep_sources:
+            return
+        sources = [turn for turn in self._everything.sources_of(_ids(said)) if turn.kind == "turn"]
+        hidden = self._everything.where(f"hidden_with {IN_LIST}", as_list(_ids(lineage)))
+        found = [turn for turn in sources if self._take_carrier(turn, "source")]
+        found += [record for record in hidden if self._take_carrier(record, "hidden_with_it")]
+        self._take_dependents(found, may_paraphrase=True)
+        self.follow_conversations((said if is_bulk else lineage) + found)
 
+    def take_requests(self, turns: list[AnyRecord]) -> None:
+        """Take the turns that ask to forget it, since they tend to say what."""
+        self._take_dependents(self._erase(turns, "repeats_it"), may_paraphrase=True)
 
-def _source_turns(everything: RecordReader[AnyRecord], records: list[AnyRecord]) -> list[AnyRecord]:
-    return everything.where(
-        f"kind = 'turn' AND id IN (SELECT source FROM derivations WHERE record {IN_LIST})",
-        as_list(each.id for each in records),
-    )
+    def follow_conversations(self, records: Iterable[AnyRecord]) -> None:
+        """Take the repeats in these records' conversations. A reply needs less to count."""
+        found = []
+        for episodes in self._conversations(records):
+            question = None
+            for episode in episodes:
+                if episode.id not in self.erased and self._within.sees(episode):
+                    is_reply = question is not None and episode.speaker == "assistant"
+                    if self._take_repeats(episode, question if is_reply else None):
+                        found.append(episode)
+                if episode.speaker == "user":
+                    question = episode if episode.id in self.reasons else None
+        self._take_dependents(found)
 
+    def follow_repeats(self, *, note_mentions: bool) -> None:
+        """Search the whole vault for the wordings."""
+        found = []
+        for record in self._scan(self.wordings.may_be_in) if self.wordings else ():
+            if record.kind in RETELLING_KINDS:
+                if self._take_repeats(record):
+                    found.append(record)
+            elif self._is_copy(record):
+                found += self._erase([record], "repeats_it")
+        self._take_dependents(found)
+        self.follow_conversations(found)
+        if note_mentions and self.wordings:
+            self.has_searched = True
+            for record in self._scan(self.wordings.may_be_in):
+                if any(map(self.wordings.is_mentioned_in, self._kept(record))):
+                    self._mentions[record.id] = record
 
-def _wordings(everything: RecordReader[AnyRecord], records: list[AnyRecord]) -> set[str]:
-    versions = [
-        version
-        for record in records
-        for version in (record, *(everything.revisions(record) if record.parent_revision else ()))
-    ]
-    return {text for each in versions for text in (each.text, each.quote) if text}
+    def follow_subject(self, subject: Subject) -> None:
+        """Take every sentence that names the subject, and note what lies near it."""
 
+        def names(text: str) -> bool:
+            return subject.may_be_in(text) and any(map(subject.is_named_in, split(text)))
 
-def _echoes(
-    everything: RecordReader[AnyRecord], records: list[AnyRecord], wordings: set[str]
-) -> list[AnyRecord]:
-    """Episodes that say it again, in the conversations where it was said or saved."""
-    places = {(each.conversation, each.source) for each in records if each.conversation}
-    projects = {each.project for each in records}
-    episodes = everything.where(
-        f"conversation {IN_LIST} AND kind IN ('turn', 'summary', 'scratch') ORDER BY number",
-        as_list({conversation for conversation, _ in places}),
-    )
-    nearby = [
-        each
-        for each in episodes
-        if (each.conversation, each.source) in places
-        and not projects.isdisjoint((None, each.project))
-    ]
-    return echoes_among(nearby, {each.id for each in records}, wordings)
+        everything, self.has_searched = self._everything, True
+        labelled = scanning.ids_by_labels(everything, names)
+        found = self._erase(everything.by_ids(labelled), "names_it")
+        revised = scanning.ids_by_revisions(everything, names)
+        for record in self._scan(subject.may_be_in, also=revised):
+            said = self._cut_of(record).sentences
+            is_quoted = names(record.quote or "")
+            if any(map(subject.is_named_in, said)):
+                self._cut(
+                    record,
+                    lambda s: subject.is_named_in(s) or subject.is_partly_named_in(s),
+                    "names_it",
+                    drops_quote=is_quoted,
+                )
+            elif is_quoted:
+                self._erase([record], "names_it")
+            elif record.id in revised:
+                self.cuts[record.id], self.reasons[record.id] = self._cut_of(record), "names_it"
+            if record.id in self.reasons:
+                found.append(record)
+            kept = self._kept(record)
+            if subject.is_named_in(Sentence(" ".join(sentence.text for sentence in kept))) or any(
+                map(subject.is_partly_named_in, kept)
+            ):
+                self._mentions[record.id] = record
+            elif any(map(subject.is_near, kept)):
+                self._related[record.id] = record
+        for record in everything.where(f"hidden_with {IN_LIST}", as_list(self.erased)):
+            if record.id not in self.reasons:
+                self._erase([record], "hidden_with_it")
+        self._take_quoting(found)
+        self._note_surroundings(found, subject)
 
+    def _take_lineage(self, targets: list[AnyRecord], *, predecessors: bool) -> list[AnyRecord]:
+        everything = self._everything
+        frontier = self._erase(targets, "asked")
+        lineage = [*frontier]
+        while frontier:
+            ids = as_list(_ids(frontier))
+            changes = f"supersedes {IN_LIST} AND (held OR status = 'rejected')"
+            found = self._erase(everything.where(changes, ids), "proposed_change")
+            if predecessors:
+                older = everything.where(f"superseded_by {IN_LIST}", ids)
+                said = {r.superseded_by: loose_form(r.text) for r in frontier if r.superseded_by}
+                same = [r for r in everything.by_ids(said) if loose_form(r.text) == said[r.id]]
+                found += self._erase(older, "predecessor") + self._erase(same, "repeats_it")
+            lineage += found
+            frontier = found
+        return lineage
 
-def echoes_among(
-    turns: list[AnyRecord], known: set[str], wordings: Collection[str]
-) -> list[AnyRecord]:
-    """`turns` are in order. A reply to an echo, or to a `known` turn, needs less to count."""
-    found = []
-    answering: set[str | None] = set()
-    for turn in turns:
-        is_reply = turn.speaker == "assistant" and turn.conversation in answering
-        is_echo = restates(turn.text, wordings) or (
-            is_reply and any(shared_topics(turn.text, each) for each in wordings)
+    def _add_wordings(self, records: list[AnyRecord], is_bulk: bool) -> None:
+        for record in records:
+            earlier = self._everything.revisions(record) if record.parent_revision else []
+            texts = (text for said in (record, *earlier) for text in (said.text, said.quote))
+            self.wordings.add(filter(None, texts), record if is_bulk else None)
+
+    def _take_carrier(self, record: AnyRecord, why: Why) -> bool:
+        """The record is known to carry it. If no sentence shows where, it goes whole."""
+        if record.id in self.reasons:
+            return False
+        if not (record.kind in RETELLING_KINDS and self._cut_closest(record, why)):
+            self._erase([record], why)
+        return True
+
+    def _cut_closest(self, record: AnyRecord, why: Why) -> bool:
+        wordings = self.wordings
+        return self._cut(
+            record, lambda s: wordings.is_repeated_in(s, record) or wordings.is_mentioned_in(s), why
+        ) or self._cut(record, lambda s: not wordings.topics.isdisjoint(s.topics), why)
+
+    def _take_repeats(self, record: AnyRecord, question: AnyRecord | None = None) -> bool:
+        """In a reply to `question`, any word counts that the rest of the question lacks."""
+        topics = set()
+        if question is not None:
+            others = {topic for sentence in self._kept(question) for topic in sentence.topics}
+            said = {topic for sentence in split(record.text) for topic in sentence.topics}
+            topics = (said & self.wordings.topics) - others
+        elif not self.wordings.may_be_in(record.text):
+            return False
+        return self._cut(
+            record,
+            lambda s: not topics.isdisjoint(s.topics) or self.wordings.is_repeated_in(s, record),
+            "repeats_it",
         )
-        if is_echo:
-            found.append(turn)
-        if turn.speaker == "user":
-            (answering.add if is_echo or turn.id in known else answering.discard)(turn.conversation)
-    return found
 
+    def _is_copy(self, record: AnyRecord) -> bool:
+        """A memory that merely resembles it is the owner's to choose. These need no asking."""
+        said = split(record.text)
+        if all(self.wordings.has(sentence, record) for sentence in said):
+            return record.kind != "approval"
+        has_value = any(not self.wordings.values.isdisjoint(sentence.values) for sentence in said)
+        return has_value and not record.confirmed and self.wordings.is_repeated_by(record)
 
-def restates(text: str, wordings: Iterable[str]) -> bool:
-    return any(repeats(text, wording) for wording in wordings)
+    def _take_dependents(self, sources: list[AnyRecord], *, may_paraphrase: bool = False) -> None:
+        """A summary of them loses what it took. Another fact stays, unless it has the words."""
+        while sources:
+            dependents, sources = self._everything.derived_from(_ids(sources)), []
+            for record in dependents:
+                if record.id in self.reasons:
+                    continue
+                if record.kind not in RETELLING_KINDS:
+                    if self.wordings.is_repeated_by(record):
+                        self._erase([record], "derived")
+                    else:
+                        self._supported[record.id] = record
+                elif may_paraphrase:
+                    self._take_carrier(record, "derived")
+                else:
+                    self._cut(record, self.wordings.is_mentioned_in, "derived")
+                if record.id in self.reasons:
+                    sources.append(record)
 
+    def _take_quoting(self, sources: list[AnyRecord]) -> None:
+        """ "She has asthma" names nobody, but was cut with the sentence before it."""
+        gone = {sentence.form for sentence in self.removed}
+        for record in self._everything.derived_from(_ids(sources)):
+            if record.id in self.erased or self._cut(record, lambda s: s.form in gone, "derived"):
+                continue
+            if any(sentence.form in gone for sentence in split(record.quote or "")):
+                if record.id not in self.cuts:
+                    self._erase([record], "derived")
+            else:
+                self._related[record.id] = record
 
-def _sort_dependents(
-    everything: RecordReader[AnyRecord],
-    cascade: Cascade[AnyRecord],
-    turns: list[AnyRecord],
-    wordings: set[str],
-) -> None:
-    """A summary of an erased turn goes. Another fact from it stays, unless it has the words."""
-    forgotten = [f" {loose_form(each)}" for each in wordings]
-    going = []
-    for record in _dependents(everything, turns):
-        if record.id in cascade.records:
-            continue
-        words = f" {loose_form(record.text)} {loose_form(record.quote or '')}"
-        if record.layer == "episode" or any(each in words for each in forgotten):
-            going.append(record)
+    def _note_surroundings(self, found: list[AnyRecord], subject: Subject) -> None:
+        """The turns beside those that name it, and the records with a name said in one breath."""
+        near = self._everything.sources_of(_ids(record for record in found if record.is_state))
+        for episodes in self._conversations(record for record in found if record.kind == "turn"):
+            turns = [episode for episode in episodes if episode.kind == "turn"]
+            for at, turn in enumerate(turns):
+                if turn.id in self.reasons:
+                    near += turns[max(at - 1, 0) : at + 2]
+        counts = Counter(name for said in self.removed for name in said.names if name.isalpha())
+        names = {name for name, _ in counts.most_common(_NAMES_FOLLOWED)}
+        names = {name for name in names if not any(t.startswith(name) for t in subject.terms)}
+        for record in (
+            self._scan(lambda text: any(n.title() in text for n in names)) if names else ()
+        ):
+            if any(not names.isdisjoint(sentence.topics) for sentence in split(record.text)):
+                near.append(record)
+        self._related = {record.id: record for record in near} | self._related
+
+    def _erase(self, records: Iterable[AnyRecord], why: Why) -> list[AnyRecord]:
+        new = [record for record in records if record.id not in self.erased]
+        for record in new:
+            self.cuts.pop(record.id, None)
+            self.erased[record.id] = record
+            self.reasons.setdefault(record.id, why)
+        return new
+
+    def _cut(
+        self,
+        record: AnyRecord,
+        carries: Callable[[Sentence], bool],
+        why: Why,
+        *,
+        drops_quote: bool = False,
+    ) -> bool:
+        """Returns whether any more of it goes."""
+        cut = self._cut_of(record)
+        earlier = set(cut.positions)
+        kept = ((at, said) for at, said in enumerate(cut.sentences) if at not in earlier)
+        if not (positions := [at for at, sentence in kept if carries(sentence)]):
+            return False
+        cut.take(positions)
+        cut.drops_quote |= drops_quote or any(map(carries, split(record.quote or "")))
+        self.removed += [cut.sentences[at] for at in cut.positions - earlier]
+        if cut.leaves_nothing or record.layer == "policy":  # Half a rule may mean its opposite.
+            self._erase([record], why)
         else:
-            cascade.supported.append(record)
-    _take_derived(everything, cascade, cascade.take(going, "derived"))
-    cascade.supported = [each for each in cascade.supported if each.id not in cascade.records]
+            self.cuts[record.id] = cut
+            self.reasons.setdefault(record.id, why)
+        return True
+
+    def _cut_of(self, record: AnyRecord) -> Cut[AnyRecord]:
+        return self.cuts.get(record.id) or Cut(record)
+
+    def _kept(self, record: AnyRecord) -> list[Sentence]:
+        return [] if record.id in self.erased else self._cut_of(record).kept
+
+    def _scan(self, wanted: Callable[[str], bool], also: Iterable[str] = ()) -> Iterable[AnyRecord]:
+        return scanning.records_by_text(self._everything, wanted, skip=self.erased, also=also)
+
+    def _conversations(self, records: Iterable[AnyRecord]) -> Iterable[list[AnyRecord]]:
+        """The episodes of each conversation that these are in, in order."""
+        places = {(record.conversation, record.source) for record in records if record.conversation}
+        grouped: dict[object, list[AnyRecord]] = defaultdict(list)
+        for episode in self._everything.where(
+            f"conversation {IN_LIST} AND kind {IN_LIST} ORDER BY number",
+            as_list({conversation for conversation, _ in places}),
+            as_list(RETELLING_KINDS),
+        ):
+            if (episode.conversation, episode.source) in places:
+                grouped[episode.conversation, episode.source, episode.project].append(episode)
+        return grouped.values()
+
+    def _staying(self, records: dict[str, AnyRecord]) -> list[AnyRecord]:
+        return [record for record in records.values() if record.id not in self.erased]
+
+
+def _ids(records: Iterable[AnyRecord]) -> list[str]:
+    return [record.id for record in records]

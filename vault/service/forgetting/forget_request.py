@@ -11,10 +11,10 @@ from vault.protocol.memory import Forgotten
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.forgetting.cascade import echoes_among, trace
+from vault.service.forgetting.cascade import Cascade
 from vault.service.vault import Vault
-from vault.service.writing.rules import RECENT, find_quoted_turn, recent_user_turns
-from vault.store.reader import IN_LIST, Reader, as_list
+from vault.service.writing.rules import find_quoted_turn, recent_user_turns
+from vault.store.reader import Reader
 
 Outcome = Literal["erased", "hidden", "requested"]
 
@@ -99,25 +99,16 @@ def _companions(
     change: Change, caller: Caller, record: Record, request: Record | None
 ) -> list[Record]:
     """What would bring it back: its lineage, its sources, their echoes, and the request itself."""
-    traced = trace(change.records, [record], within=caller.viewer)
-    found = [each for each, _ in traced.records.values()]
+    cascade = Cascade(change.records, within=caller.viewer)
+    cascade.follow([record])
     if record.is_state:
         # The turns came through a hook, whose conversation the record may know nothing of.
-        visible = change.records.seen_by(caller.reach)
-        recent = recent_user_turns(visible, change.now)
-        turns = visible.where(
-            f"conversation {IN_LIST} AND kind = 'turn' AND created_at > ? ORDER BY number",
-            as_list({each.conversation for each in recent}),
-            change.now - RECENT,
-        )
+        recent = recent_user_turns(change.records.seen_by(caller.reach), change.now)
         # With no quote to say so, a request is still the last thing that the user said.
         requests = [request] if request else [t for t in recent[:1] if asks_to_forget(t.text)]
-        wordings = [each for each in (record.text, record.quote) if each]
-        echoes = requests + echoes_among(turns, {each.id for each in requests}, wordings)
-        found += echoes
-        summaries = trace(change.records, echoes).records.values()
-        found += [each for each, _ in summaries if each.layer == "episode"]
-    return list({each.id: each for each in found if each.id != record.id}.values())
+        cascade.take_requests(requests)
+        cascade.follow_conversations(recent)
+    return [other for other in cascade.reached if other.id != record.id]
 
 
 def _withdraw_companions(

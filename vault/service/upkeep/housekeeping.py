@@ -11,7 +11,6 @@ from vault.model.times import DAY
 from vault.service.caller import THE_VAULT
 from vault.service.vault import Vault
 from vault.store import admission, events
-from vault.store.erasure import is_rewrite_due
 
 _FIRST_ROUND_SECONDS = 5
 _ROUND_SECONDS = 600
@@ -69,8 +68,3 @@ def erase_lapsed_turns(vault: Vault) -> None:
     with vault.change(THE_VAULT) as change:
         for turn in change.records.where(f"{_LAPSED} LIMIT 20000", horizon):
             change.erase(turn, fingerprint=False)
-
-
-def rewrite_if_due(vault: Vault) -> None:
-    if is_rewrite_due(vault.database):
-        vault.scrub(rewrite=True)

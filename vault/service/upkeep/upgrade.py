@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
+from vault.service.privacy.spreading import mark_stored_replies
 from vault.service.vault import Vault
 from vault.store.meta import get_value, set_value
 
 _DUE = "record_upgrade_due"
 """A meta value, set by the migration."""
 
-STEPS: Sequence[Callable[[Change], None]] = ()
+STEPS: Sequence[Callable[[Change], None]] = (mark_stored_replies,)
 
 
 def upgrade_records(vault: Vault) -> None:

@@ -17,6 +17,8 @@ from vault.model.trust import Claim, Evidence
 from vault.model.word_overlap import is_assent, shared_topics
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.privacy import marks, spreading
+from vault.service.privacy.cutting import Cut
 from vault.service.writing import conflicts
 from vault.service.writing.plan import Plan, Remark
 from vault.service.writing.triggers import without_enforcement
@@ -38,6 +40,7 @@ def vet(
     before: Record | None = None,
     *,
     is_classified: bool = False,
+    sensitive_odds: float = 0,
 ) -> Plan:
     """Check for echoes, secrets, limits and sensitivity, and for what must stay out.
 
@@ -63,8 +66,14 @@ def vet(
     clean = screened(record, before, refuse=record.is_state and caller.party in ("owner", "agent"))
     if clean.text != record.text:
         remarks.append("masked")
-    if is_reworded and not is_classified and _is_private(clean):
+    if is_reworded and not is_classified and _is_private(change, caller, clean, sensitive_odds):
         clean = replace(clean, sensitivity="sensitive")
+    if is_reworded and caller.party == "import" and (positions := _forgotten_in(change, clean)):
+        cut = Cut(clean)
+        cut.take(positions)
+        if cut.leaves_nothing or before is not None or clean.layer == "policy":
+            return Plan("forgotten", before or clean)
+        clean = replace(clean, text=cut.text, quote=None)
     if is_reworded and not caller.is_owner:
         # An agent is not told that it guessed a forgotten text: the trust table holds its write.
         if caller.party != "agent" and was_forgotten(change, record.text, clean.text):
@@ -132,8 +141,21 @@ def recent_user_turns(visible: Reader, now: int) -> list[Record]:
     )
 
 
-def _is_private(record: Record) -> bool:
-    return is_sensitive(record.text) or is_sensitive(record.quote or "")
+def _is_private(change: Change, caller: Caller, record: Record, odds: float) -> bool:
+    return (
+        record.sensitivity == "sensitive"
+        or odds >= spreading.SURE
+        or is_sensitive(record.text)
+        or is_sensitive(record.quote or "")
+        or spreading.inherits(change, caller, record, odds)
+    )
+
+
+def _forgotten_in(change: Change, imported: Record) -> set[int]:
+    """A transcript with no dates is taken to be old. Any other text with none is new."""
+    if imported.occurred_at != change.now:
+        return marks.forgotten_in(change, imported, imported.occurred_at, exact=True)
+    return marks.forgotten_in(change, imported, 0, exact=True) if imported.kind == "turn" else set()
 
 
 def _evidence(record: Record, changes: Sequence[Record]) -> Evidence:

@@ -1,0 +1,1 @@
+"""Following a subject through the records: its repeats, its marks, and its sensitivity."""

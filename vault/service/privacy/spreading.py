@@ -1,0 +1,225 @@
+"""Sensitivity follows the subject: into replies, later turns, and whatever rests on them."""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from vault.model.record import Record, RecordView
+from vault.model.sensitivity import has_sensitive_term, is_sensitive, is_technical
+from vault.model.times import HOUR
+from vault.service.caller import THE_VAULT, Caller
+from vault.service.change import Change
+from vault.service.privacy import marks
+from vault.service.privacy.cutting import RETELLING_KINDS
+from vault.service.privacy.matching import Sentence, Wordings, split
+from vault.store import scanning
+
+SURE = 0.8
+"""From this probability of the triage model's, a text is sensitive by itself."""
+_LIKELY = 0.3
+"""From this one, it is sensitive in a conversation that has been."""
+
+_SENSITIVE = "sensitivity = 'sensitive'"
+_IS_MEMORY = "kind NOT IN ('turn', 'summary', 'handoff', 'scratch', 'lesson')"
+_TURNS_RECALLED = 20
+_MEMORIES_RECALLED = 500
+_POINTERS = frozenset(
+    "it its that this these those they them she her he him his".split()  # noqa: SIM905
+)
+_CARRYING_ON = _POINTERS | {"yes", "no", "yeah", "why", "since", "because", "about", "only"}
+
+
+def inherits(change: Change, caller: Caller, record: Record, odds: float) -> bool:
+    """Whether new words are sensitive for where they were said, or for what they repeat."""
+    if marks.is_marked_sensitive(change, record):
+        return True
+    is_retelling = record.kind in RETELLING_KINDS
+    if is_retelling and record.derived_from:
+        sources = change.records.by_ids(record.derived_from)
+        if any(source.sensitivity == "sensitive" for source in sources):
+            return True
+    if record.kind == "turn":
+        earlier = _turns(change, f"conversation = ? AND {_SENSITIVE}", record.conversation, record)
+        if earlier and _Thread(earlier, _turns_before(change, record)).takes(record, odds):
+            return True
+    elif is_retelling:
+        # An agent's tools share no conversation id with its hooks.
+        earlier = _turns(change, f"created_at > ? AND {_SENSITIVE}", change.now - HOUR, record)
+        if earlier and _Thread(earlier).takes(record, odds):
+            return True
+    # A proposal that is held tells its agent so, and must not confirm a guess at a hidden record.
+    may_know = is_retelling or caller.is_owner or caller.viewer.sensitive
+    return may_know and _sensitive_wordings(change).is_repeated_by(record)
+
+
+def follow_marks(change: Change) -> None:
+    """Spread from each record that this transaction made sensitive."""
+    roots, anywhere = [], []
+    for pair in change.touched.values():
+        was, now = (bool(r and r.sensitivity == "sensitive") for r in (pair.before, pair.after))
+        record = pair.after
+        if record and now and not was and (pair.before or record.is_state):
+            # A copy from another device comes with its own spreading done.
+            if pair.before or record.revision.endswith(change.vault.ledger.device):
+                roots.append(record)
+            if record.is_state and change.caller.is_owner:
+                anywhere.append(record)
+    if roots:
+        _spread(change, roots, anywhere)
+
+
+def mark_stored_replies(change: Change) -> None:
+    """The first format marked a statement, but not its reply or its summary."""
+    marked = change.records.where(_SENSITIVE)
+    _spread(change, marked, [record for record in marked if record.is_state and record.confirmed])
+
+
+def drop_cached_wordings(change: Change) -> None:
+    versions = (record for pair in change.touched.values() for record in (pair.before, pair.after))
+    if any(
+        record and record.sensitivity == "sensitive" and record.kind != "turn"
+        for record in versions
+    ):
+        change.vault.sensitive_wordings = None
+
+
+def _spread(change: Change, roots: list[Record], anywhere: list[Record]) -> None:
+    """The repeats of the records in `anywhere` are looked for in the whole vault."""
+    records = change.records
+
+    def mark(found: Iterable[Record]) -> list[Record]:
+        fresh = records.by_ids({record.id for record in found if record.sensitivity != "sensitive"})
+        with change.acting_as(THE_VAULT):
+            return [change.revise(record, sensitivity="sensitive") for record in fresh]
+
+    said = [record for record in roots if record.is_state and record.kind != "handoff"]
+    wordings = Wordings(text for record in said for text in _texts(record))
+    reached = [*roots]
+    sources = records.sources_of(record.id for record in said)
+    # The other facts from a turn that the owner marked are as private as the turn.
+    told = records.derived_from(record.id for record in roots if record.kind == "turn")
+    reached += mark([turn for turn in sources if turn.kind == "turn"])
+    if change.caller.is_owner:
+        reached += mark(told)
+    if anywhere:
+        candidates = scanning.records_by_text(records, wordings.may_be_in)
+        reached += mark(
+            [r for r in candidates if r.layer != "policy" and wordings.is_repeated_by(r)]
+        )
+    for conversation, source in {(r.conversation, r.source) for r in reached if r.conversation}:
+        thread, followers = _Thread(), []
+        for episode in records.where(
+            "conversation = ? AND source = ? AND kind IN ('turn', 'summary', 'lesson') "
+            "ORDER BY number",
+            conversation,
+            source,
+        ):
+            follows = episode.sensitivity == "sensitive" or (
+                thread.takes(episode) or wordings.is_repeated_by(episode)
+            )
+            followers += [episode] * follows
+            thread.note(episode, is_sensitive=follows)
+        reached += mark(followers)
+    while reached:
+        dependents = records.derived_from(record.id for record in reached)
+        reached = mark(record for record in dependents if record.kind in RETELLING_KINDS)
+
+
+class _Thread:
+    """What has been sensitive in a conversation, and whether its latest turns were."""
+
+    def __init__(self, sensitive: Sequence[Record] = (), latest: Sequence[Record] = ()) -> None:
+        self._subjects: deque[Sentence] = deque(maxlen=10 * _TURNS_RECALLED)
+        self._is_answering = False
+        self._just_said: str | None = None
+        for turn in sensitive:
+            self._note_subject(turn)
+        for turn in latest:
+            self._note_latest(turn, turn.sensitivity == "sensitive")
+
+    def note(self, record: Record, *, is_sensitive: bool) -> None:
+        if record.kind == "turn":
+            self._note_latest(record, is_sensitive)
+            if is_sensitive:
+                self._note_subject(record)
+
+    def takes(self, record: RecordView, odds: float = 0) -> bool:
+        """Whether the record answers a sensitive turn, or carries on its subject."""
+        if record.speaker not in (None, "user") and self._is_answering:
+            return True
+        if not self._subjects:
+            return False
+        said = split(record.text)
+        if odds >= _LIKELY or any(map(self._shares_subject, said)):
+            return True
+        if self._just_said is None or record.speaker != "user" or is_technical(record.text):
+            return False
+        topics = {topic for sentence in split(self._just_said) for topic in sentence.topics}
+        opening = said[0].words if said else []
+        return (
+            not _POINTERS.isdisjoint(opening)
+            or not _CARRYING_ON.isdisjoint(opening[:1])
+            or any(not topics.isdisjoint(sentence.topics) for sentence in said)
+        )
+
+    def _shares_subject(self, sentence: Sentence) -> bool:
+        is_plain = not is_technical(sentence.text)
+        if is_plain and has_sensitive_term(sentence.text):
+            return True
+        for subject in self._subjects:
+            shared = subject.topics & sentence.topics
+            if len(shared) > 1 or (
+                shared and is_plain and (len(subject.topics) < 4 or shared & subject.names)
+            ):
+                return True
+            if subject.values & sentence.values:
+                return True
+        return False
+
+    def _note_subject(self, turn: Record) -> None:
+        """A reply says much besides, so only what is sensitive in itself is taken from it."""
+        said = split(turn.text)
+        plain = [sentence for sentence in said if is_sensitive(sentence.text)]
+        if not plain and turn.speaker == "user":
+            # Its other sentences may be work, which must not pull the rest of the work in.
+            plain = [sentence for sentence in said if not is_technical(sentence.text)] or said
+        self._subjects += plain[:_TURNS_RECALLED]
+
+    def _note_latest(self, turn: Record, is_sensitive: bool) -> None:
+        if turn.speaker == "user":
+            self._is_answering = is_sensitive
+        self._just_said = turn.text if is_sensitive else None
+
+
+def _turns(change: Change, condition: str, value: object, beside: Record) -> list[Record]:
+    """The latest turns of the same writer, oldest first."""
+    return change.records.where(
+        f"{condition} AND source = ? AND kind = 'turn' ORDER BY number DESC LIMIT ?",
+        value,
+        beside.source,
+        _TURNS_RECALLED,
+    )[::-1]
+
+
+def _turns_before(change: Change, turn: Record) -> list[Record]:
+    """The user's last turn, and the last turn of anyone's."""
+    latest = "conversation = ? AND source = ? AND kind = 'turn' {} ORDER BY number DESC LIMIT 1"
+    return [
+        found
+        for speaker in ("AND speaker = 'user'", "")
+        for found in change.records.where(latest.format(speaker), turn.conversation, turn.source)
+    ]
+
+
+def _sensitive_wordings(change: Change) -> Wordings:
+    vault = change.vault
+    if vault.sensitive_wordings is None:
+        memories = change.records.where(
+            f"{_SENSITIVE} AND {_IS_MEMORY} AND status != 'rejected' ORDER BY number DESC LIMIT ?",
+            _MEMORIES_RECALLED,
+        )
+        vault.sensitive_wordings = Wordings(text for memory in memories for text in _texts(memory))
+    return vault.sensitive_wordings
+
+
+def _texts(record: Record) -> list[str]:
+    return [text for text in (record.text, record.quote) if text]
