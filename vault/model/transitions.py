@@ -9,6 +9,7 @@ Party = Literal["owner", "agent", "import", "vault"]
 Action = Literal[
     "confirm", "reject", "revoke", "complete", "reopen", "supersede", "expire",
     "reaffirm", "restore", "reinstate", "hide", "request_forget", "keep", "undo", "erase",
+    "retain",
 ]  # fmt: skip
 
 
@@ -37,6 +38,7 @@ TRANSITIONS: dict[Action, Transition] = {
     "hide": Transition(("owner", "agent", "vault"), _ANY, None),
     "request_forget": Transition(("agent", "import", "vault"), _ANY, None),
     "keep": Transition(("owner",), _ANY, None),
+    "retain": Transition(("owner",), _ANY, None),
     "undo": Transition(("owner",), _ANY, None),
     "erase": Transition(("owner", "agent", "vault"), _ANY, "deleted"),
 }

@@ -13,6 +13,7 @@ from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
 from vault.service.conversations.hooks import Hooks
 from vault.service.deciding.inbox import drop_undo_of_erased
+from vault.service.forgetting.retention import erase_lapsed_turns
 from vault.service.privacy import spreading
 from vault.service.rules.guard import Guard
 from vault.service.upkeep import housekeeping
@@ -60,7 +61,7 @@ class OpenVault(Vault):
         housekeeping.run_chores(
             self,
             housekeeping.drop_old_replies,
-            housekeeping.erase_lapsed_turns,
+            erase_lapsed_turns,
             close_overdue,
             suggestions.drop_lapsed,
             Vault.scrub_if_due,

@@ -6,12 +6,15 @@ from pydantic import ValidationError
 
 from vault.model.errors import VaultError
 from vault.service.caller import Caller
+from vault.service.forgetting.retention import apply_period
 from vault.service.settings import Settings
 from vault.service.vault import Vault
 from vault.store.meta import set_value
 
 
-def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
+def change_settings(
+    vault: Vault, caller: Caller, *, may_erase: bool = False, **values: Any
+) -> Settings:
     with vault.change(caller) as change:
         before = vault.settings
         try:
@@ -27,6 +30,8 @@ def change_settings(vault: Vault, caller: Caller, **values: Any) -> Settings:
             or (before.review == "strict" and after.review != "strict")
         ):
             caller.require_gate("Letting agents do more")
+        if after.turn_retention_days != before.turn_retention_days:
+            apply_period(change, after.turn_retention_days, may_erase=may_erase)
         set_value(change.connection, "settings", after.model_dump(exclude_unset=True))
         if "paused" in values:
             change.note("pause" if after.paused else "resume")

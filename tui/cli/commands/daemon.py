@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from memvault.launch import PASSPHRASE_VARIABLE, is_running, wait_until_stopped
-from tui.cli.framework import command, emit, group, owner, tell
+from tui.cli.framework import Yes, command, emit, group, has_terminal, owner, require_consent, tell
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of
@@ -95,10 +95,17 @@ def list_settings() -> None:
 def set_setting(
     name: Annotated[str, typer.Argument(help="See `memvault config list`.")],
     value: Annotated[str, typer.Argument(help="The new value.")],
+    yes: Yes = False,
 ) -> None:
     """Change one setting, as in `config set review strict`."""
     with owner() as client:
-        result = client.call(CONFIG_SET, name=name, value=value)
+        try:
+            result = client.call(CONFIG_SET, name=name, value=value, may_erase=yes)
+        except VaultError as error:
+            if error.reason != "would_erase" or not has_terminal():
+                raise
+            require_consent(f"{error.message.partition(', so ')[0]}. Go on?", yes)
+            result = client.call(CONFIG_SET, name=name, value=value, may_erase=True)
     emit(result, f"{name} = {result['value']}")
 
 

@@ -79,6 +79,7 @@ class MoveProject(Project):
 
 class Setting(Named):
     value: Any
+    may_erase: bool = False
 
 
 @API.for_owner(AGENT_ADD, gate="Adding an agent")
@@ -193,7 +194,9 @@ def list_settings(call: Call, params: Params) -> Items[SettingInfo]:
 def set_setting(call: Call, params: Setting) -> SettingValue:
     if params.name not in EDITABLE:
         raise VaultError("invalid", f"There is no such setting. Use: {', '.join(EDITABLE)}.")
-    settings = change_settings(call.vault, call.caller, **{params.name: params.value})
+    settings = change_settings(
+        call.vault, call.caller, may_erase=params.may_erase, **{params.name: params.value}
+    )
     return {"name": params.name, "value": getattr(settings, params.name)}
 
 

@@ -6,7 +6,7 @@ from typing import cast
 
 from memvault.types import Found
 from vault.model.presentation import present
-from vault.model.record import AnyRecord, Kind, Record, RecordView
+from vault.model.record import KINDS_OF, AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
 from vault.model.word_overlap import shared_topics
 from vault.protocol.memory import Recalled
@@ -14,6 +14,7 @@ from vault.recall.index import Hit
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.look_alikes import InUse, with_records
+from vault.service.privacy.matching import Wordings
 from vault.service.vault import Vault
 from vault.store.outdated import ended_values
 from vault.store.reader import IN_LIST, WAS_IN_USE, RecordReader, as_list
@@ -53,9 +54,23 @@ def _search(vault: Vault, viewer: Viewer, query: Query) -> list[tuple[Record, Hi
         hits = _in_use_at(vault, hits, query.as_of)[: query.limit]
     with vault.reading(viewer) as visible:
         found = with_records(visible, hits)
+        if not viewer.profile:
+            found = _without_profile(vault, viewer, found)
         if query.as_of is not None:
             return [(as_it_read(visible, record, query.as_of), hit) for record, hit in found]
     return found if past else [each for each in found if each[0].is_current(now)]
+
+
+def _without_profile(
+    vault: Vault, viewer: Viewer, found: list[tuple[Record, Hit]]
+) -> list[tuple[Record, Hit]]:
+    """An agent that is denied the profile must not read it in the turns where it was said."""
+    if not any(record.layer == "episode" for record, _ in found):
+        return found
+    with vault.reading(replace(viewer, profile=True, sensitive=True)) as allowed:
+        profile = allowed.where(f"kind {IN_LIST}", as_list(KINDS_OF["profile"]))
+    said = Wordings(text for record in profile for text in (record.text, record.quote) if text)
+    return [pair for pair in found if pair[0].is_state or not said.is_repeated_by(pair[0])]
 
 
 def _in_use_at(vault: Vault, hits: list[Hit], moment: int) -> list[Hit]:

@@ -1,4 +1,4 @@
-"""Periodic work that nobody asks for, such as erasing turns past their retention."""
+"""Runs the periodic work that nobody asks for. `assembly` lists the chores."""
 
 import logging
 import threading
@@ -8,15 +8,12 @@ from contextlib import contextmanager
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
 from vault.model.times import DAY
-from vault.service.caller import THE_VAULT
 from vault.service.vault import Vault
-from vault.store import admission, events
+from vault.store import admission
 
 _FIRST_ROUND_SECONDS = 5
 _ROUND_SECONDS = 600
 _REPLIES_KEPT = 30 * DAY
-_CLOCK_SLACK = 7 * DAY
-_LAPSED = "kind = 'turn' AND lapses_at <= ?"
 
 log = logging.getLogger(__name__)
 
@@ -54,17 +51,3 @@ def run_chores(vault: Vault, *chores: Callable[[Vault], None]) -> None:
 def drop_old_replies(vault: Vault) -> None:
     with vault.database.write() as connection:
         admission.drop_replies(connection, vault.now() - _REPLIES_KEPT)
-
-
-def erase_lapsed_turns(vault: Vault) -> None:
-    with vault.database.read() as connection:
-        trusted = min((event.at for event in events.latest(connection, 100)), default=0)
-    # Erasing cannot be undone, so after a forward clock jump, retention waits for 100 more events.
-    # Whole days, so that a large vault is rewritten at most once a day.
-    horizon = min(vault.now(), trusted + _CLOCK_SLACK) // DAY * DAY
-    with vault.reading() as everything:
-        if not everything.count(_LAPSED, horizon, most=1):
-            return
-    with vault.change(THE_VAULT) as change:
-        for turn in change.records.where(f"{_LAPSED} LIMIT 20000", horizon):
-            change.erase(turn, fingerprint=False)

@@ -8,6 +8,7 @@ from tests.sync.vaults import OWNER, edit, remember
 from vault.service.caller import THE_OWNER, THE_VAULT
 from vault.service.privacy import spreading
 from vault.service.privacy.subjects import mark
+from vault.service.reading.search import Query, search
 from vault.service.upkeep.upgrade import upgrade_records
 from vault.store.meta import set_value
 
@@ -120,3 +121,14 @@ def test_the_upgrade_marks_stored_replies_and_summaries(local_vault, monkeypatch
         set_value(change.connection, "record_upgrade_due", True)
     upgrade_records(local_vault)
     assert seen_by_others(local_vault) == []
+
+
+def test_an_agent_without_the_profile_is_not_given_it_in_turns(local_vault):
+    chat, words = Chat(local_vault), "My daughter Ines plays the cello."
+    chat.say(words), chat.save(words, kind="relationship", quote=words)
+    chat.say("So your daughter Ines plays cello.", "assistant")
+    chat.say("The cello sample is in assets.", "assistant")
+    blind = Chat(local_vault, "blind", profile=False)
+    found = search(local_vault, blind.caller.viewer, Query(text="cello"))
+    assert [record.text for record, _ in found] == ["The cello sample is in assets."]
+    assert "Ines" not in blind.briefing("Who plays the cello?")
