@@ -104,6 +104,8 @@ class Follower:
     def committed(self, change: Change) -> None:
         """Nothing flows from the vault to these files."""
 
+    is_in_reach = True
+
     def copies(self, records: Sequence[RecordView]) -> list[str]:
         files = {
             record.details.get("rule_file", record.details["file"])
@@ -112,7 +114,7 @@ class Follower:
         }
         return [f"The client's own file {file} still has it." for file in sorted(map(str, files))]
 
-    def remove_copies(self, ids: Sequence[str]) -> list[str]:
+    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
         return []
 
     def status(self) -> ReplicaStatus:

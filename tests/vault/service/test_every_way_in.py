@@ -218,7 +218,7 @@ WAYS = {
     "approval request": Way("authority/approvals", by_asking_for_approval, ("echo",)),
     "restore or sync": Way("state/merge", by_replication, ADMITTED),
 }
-NO_NEW_WORDS = {
+NO_NEW_WORDS = {"privacy/spreading", "privacy/subjects",
     "daemon/twins",  # carries a mark from one copy to the other
     "writing/plan", "writing/update", "writing/write_path", "writing/conflicts",  # the path itself
     "access/projects", "deciding/decisions", "deciding/inbox",  # move or undo what is stored

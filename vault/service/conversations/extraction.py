@@ -13,6 +13,7 @@ from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions
 from vault.service.conversations.lookup import saying_the_same
+from vault.service.writing.plan import Prepared
 from vault.service.writing.rules import was_marked_sensitive
 from vault.service.writing.write_path import write
 from vault.store import conversations as table
@@ -94,7 +95,8 @@ class Extraction:
         )
         # A sentence that the write path refuses is no reason to lose the turn.
         with suppress(VaultError), change.savepoint():
-            written = write(change, caller, draft, quoted_turn=self.turn)
+            scored = Prepared(sensitive_odds=clause.sensitive)
+            written = write(change, caller, draft, prepared=scored, quoted_turn=self.turn)
             if written.is_accepted:
                 table.add_extraction(change.connection, self.conversation, written.record.id)
                 drop_of_turns(change.connection, (turn.id for turn in sources[1:]))

@@ -13,9 +13,9 @@ from vault.service.privacy.cutting import RETELLING_KINDS
 from vault.service.privacy.matching import Sentence, Wordings, split
 from vault.store import scanning
 
-SURE = 0.8
+SURE = 0.5
 """From this probability of the triage model's, a text is sensitive by itself."""
-_LIKELY = 0.3
+_LIKELY = 0.1
 """From this one, it is sensitive in a conversation that has been."""
 
 _SENSITIVE = "sensitivity = 'sensitive'"

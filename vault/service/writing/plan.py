@@ -57,6 +57,8 @@ class Prepared(NamedTuple):
     embedding: Embedding | None = None
     clauses: Sequence[Clause] = ()
     """What triage found, if the text is a user's turn."""
+    sensitive_odds: float = 0
+    """The triage model's probability that it is sensitive, if it has no clauses to say so."""
 
 
 UNPREPARED = Prepared()

@@ -21,7 +21,7 @@ from vault.service.writing.rules import RECENT
 from vault.service.writing.update import Update, decide_update
 from vault.service.writing.write_path import write
 from vault.store import admission
-from vault.triage import Clause, spot
+from vault.triage import Clause, sensitivity, spot
 
 Reply = TypeVar("Reply")
 
@@ -46,6 +46,8 @@ def remember(vault: Vault, caller: Caller, item: Item) -> Written:
     validate(item.draft)
     prepared = prepare(vault, item.draft.text, item.draft.speaker)
     prepared = prepared._replace(clauses=triaged(vault, caller, item.draft))
+    if not caller.is_owner and item.draft.kind not in ("turn", "scratch"):
+        prepared = prepared._replace(sensitive_odds=sensitivity(item.draft.text))
     with vault.change(caller) as change:
         reply = _write_once(change, item, prepared)
     touched = change.touched.get(reply["id"])

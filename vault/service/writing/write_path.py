@@ -42,7 +42,8 @@ def write(
     quoted_turn: Record | None = None,
 ) -> Plan:
     """Decide and apply, for a writer that needs a stored record back. Raises if there is none."""
-    plan = decide(change, caller, draft, quoted_turn)
+    odds = max([prepared.sensitive_odds, *(clause.sensitive for clause in prepared.clauses)])
+    plan = decide(change, caller, draft, quoted_turn, odds)
     if not (plan.is_accepted or plan.record.number):
         cause = {
             "echo": "that is an echo of a briefing. Save only what is new",
@@ -53,7 +54,13 @@ def write(
     return apply(change, caller, plan, prepared)
 
 
-def decide(change: Change, caller: Caller, draft: Draft, quoted_turn: Record | None = None) -> Plan:
+def decide(
+    change: Change,
+    caller: Caller,
+    draft: Draft,
+    quoted_turn: Record | None = None,
+    sensitive_odds: float = 0,
+) -> Plan:
     """Changes nothing. `quoted_turn` is the turn that holds `draft.quote`, if already known."""
     caller.require_write()
     validate(draft)
@@ -72,7 +79,8 @@ def decide(change: Change, caller: Caller, draft: Draft, quoted_turn: Record | N
     if named is not None and caller.is_owner:
         record = inherit_trigger(caller, record, [named])
     record = with_trigger(caller, record, draft.trigger)
-    vetted = vet(change, caller, record, is_classified=caller.is_owner and bool(draft.sensitivity))
+    is_classified = caller.is_owner and bool(draft.sensitivity)
+    vetted = vet(change, caller, record, is_classified=is_classified, sensitive_odds=sensitive_odds)
     if not vetted.is_accepted:
         return vetted
     record = vetted.record
