@@ -19,7 +19,7 @@ def test_nothing_open_means_no_handoff(local_vault):
 
 def test_one_handoff_lists_this_conversations_open_work(local_vault):
     chat = Chat(local_vault)
-    chat.say(INVOICES)
+    chat.save(INVOICES, kind="task")
     first = hand_over(chat)
     Chat(local_vault).save("Rotate the disks", kind="task")
     Chat(local_vault).say("TODO: work of a parallel conversation")
