@@ -1,5 +1,6 @@
 """What a writer asks to store, and the checks for limits and secrets that every record passes."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -86,6 +87,8 @@ def screened(record: Record, before: Record | None = None, *, refuse: bool = Fal
         value = getattr(record, name)
         if not value or (before is not None and value == getattr(before, name)):
             continue
+        if name == "text" and _is_vouched_for(record):
+            continue
         if name == "tags":
             cleaned: object = tuple(dict.fromkeys(clean(tag, name) for tag in value))
         else:
@@ -93,6 +96,20 @@ def screened(record: Record, before: Record | None = None, *, refuse: bool = Fal
         if cleaned != value:
             masked[name] = cleaned
     return replace(record, **masked) if masked else record
+
+
+def not_secret(is_owner: bool, text: str) -> dict[str, str]:
+    """The details by which the owner says that this text, and no later wording, is no secret."""
+    if not is_owner:
+        raise VaultError("forbidden", "Only the owner can say that a text is not a secret.")
+    return {"not_secret": hashlib.sha256(text.encode(errors="replace")).hexdigest()}
+
+
+def _is_vouched_for(record: Record) -> bool:
+    mark = record.details.get("not_secret")
+    return (
+        bool(mark) and record.origin == "owner" and mark in not_secret(True, record.text).values()
+    )
 
 
 def screen_attachment(name: str, content: bytes) -> None:
@@ -111,7 +128,8 @@ def refuse_secrets(text: str, field: str) -> None:
         raise VaultError(
             "secret_detected",
             f"Nothing was stored: `{field}` holds what looks like {findings[0].kind}. Leave it "
-            "out. The owner can keep a credential in the OS keyring with `memvault secret set`.",
+            "out. The owner can keep a credential in the OS keyring with `memvault secret set`, "
+            "or keep a text that is none with `memvault remember --not-secret`.",
         )
 
 

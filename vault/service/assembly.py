@@ -7,7 +7,7 @@ from vault.model.record import Record
 from vault.service.authority.approvals import close_erased_accounts
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions
+from vault.service.conversations import private_words, suggestions
 from vault.service.conversations.closing import close_overdue
 from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
@@ -64,5 +64,6 @@ class OpenVault(Vault):
             erase_lapsed_turns,
             close_overdue,
             suggestions.drop_lapsed,
+            private_words.drop_old,
             Vault.scrub_if_due,
         )

@@ -8,9 +8,9 @@ from pathlib import PureWindowsPath
 from sync.importers.items import Item, Skip
 from sync.importers.reading.dates import machine_time
 from vault.model import temporary
+from vault.model.private_words import PrivateWords
 from vault.model.secrets import mask_secrets
 from vault.model.spoken import spoken_text
-from vault.service.conversations.private_words import PrivateWords
 
 
 @dataclass(slots=True)
@@ -28,7 +28,7 @@ class Chat:
     def turn(self, slot: str, speaker: str, text: str, place: str, time: object) -> Iterator[Item]:
         spoken, name = spoken_text(text, speaker), f"{self.product}:{self.id}"
         if speaker == "user" and (spoken.text or spoken.private_words):
-            self._private_words.note_prompt(spoken.private_words)
+            self._private_words.note_prompt(spoken.text, spoken.private_words)
         if spoken.text:
             yield Item(
                 text=spoken.text if speaker == "user" else self._private_words.masked(spoken.text),

@@ -67,6 +67,9 @@ def remember(
     enforce: EnforceOption = None,
     reads: Reads = None,
     approval: ApprovalOption = None,
+    not_secret: Annotated[
+        bool, typer.Option("--not-secret", help="Keep it although it looks like a credential.")
+    ] = False,
 ) -> None:
     """Store something as confirmed by you. With no project, it is global."""
     files = [_attachment(path) for path in attach or []]
@@ -84,6 +87,7 @@ def remember(
             for_agent=agent,
             tags=tag,
             attachments=files,
+            not_secret=not_secret or None,
             on_path=on_path,
             on_command=on_command,
             enforce=enforce,

@@ -10,11 +10,12 @@ from memvault.client import Client
 from memvault.errors import VaultError
 from memvault.home import Home
 from vault.agents.environment import client_process, is_temporary
-from vault.agents.hooks import temporary
+from vault.agents.hooks import marks
 from vault.agents.hooks.dialects import DIALECTS, Json, text_field
 from vault.agents.hooks.payload import read_payload, storable
 
 _NO_MEMORY_TOOLS = "This conversation is temporary. Carry on without memvault's tools."
+_SCANNED = 64 * 1024
 
 
 class Hook:
@@ -26,7 +27,7 @@ class Hook:
         )
         self._deadline = time.time() + seconds
         self._payload: Json = {}
-        self._event = self._moment = ""
+        self._event = self._moment = self._conversation = ""
 
     def run(self) -> Json | None:
         dialect = self._dialect
@@ -39,7 +40,7 @@ class Hook:
             return self._silence()
         self._home = Home(self._options.get("--home"))
         self._conversation = dialect.conversation(payload)
-        is_off = is_temporary() or temporary.is_marked(self._home, self._conversation)
+        is_off = is_temporary() or self._is_marked(marks.TEMPORARY)
         if moment == "tool":
             return self._before_tool(is_off)
         if moment == "subagent":
@@ -49,10 +50,27 @@ class Hook:
 
     def without_memory(self, notice: str) -> Json | None:
         """Said once, at the start: to the person, and to a model that might claim to remember."""
+        if self._moment == "prompt" and self._conversation:
+            self._note_missed_prompt()
         if self._moment != "start":
             return self._silence()
         notice = " ".join(notice.split())
         return self._dialect.answer(self._event, notice, notice)
+
+    def _note_missed_prompt(self) -> None:
+        from vault.model.secrets import find_secrets
+
+        prompt = text_field(self._payload, "prompt")[:_SCANNED]
+        if os.path.isdir(self._home.folder) and (
+            "<private" in prompt.lower() or find_secrets(prompt)
+        ):
+            try:  # noqa: SIM105 - contextlib would slow every hook's start
+                marks.set_mark(self._home, self._conversation, marks.UNSEEN_SECRET)
+            except OSError:
+                pass  # A vault that cannot be written to stores no reply either.
+
+    def _is_marked(self, mark: str) -> bool:
+        return marks.is_marked(self._home, self._conversation, mark)
 
     def _silence(self) -> Json | None:
         if self._moment == "tool":
@@ -77,6 +95,8 @@ class Hook:
             return dialect.answer(self._event, notice, notice)
         if is_off:
             return self.without_memory(f"{NOTICE} {dialect.environment_notice * is_temporary()}")
+        if moment == "reply" and self._is_marked(marks.UNSEEN_SECRET):
+            return self._silence()
         params = event_params(dialect, moment, payload)
         if moment in ("start", "prompt") and has_tool_hook(self._home, dialect.names[0]):
             params["has_tool_hook"] = True
@@ -90,7 +110,7 @@ class Hook:
             if not self._conversation:
                 raise OSError(0, "the client gave no id for it")
             self._home.require_vault()
-            temporary.mark(self._home, self._conversation)
+            marks.set_mark(self._home, self._conversation, marks.TEMPORARY)
         except OSError as error:
             return (
                 f"memvault left this prompt out, but could not make the conversation temporary: "

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from memvault.types import Briefing, Record, Written
 from vault.model import limits
-from vault.model.draft import Draft
+from vault.model.draft import Draft, not_secret
 from vault.model.errors import VaultError
 from vault.model.presentation import present
 from vault.model.record import Kind, Origin, Sensitivity, Status
@@ -37,6 +37,7 @@ from vault.recall.search.periods import period_called
 from vault.server.params import Label, Params, Text, decode_base64, without_nulls
 from vault.server.registry import Api, Call
 from vault.service.access.projects import relink_notice
+from vault.service.conversations.private_words import without_private_words
 from vault.service.deciding.edit import update_as_owner
 from vault.service.forgetting import forget
 from vault.service.forgetting.forget_request import request_forget
@@ -91,6 +92,7 @@ class Remember(TriggerParams):
     for_agent: str | None = None
     attachments: list[File] = Field(default_factory=list, max_length=16)
     request_id: Label | None = None
+    not_secret: bool = False
 
     def __repr_args__(self) -> Iterable[tuple[str | None, Any]]:
         """A retry is recognised by its `repr`, which a parameter added later must not change."""
@@ -296,7 +298,8 @@ def _item(call: Call, params: Remember) -> remember.Item:
         tags=tuple(params.tags),
         for_agent=params.for_agent,
         trigger=params.trigger,
+        details=not_secret(call.caller.is_owner, params.text) if params.not_secret else {},
         files=tuple((f.name, decode_base64(f.content, "attachments")) for f in params.attachments),
     )
-    draft = call.vault.hooks.without_private_words(call.caller, draft)
+    draft = without_private_words(call.vault, call.caller, draft)
     return remember.Item(draft, params.request_id, params)

@@ -14,9 +14,8 @@ from vault.model.spoken import spoken_text
 from vault.model.text import count_of
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations import suggestions, telling
+from vault.service.conversations import private_words, suggestions, telling
 from vault.service.conversations.closing import close_conversation
-from vault.service.conversations.private_words import PrivateWords
 from vault.service.conversations.replies import hand_over, refresh_handoff
 from vault.service.reading import context
 from vault.service.reading.search import note_shown
@@ -69,7 +68,6 @@ class Answer(NamedTuple):
 class _Conversation:
     told: telling.Told = field(default_factory=telling.Told)
     last_turns: dict[str, int] = field(default_factory=dict)
-    private_words: PrivateWords = field(default_factory=PrivateWords)
     scheduled: set[str] = field(default_factory=set)
 
 
@@ -90,7 +88,8 @@ class Hooks:
             MODEL.load_soon()  # The first prompt will need it.
             return answer
         if event.moment == "prompt":
-            state.private_words.note_prompt(event.private_words)
+            if _may_capture(caller):
+                private_words.note_prompt(self.vault, caller, event.text, event.private_words)
             is_scripted = event.headless and not self.vault.settings.headless_is_mine
             note = ""
             if not (is_scripted or _opening(event.text) in state.scheduled):
@@ -99,7 +98,7 @@ class Hooks:
             return answer._replace(context=f"{answer.context}\n{note}".strip())
         if event.moment == "reply":
             state.scheduled = {_opening(spoken_text(prompt).text) for prompt in event.scheduled}
-            text = state.private_words.masked(event.text)
+            text = private_words.masked(self.vault, caller, event.text)
             self._capture(caller, state, "assistant", text, event.turn)
             return Answer()
         if event.moment == "compact":
@@ -108,21 +107,7 @@ class Hooks:
             refresh_handoff(self.vault, caller)
         if event.moment == "end":
             close_conversation(self.vault, caller)
-            state.private_words = PrivateWords()
         return Answer()
-
-    def without_private_words(self, caller: Caller, draft: Draft) -> Draft:
-        """A program on the socket sends its turns without a hook. They get the same care."""
-        if draft.kind != "turn":
-            return draft
-        viewer = replace(
-            caller.viewer, conversation=draft.conversation or caller.viewer.conversation
-        )
-        words = self._conversation(replace(caller, viewer=viewer)).private_words
-        if draft.speaker != "user":
-            return replace(draft, text=words.masked(draft.text))
-        words.note_prompt(spoken_text(draft.text).private_words)
-        return draft
 
     def committed(self, change: Change) -> None:
         """What a conversation was told is out of date once the record is edited."""

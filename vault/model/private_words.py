@@ -1,0 +1,47 @@
+"""A secret or a `<private>` word in a prompt stays out of the replies that repeat it."""
+
+import re
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
+
+from vault.model.secrets import find_secrets, mask_secrets
+from vault.model.triage.wording import topic_words
+
+_WORD = re.compile(r"[^\W_]{2,}")
+_MOST_WORDS = 1000
+
+
+@dataclass
+class PrivateWords:
+    """Those of one conversation. `disguise` lets the vault keep digests in place of words."""
+
+    disguise: Callable[[str], Hashable] = str
+    lasting: set[Hashable] = field(default_factory=set)
+    """Secrets and numbers, which stay private throughout."""
+    passing: set[Hashable] = field(default_factory=set)
+    """Plain words. They are common, so they are private for one reply."""
+
+    def note_prompt(self, prompt: str, private: Collection[str]) -> None:
+        """`private` has the words that were inside `<private>` tags, and are not in `prompt`."""
+        secrets = [_words(prompt[found.start : found.end]) for found in find_secrets(prompt)]
+        words = _words(" ".join(private)).union(*secrets)
+        whole = set().union(*(secret for secret in secrets if len(secret) == 1))
+        lasting = {word for word in words if word in whole or any(map(str.isdigit, word))}
+        if len(self.lasting) < _MOST_WORDS:
+            self.lasting |= set(map(self.disguise, lasting))
+        self.passing = set(map(self.disguise, words - lasting))
+
+    def masked(self, reply: str) -> str:
+        hidden = self.lasting | self.passing
+        if not hidden:
+            return reply
+
+        def shown(word: re.Match[str]) -> str:
+            return "…" if self.disguise(word[0].lower()) in hidden else word[0]
+
+        # Secrets go first, since one with a word cut out of it might no longer be recognised.
+        return _WORD.sub(shown, mask_secrets(reply))
+
+
+def _words(text: str) -> set[str]:
+    return {word for word in _WORD.findall(text.lower()) if topic_words(word)}
