@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
 
 from vault.model.secrets import find_secrets, mask_secrets
-from vault.model.triage.wording import topic_words
+from vault.model.wording import topic_words
 
 _WORD = re.compile(r"[^\W_]{2,}")
 _MOST_WORDS = 1000
