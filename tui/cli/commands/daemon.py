@@ -104,7 +104,7 @@ def set_setting(
         except VaultError as error:
             if error.reason != "would_erase" or not has_terminal():
                 raise
-            require_consent(f"{error.message.partition(', so ')[0]}. Go on?", yes)
+            require_consent(f"{error.message} Or erase them now?", yes)
             result = client.call(CONFIG_SET, name=name, value=value, may_erase=True)
     emit(result, f"{name} = {result['value']}")
 

@@ -131,9 +131,7 @@ class Cascade(Generic[AnyRecord]):
     def follow_subject(self, subject: Subject) -> None:
         """Take every sentence that names the subject, and note what lies near it."""
 
-        def names(text: str) -> bool:
-            return subject.may_be_in(text) and any(map(subject.is_named_in, split(text)))
-
+        names = subject.is_named_by
         everything, self.has_searched = self._everything, True
         labelled = scanning.ids_by_labels(everything, names)
         found = self._erase(everything.by_ids(labelled), "names_it")

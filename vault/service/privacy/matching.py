@@ -265,6 +265,9 @@ class Subject:
             value[-2:] in folded for value in self.values
         )
 
+    def is_named_by(self, text: str) -> bool:
+        return self.may_be_in(text) and any(map(self.is_named_in, split(text)))
+
     def is_named_in(self, sentence: Sentence) -> bool:
         if self.values and not self.values.isdisjoint(sentence.values):
             return True

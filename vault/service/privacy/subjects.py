@@ -6,7 +6,7 @@ from vault.model.text import count_of, one_line, require_storable
 from vault.protocol.records import Marked
 from vault.service.caller import Caller
 from vault.service.privacy import marks
-from vault.service.privacy.matching import Subject, split
+from vault.service.privacy.matching import Subject
 from vault.service.vault import Vault
 from vault.store import scanning, totals
 from vault.store.reader import Reader, UnverifiedReader
@@ -71,9 +71,7 @@ def mark(
 
 
 def _naming(everything: Reader, subject: Subject) -> list[Record]:
-    def names(text: str) -> bool:
-        return subject.may_be_in(text) and any(map(subject.is_named_in, split(text)))
-
+    names = subject.is_named_by
     others = scanning.ids_by_labels(everything, names) | scanning.ids_by_revisions(
         everything, names
     )
