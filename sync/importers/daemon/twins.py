@@ -31,6 +31,7 @@ def fold_twins(change: Change) -> None:
 
 def _with_its_twins(change: Change, record: Record) -> list[Record]:
     provenance = provenance_of(record)
+    values: list[object]
     if record.is_state:
         where, values = "kind != 'turn' AND text_hash = ?", [text_hash(record.text)]
     else:  # The same thing can be said, or happen, more than once.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from sync.importers.formats.chats import TEMPORARY, Chat, is_temporary, project_at
@@ -35,7 +36,10 @@ def read(source: Source) -> Iterator[Finding]:
     chat = Chat(NAME, as_id(header.get("sessionId")), started, project, is_hooked=True)
     for key, (place, message) in messages.items():
         if speaker := _SPEAKERS.get(as_word(message.get("type"))):
-            yield from chat.turn(key, speaker, _shown(message), place, message.get("timestamp"))
+            # Only a headless run puts a hook's context in front of the prompt.
+            is_headless = _text(message.get("content")).startswith("<hook_context>")
+            for item in chat.turn(key, speaker, _shown(message), place, message.get("timestamp")):
+                yield replace(item, is_headless=is_headless)
 
 
 def _messages(source: Source) -> dict[str, Entry]:

@@ -19,7 +19,8 @@ def claims(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Finding]:
-    for key in [key for key in ("entities", "relations") if key in source.json.top] or [""]:
+    arrays: list[str] = [key for key in ("entities", "relations") if key in source.json.top]
+    for key in arrays or [""]:
         for entry in source.json.entries(key):
             fields = as_object(entry.value.get("data")) or entry.value
             sort = as_word(entry.value.get("type"))

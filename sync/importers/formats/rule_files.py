@@ -70,7 +70,9 @@ def read(source: Source) -> Iterator[Finding]:
     assert match is not None
     folder = PurePosixPath(whole_path[1 : match.start()])
     root = _project_root(document, folder)
-    project = root and (str(root) if document.on_disk else root.name.removesuffix(".zip"))
+    project = None
+    if root is not None:
+        project = str(root) if document.on_disk else root.name.removesuffix(".zip")
     if match["bank"]:
         yield from (replace(item, project=project) for item in _memory_bank(source.note))
         return

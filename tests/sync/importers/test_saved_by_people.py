@@ -261,3 +261,10 @@ def test_one_damaged_entity_costs_no_other(position):
 def test_a_claude_export_is_found_in_a_wrapper():
     chats = [{"uuid": "x", "chat_messages": [{"sender": "human", "text": "One"}]}]
     assert Found(json.dumps({"conversations": chats}).encode()).texts == ["One"]
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.txt", "AGENTS.md"])
+def test_a_heading_full_of_spaces_is_read_in_linear_time(tmp_path, name):
+    """At this length, quadratic work would outlast the suite's timeout."""
+    found = Found(write(tmp_path / name, "# 1" + " " * 1_000_000 + "a b\n- Owns a tent\n"))
+    assert [text.endswith("Owns a tent") for text in found.texts] == [True]

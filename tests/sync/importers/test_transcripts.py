@@ -95,6 +95,13 @@ def test_their_older_files_of_one_object_are_read():
     assert len(Found(json.dumps({"sessionId": "a", "requests": requests}).encode()).texts) == 7
 
 
+def test_a_headless_gemini_run_is_known_by_where_its_briefing_stands():
+    context = "<hook_context>HIDDEN</hook_context>"
+    prompts = [{"type": "user", "content": text} for text in (f"{context}A", f"B{context}")]
+    found = Found(jsonl({"sessionId": "a", "projectHash": "b"}, *prompts).encode())
+    assert [(item.text, item.is_headless) for item in found.items] == [("A", True), ("B", False)]
+
+
 def test_private_text_stays_out_of_a_prompt_and_its_reply():
     conversation = chat("a", "Open it. <private>code 7781</private>", "I tried 7781.")
     assert Found(json.dumps(conversation).encode()).texts == ["Open it.", "I tried …."]

@@ -29,6 +29,9 @@ _PASTED_BLOCK = re.compile(
     |/\*\s.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)""",
     re.S | re.X | re.M,
 )
+_LINES = re.compile(r"(?:^(?![ \t]*+(?:[-*•] |\d\d?[.)] |$)).++\n?){10,}+", re.M)
+_LONGEST_TYPED_LINES = 1000
+"""Nobody types more than this in ten or more lines, with no blank line or bullet among them."""
 _CUT = re.compile(r"^\[[\d,]+ characters not captured\]$", re.M)
 _HEADING = re.compile(r"^\#{1,4} \S", re.M)
 # A slash command's template, which reaches a hook with no sign of the command.
@@ -133,6 +136,9 @@ def _pasted_blocks(text: str) -> list[Span]:
     prose = _PASTED_BLOCK.sub(lambda block: " " * len(block[0]), text)
     if _TEMPLATE.search(prose):
         return [(0, len(text))]
+    spans += [
+        run.span() for run in _LINES.finditer(prose) if len(run[0].strip()) > _LONGEST_TYPED_LINES
+    ]
     starts = []
     if handover := _HANDOVER.search(prose):
         lead_in = sentences(text[: handover.start() + 1])[-1:]

@@ -52,6 +52,7 @@ def test_what_was_typed_beside_it_stays(sent):
         "{1}.\nfrom dana in chat:\n{0}",
         "{1}. Dana wrote: {0}",
         "{1}\nDana 10:42 AM\n{0}",
+        "{0} And so the letter goes on, for line after line.\n" * 20 + "\n{1}",
         "```\n{0}\n```\n{1}",
         "> {0}\n{1}",
         '<relayed sender="planner">hello. {0}</relayed>\n{1}',
