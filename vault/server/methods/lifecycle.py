@@ -4,6 +4,7 @@ import os
 
 from pydantic import Field
 
+from memvault.system.transport import address_in
 from vault import __version__
 from vault.model.errors import VaultError
 from vault.model.times import format_optional
@@ -65,7 +66,7 @@ def status(call: Control, params: Params) -> VaultStatus:
         "locked": True,
         "locked_by_owner": lockable.locked_by_owner,
         "asks_passphrase": lockable.asks_passphrase,
-        "socket": str(lockable.home.socket),
+        "socket": address_in(str(lockable.home.socket)),
         "tcp_port": lockable.tcp_port,
         "pid": os.getpid(),
         "version": __version__,

@@ -1,8 +1,10 @@
 """What identifies the project that a folder belongs to."""
 
+import configparser
 import os
 import re
 import subprocess
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -91,11 +93,7 @@ def _ask_git(root: Path, _signature: tuple[int, ...]) -> Folder:
     common = _git(root, "rev-parse", "--path-format=absolute", "--git-common-dir")
     main = Path(common[0]).parent if common and Path(common[0]).name == ".git" else root
     identities = []
-    remotes = dict(
-        line.split(" ", 1)
-        for line in _git(root, "config", "--get-regexp", r"^remote\..*\.url$")
-        if " " in line
-    )
+    remotes = _remotes(root) if common else _remotes_without_git(root)
     url = remotes.get("remote.origin.url") or next(iter(remotes.values()), "")
     # A clone of a local folder names a path, which says nothing that the first commit does not.
     if not _LOCAL_PATH.match(url) and ":" in url and (found := _REMOTE.fullmatch(url)):
@@ -103,6 +101,26 @@ def _ask_git(root: Path, _signature: tuple[int, ...]) -> Folder:
     if commits := _git(root, "rev-list", "--max-parents=0", "--first-parent", "HEAD"):
         identities.append(f"commit:{commits[-1]}")
     return Folder(main, main.name, (*identities, f"path:{main}"), None if root == main else root)
+
+
+def _remotes(root: Path) -> dict[str, str]:
+    lines = _git(root, "config", "--get-regexp", r"^remote\..*\.url$")
+    return dict(line.split(" ", 1) for line in lines if " " in line)
+
+
+def _remotes_without_git(root: Path) -> dict[str, str]:
+    """On Windows, git often lives inside an editor, and is on no PATH."""
+    file = root / ".git" / "config"
+    config = configparser.ConfigParser(strict=False, interpolation=None, allow_no_value=True)
+    with suppress(OSError, UnicodeError, configparser.Error):
+        if file.is_file() and is_own(file):  # Git does not trust another user's either.
+            config.read(file, "utf-8")
+    urls = {section: config[section].get("url") for section in config.sections()}
+    return {
+        f"remote.{remote[1]}.url": url
+        for section, url in urls.items()
+        if url and (remote := re.fullmatch(r'remote "(.+)"', section))
+    }
 
 
 def _git(root: Path, *arguments: str) -> list[str]:
