@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.vault.agents.support import Session, context_in
+from tests.vault.agents.support import RawBridge, Session, context_in
 
 PREFERENCE = "I prefer metric units"
 IN_EDITOR = {"VSCODE_PID": "7"}
@@ -92,6 +92,8 @@ def test_the_plugins_hook_stands_down_beside_connect_and_doctor_sees_what_is_due
     assert PREFERENCE in plugin.start()
     vault.cli("connect", "claude-code", "--yes")
     assert plugin.start() == ""
+    with RawBridge(vault, "claude-code", "--plugin") as server:
+        assert server.ask("tools/list")["tools"] == [] and "instructions" not in server.greeting
 
     file = vault.user_home / ".claude" / "settings.json"
     settings = json.loads(file.read_text())

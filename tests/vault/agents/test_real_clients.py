@@ -7,7 +7,7 @@ import pytest
 
 import vault.agents
 from tests.vault.agents.scripted_model import REPLY
-from tests.vault.agents.workstation import HEADLESS, Workstation
+from tests.vault.agents.workstation import HEADLESS, Workstation, users_own_settings
 
 pytestmark = pytest.mark.clients
 
@@ -15,6 +15,7 @@ PREFERENCE = "I prefer metric units in every answer"
 NO_FIRING = "Never fire the kiln from a script"
 GLAZES = "Glaze recipes list grams"
 PLUGINS = Path(vault.agents.__file__).with_name("plugins")
+OPENCLAWS_RECALL = ("tool_call", {"id": "memvault__recall", "args": {"query": "spare key"}})
 SHELLS = {
     "claude-code": ("Bash", "command"),
     "codex": ("exec_command", "cmd"),
@@ -34,6 +35,7 @@ def station(shared_vault, tmp_path_factory):
     owner.remember(PREFERENCE, kind="preference")
     owner.remember(NO_FIRING, on_command=["touch fired*"], enforce="deny")
     owner.remember(GLAZES, on_path=["*.glaze"])
+    owner.remember("The spare key is under the fern", kind="event")
     return station
 
 
@@ -59,7 +61,8 @@ def test_it_is_briefed_captured_reminded_and_stopped(station, client):
     station.vault.owner.call("config.set", name="headless_is_mine", value=True)
     prompt = "How is the kiln?<private> My locker is 7781.</private>"
     lines = (f"touch ran-{client}", "ls && touch fired", "cat blue.glaze")
-    station.ask(client, prompt, *(shell(client, line) for line in lines))
+    recall = [OPENCLAWS_RECALL] if client == "openclaw" else []
+    station.ask(client, prompt, *(shell(client, line) for line in lines), *recall)
 
     assert (station.folder / f"ran-{client}").exists() and not (station.folder / "fired").exists()
     assert any(sent(station, PREFERENCE))
@@ -69,6 +72,7 @@ def test_it_is_briefed_captured_reminded_and_stopped(station, client):
     assert said == {("user", "How is the kiln?"), ("assistant", REPLY)}  # `opencode run` quotes.
     if client in ("gemini", "copilot", "opencode"):  # The others offer a server's tools later.
         assert any(sent(station, "use_secret"))
+    assert any(sent(station, "the fern")) == bool(recall)
 
 
 @pytest.mark.parametrize(("program", "state"), [("claude", "Connected"), ("codex", "enabled")])
@@ -78,7 +82,7 @@ def test_it_lists_the_server(station, program, state):
     assert len(ours) == 1 and state in ours[0].split(), output
 
 
-@pytest.mark.parametrize("client", ["claude-code", "codex", "gemini", "copilot", "opencode"])
+@pytest.mark.parametrize("client", ["claude-code", "codex", "gemini"])
 def test_a_scripts_prompt_is_not_the_users(station, client):
     station.vault.owner.call("config.set", name="headless_is_mine", value=False)
     station.ask(client, "Sweep the floor")
@@ -127,21 +131,44 @@ def test_what_is_typed_in_one_client_is_in_the_briefing_of_the_next(station):
     for client in ("copilot", "opencode"):
         station.ask(client, "Hello")
         assert any(sent(station, "stoneware clay")) and any(sent(station, "ISO format"))
+        assert ("user", "Hello") not in turns(station, client)
     assert not any("bees" in text for _, text in turns(station, "claude-code"))
+
+
+def test_claude_code_asks_before_a_tool_and_clears_its_scratch(station):
+    station.vault.owner.remember("Ask before you pack", on_command=["touch packed"], enforce="ask")
+    scratch = ("mcp__memvault__remember", {"text": "Halfway down the shelf", "kind": "scratch"})
+    calls = [scratch, shell("claude-code", "touch packed")]
+    with station.terminal("claude", "--allowedTools=Bash,mcp__memvault", calls=calls) as claude:
+        claude.expect("Claude Code")
+        claude.type("/mcp")
+        claude.expect("8 tools")
+        claude.tmux("send-keys", "Escape")
+        claude.until(lambda: "8 tools" not in claude.screen())
+        claude.type("Pack the mugs")
+        claude.expect("Ask before you pack")
+        assert station.vault.records(kind="scratch") and not (station.folder / "packed").exists()
+        claude.tmux("send-keys", "Enter")
+        claude.expect(REPLY)
+        assert (station.folder / "packed").exists()
+        claude.type("/clear")
+        claude.until(lambda: not station.vault.records(kind="scratch"))
 
 
 def test_claude_codes_plugin_is_valid_and_does_not_fire_beside_connect(station):
     for folder in (PLUGINS / "claude-code", PLUGINS.parents[2]):
         station.run("claude", "plugin", "validate", "--strict", folder)
-    station.environment["MEMVAULT_HOME"] = str(station.vault.home.folder)
-    command = ("claude", "--plugin-dir", PLUGINS / "claude-code", "-p", "Hello")
-    for sources in ("user", "project"):  # With what `connect` wrote, and as if it had not run.
-        if sources == "project":
-            station.environment["CLAUDE_CONFIG_DIR"] = str(station.vault.user_home / "fresh")
-        station.run(*command)
-        request = max(station.requests, key=len)
-        assert request.count(PREFERENCE) == 1 and request.count("__use_secret") == 1
-    del station.environment["CLAUDE_CONFIG_DIR"], station.environment["MEMVAULT_HOME"]
+    command = ("claude", "--plugin-dir", PLUGINS / "claude-code")
+    home = {"MEMVAULT_HOME": str(station.vault.home.folder)}
+    fresh = station.vault.user_home / "fresh"
+    fresh.mkdir()
+    state = users_own_settings(str(station.folder))[".claude.json"]
+    (fresh / ".claude.json").write_text(json.dumps(state))
+    unconnected = {"CLAUDE_CONFIG_DIR": str(fresh)}
+    for variables in (home, home | unconnected):
+        station.run(*command, "-p", "Hello", **variables)
+        assert max(station.requests, key=len).count(PREFERENCE) == 1
+    assert "Connected" in station.run(*command, "mcp", "list", **home, **unconnected)
 
 
 def test_openclaw_accepts_its_plugin(station):
@@ -150,14 +177,10 @@ def test_openclaw_accepts_its_plugin(station):
     assert json.loads(output[output.index("{") :])["valid"]
 
 
-@pytest.mark.parametrize(
-    ("session", "is_private"), [("agent:main:main", True), ("agent:main:telegram:group:7", False)]
-)
-def test_openclaw_tells_a_group_nothing_private(station, session, is_private):
+def test_openclaw_tells_a_group_nothing_private(station):
     station.vault.owner.remember("The studio opens at nine", sensitivity="public")
-    station.vault.owner.remember("The spare key is under the fern", kind="event")
-    recall = ("tool_call", {"id": "memvault__recall", "args": {"query": "spare key"}})
-    options = ("--local", "--session-key", session, "--message", "Hello")
-    station.run("openclaw", "agent", *options, calls=[recall])
-    assert any(sent(station, "opens at nine")) and any(sent(station, "items"))
-    assert any(sent(station, PREFERENCE)) == any(sent(station, "fern")) == is_private
+    station.vault.owner.remember("A spare key costs four euros", kind="event", sensitivity="public")
+    options = ("--local", "--session-key", "agent:main:telegram:group:7", "--message", "Hello")
+    station.run("openclaw", "agent", *options, calls=[OPENCLAWS_RECALL])
+    assert any(sent(station, "opens at nine")) and any(sent(station, "four euros"))
+    assert not any(sent(station, PREFERENCE)) and not any(sent(station, "the fern"))

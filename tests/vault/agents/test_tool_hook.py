@@ -132,6 +132,19 @@ def test_reading_is_stopped_only_by_a_rule_that_covers_it(rule, talk):
     assert talk.tool("Bash", {"command": "echo .env >> .gitignore"}) == {}
 
 
+def test_an_imported_subfolders_rules_wait_until_its_files_are_touched(vault, folder, talk):
+    (folder / ".git").mkdir()
+    (folder / "api").mkdir()
+    (folder / "AGENTS.md").write_text("- Always run the linter before a commit\n")
+    (folder / "api" / "AGENTS.md").write_text("- Always validate input first\n- Never log a body\n")
+    vault.cli("import", folder, "--yes", "--confirm")
+    briefing = talk.start()
+    assert "linter" in briefing and "validate" not in briefing
+    assert talk.tool("Edit", {"file_path": "web/app.py"}) == {}
+    told = context_in(talk.tool("Edit", {"file_path": "api/v1/orders.py"}))
+    assert told.index("follow them") < told.index("validate input") < told.index("Never log")
+
+
 def test_paths_are_taken_from_the_top_of_a_worktree(vault, folder, rule):
     git = [require("git"), "-C", folder, "-c", "user.name=T", "-c", "user.email=t@example.invalid"]
     second = folder.with_name(f"{folder.name}-second")

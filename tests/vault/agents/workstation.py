@@ -19,6 +19,7 @@ VARIABLES = {
     "ANTHROPIC_BASE_URL": URL,
     "ANTHROPIC_AUTH_TOKEN": KEY,
     "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "ENABLE_TOOL_SEARCH": "false",
     "GOOGLE_GEMINI_BASE_URL": URL,
     "GEMINI_API_KEY": KEY,
     "GEMINI_CLI_TRUST_WORKSPACE": "true",
@@ -96,9 +97,9 @@ class Workstation:
         """What the model has been sent since the last command began."""
         return (self._model / "requests").read_text().splitlines()
 
-    def run(self, program, *arguments, calls=()):
+    def run(self, program, *arguments, calls=(), **variables):
         """Returns its output. The model makes `calls`, each a tool's name and arguments."""
-        with self._started([require(program), *arguments], calls) as process:
+        with self._started([require(program), *arguments], calls, **variables) as process:
             output = process.communicate(timeout=200)[0]
         assert process.returncode == 0, output
         return output
@@ -108,12 +109,12 @@ class Workstation:
         assert REPLY in output and (self._model / "calls.json").read_text() == "[]", output
 
     @contextmanager
-    def terminal(self, program, *arguments):
+    def terminal(self, program, *arguments, calls=()):
         """The client as a person runs it. tmux's socket is a file, which we can reach."""
         tmux = [require("tmux"), "-S", str(self._model / "tmux"), "-f", os.devnull]
         command = shlex.join([require(program), *arguments])
         (self._model / "tmux").unlink(missing_ok=True)
-        with self._started([*tmux, "-D"], ()) as server:
+        with self._started([*tmux, "-D"], calls) as server:
             try:
                 wait_for((self._model / "tmux").exists)
                 terminal = Terminal(tmux, self.environment)
@@ -123,12 +124,12 @@ class Workstation:
                 subprocess.run([*tmux, "kill-server"], capture_output=True)
                 server.wait(30)
 
-    def _started(self, command, calls):
+    def _started(self, command, calls, **variables):
         (self._model / "requests").write_text("")
         (self._model / "calls.json").write_text(json.dumps(calls))
         return subprocess.Popen(
             [*self._offline, sys.executable, scripted_model.__file__, self._model, *command],
-            env=self.environment,
+            env=self.environment | variables,
             cwd=self.folder,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
