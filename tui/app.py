@@ -26,6 +26,7 @@ _LONGEST_WAIT = 25
 """Times such as "2m ago", and what has expired, are brought up to date at least this often."""
 _QUIET_SECONDS = 0.2
 _RETRY_SECONDS = 1.0
+_IDLE_CHECK_SECONDS = 5
 _STOPPED = "The daemon was stopped."
 
 
@@ -61,6 +62,7 @@ class MemvaultApp(Shell):
 
     def on_mount(self) -> None:
         in_background(self, self._follow)
+        self.set_interval(_IDLE_CHECK_SECONDS, self.drop_if_idle)
 
     def on_unmount(self) -> None:
         self.link.close()
@@ -100,6 +102,7 @@ class MemvaultApp(Shell):
         else:
             await self._open_main()
         self.status = await self.link.watch(STATUS)
+        self.idle_minutes = self.status.get("idle_minutes")
         self.status_changed.publish(None)
 
     async def _open_main(self) -> None:
@@ -137,6 +140,7 @@ class MemvaultApp(Shell):
     async def _clear_screens(self) -> None:
         """Nothing that was read from the vault stays on screen, or behind it."""
         self.main, self._is_unlocking = None, False
+        self.remove_class("-revealed")
         self.workers.cancel_group(self, ACTIONS)
         self.clear_notifications()
         while len(self.screen_stack) > 1:

@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
+from textual import events
 from textual.app import App
 from textual.content import Content
 from textual.signal import Signal
@@ -41,11 +43,17 @@ class Shell(App[None]):
         """Why the daemon cannot be reached, while it cannot."""
         self.last_visit: str | None = None
         self.undoable: list[UndoEntry] = []
+        self.selection_size = 0
+        self.idle_minutes: float | None = None
+        self._last_input = (
+            time.time()
+        )  # Not the monotonic clock, which stops while a laptop sleeps.
         self._turn = asyncio.Lock()
         self._turn_holder: object = None
         self.vault_changed: Signal[None] = Signal(self, "vault_changed")
         self.status_changed: Signal[None] = Signal(self, "status_changed")
         self.forgot: Signal[None] = Signal(self, "forgot")
+        self.revealed: Signal[None] = Signal(self, "revealed")
         self.flashed: Signal[Content] = Signal(self, "flashed")
 
     @property
@@ -56,6 +64,33 @@ class Shell(App[None]):
     @property
     def is_demo(self) -> bool:
         return self.demo_passphrase is not None
+
+    @property
+    def is_revealed(self) -> bool:
+        """Whether private records are shown, or covered."""
+        return self.has_class("-revealed")
+
+    def reveal(self, is_revealed: bool) -> None:
+        self.set_class(is_revealed, "-revealed")
+        self.revealed.publish(None)
+
+    def device_name(self, device: str | None) -> str | None:
+        """None unless there are several devices to tell apart."""
+        names = self.status["sync"]["device_names"] if self.status and "sync" in self.status else {}
+        return names.get(device or "") if len(names) > 1 else None
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.InputEvent | events.Paste):
+            self.drop_if_idle()  # The first key after a sleep comes before the timer does.
+            self._last_input = time.time()
+        await super().on_event(event)
+
+    def drop_if_idle(self) -> None:
+        """Whoever finds the terminal unattended gets neither the passphrase nor private records."""
+        if self.idle_minutes and time.time() - self._last_input > self.idle_minutes * 60:
+            self.link.passphrase = self.demo_passphrase
+            if self.is_revealed:
+                self.reveal(False)
 
     def attempt(self, action: Callable[..., Awaitable[object]], *arguments: Any) -> Worker[None]:
         """Run `action` in the background. A refusal becomes a message, with its next step."""

@@ -4,7 +4,7 @@ Everything that comes from the vault passes through `plain` or `line`. They retu
 is never parsed as markup, with control characters spelled out.
 """
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 
 from textual.content import Content
 
@@ -12,6 +12,7 @@ from vault.model.text import one_line, printable
 from vault.protocol.records import Counted
 
 MUTED, ACCENT = "$muted", "$primary"
+PRIVATE = "$secondary"
 GOOD, CAUTION, BAD = "$success", "$warning", "$error"
 
 _LONGEST_LINE = 240
@@ -32,6 +33,10 @@ def dotted(*parts: Content | str | None) -> Content:
 
 
 def key_hint(key: str, what: str) -> Content:
+    if key.isdigit():  # "2 review" would read as a count.
+        return Content.assemble(
+            ("press ", MUTED), (key, f"bold {ACCENT}"), " ", line(f"to {what}", MUTED)
+        )
     return Content.assemble((key, f"bold {ACCENT}"), " ", line(what))
 
 
@@ -54,6 +59,24 @@ def date_and_time(stamp: str) -> str:
     except (OverflowError, ValueError):
         return stamp
     return f"{moment.day} {moment:%b %Y %H:%M}"
+
+
+def clock_time(stamp: str) -> str:
+    return date_and_time(stamp)[-5:]
+
+
+def local_day(stamp: str) -> str:
+    """As in 2031-04-09."""
+    try:
+        return datetime.fromisoformat(stamp).astimezone().date().isoformat()
+    except (OverflowError, ValueError):
+        return stamp[:10]
+
+
+def day_name(day: str) -> str:
+    then, today = date.fromisoformat(day), now().astimezone().date()
+    name = f"{then:%A} {then.day} {then:%B}" + (f" {then.year}" if then.year != today.year else "")
+    return {0: f"Today, {name}", 1: f"Yesterday, {name}"}.get((today - then).days, name)
 
 
 def when(stamp: str | None) -> Content | None:

@@ -63,7 +63,11 @@ class Driver:
         await self.press("enter")
 
     async def choose(self, label):
-        """Move to the row of the focused list that says `label`, and press Enter."""
+        await self.go_to(label)
+        await self.press("enter")
+
+    async def go_to(self, label):
+        """Move to the row of the focused list that says `label`."""
 
         def keys():
             rows = getattr(self.app.focused, "rows", [])
@@ -71,7 +75,7 @@ class Driver:
 
         found = await self.until(keys)
         self.app.focused.go_to(*found)
-        await self.press("enter")
+        await self.pilot.pause()
 
     async def settle(self):
         """Wait until no section is fetching and the screen has stopped changing."""

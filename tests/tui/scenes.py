@@ -14,16 +14,22 @@ from vault.model.times import parse_time, to_datetime
 TODAY = parse_time("2031-06-12T14:00:00Z")
 
 # Each scene is reached from the one before it, and shows these words when it is ready.
+# >word moves to the row that says it.
 SCENES = (
     ("now", "", "Since your last visit"),
     ("inbox", "2", "Would replace"),
-    ("inbox-quote", "j j j j j", "In your words"),
+    ("inbox-quote", ">commits", "In your words"),
     ("forget", "f", "Forget for good?"),
-    ("browse", "escape slash p o s t g r e s enter", "matches"),
-    ("agents", "4", "Grant"),
-    ("authority", "5 j j", "661.60 of 900"),
-    ("activity", "6", "Audit trail"),
-    ("vault", "7", "Start sync"),
+    ("select", "escape A enter c", "Kinds"),
+    ("browse", "escape escape slash p o s t g r e s enter", "matches"),
+    ("timeline", "4 >Lisbon", "Yesterday"),
+    ("conversation", "t 9 d enter enter", "↳ saved"),
+    ("people", "5 >Marek", "Topics"),
+    ("person", "slash t o m a s enter", "How it changed"),
+    ("agents", "6", "Access"),
+    ("allowed", "7 >book_travel", "661.60 of 900"),
+    ("activity", "8", "Who did what"),
+    ("vault", "9", "Start sync"),
     ("help", "2 question_mark", "Help: Inbox"),
 )
 
@@ -59,8 +65,8 @@ async def visit(stage, size):
 async def walk(ui):
     for name, keys, ready in SCENES:
         for key in keys.split():
-            await ui.press(key)
-            if key.isdigit() or key == "enter":
+            await (ui.go_to(key[1:]) if key[0] == ">" else ui.press(key))
+            if key.isdigit() or key in ("enter", "A", "c", "t"):
                 await ui.settle()
         await ui.settle()
         await ui.see(ready)

@@ -7,6 +7,7 @@ left are the vault's own answers to these calls.
 from collections.abc import Callable
 
 from tui.demo.stage import Stage
+from tui.demo.talks import TALKS, hold
 from vault.protocol.access import AGENT_ADD
 from vault.protocol.authority import APPROVE
 from vault.protocol.records import VISIT
@@ -24,6 +25,10 @@ _ERRANDS = (
 
 def live(stage: Stage) -> None:
     for days_ago in range(FIRST_DAY, -1, -1):
+        for talk in TALKS:
+            if talk.days_ago == days_ago:
+                stage.go_back(days_ago, hours=5)
+                hold(stage, talk)
         stage.go_back(days_ago, hours=3)
         if scene := _SCENES.get(days_ago):
             scene(stage)

@@ -1,5 +1,7 @@
 """A form's controls. Each is one line high where it can be, and shows its state without colour."""
 
+import glob
+import os
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -7,11 +9,14 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
+from textual.suggester import Suggester
 from textual.widget import Widget
 from textual.widgets import TextArea
 
 from tui.dialogs.picker import Option, Picker
+from tui.link import in_thread
 from tui.words import ACCENT, MUTED, line
+from vault.model.text import printable
 
 
 class Entered(Message):
@@ -91,6 +96,24 @@ class Choice(Control):
         if number is not None:
             self._chosen = number
             self.refresh()
+
+
+class PathSuggester(Suggester):
+    """Offers the rest of a file's name, which the right arrow accepts."""
+
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return await in_thread(lambda: _completed(value))
+
+
+def _completed(typed: str) -> str | None:
+    if "\0" in typed:
+        return None
+    start = os.path.expanduser(typed)
+    found = sorted(path for path in glob.glob(glob.escape(start) + "*") if printable(path) == path)
+    return typed + found[0][len(start) :] + "/" * os.path.isdir(found[0]) if found else None
 
 
 class Paragraphs(TextArea):

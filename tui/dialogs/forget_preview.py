@@ -18,7 +18,7 @@ from tui.words import ACCENT, BAD, MUTED, line, plain
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
-from vault.protocol.records import ErasePreview, WithReason
+from vault.protocol.records import CutPreview, ErasePreview, WithReason
 
 _SOURCES = "sources"
 
@@ -38,10 +38,10 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         preview: ErasePreview,
         look_again: Callable[[Json], Awaitable[ErasePreview]],
     ) -> None:
-        alike = preview["look_alikes"] if "ids" in selector else []
+        alike = preview["related_items"] or (preview["look_alikes"] if "ids" in selector else [])
         has_sources = "source" in preview["reasons"].values()
         keys = [("space", "tick")] if alike or has_sources else []
-        keys += [("y", "erase"), ("esc", "cancel")]
+        keys += [("y", "forget"), ("esc", "cancel")]
         super().__init__("Forget for good?", *keys, classes="-wide -danger")
         self._original = self._wanted = self._shown = selector
         self._preview = preview
@@ -55,7 +55,7 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
     def compose_body(self) -> ComposeResult:
         yield self._list
         yield self._notes
-        yield buttons("Erase", danger=True)
+        yield buttons("Forget", danger=True)
 
     def on_mount(self) -> None:
         self._draw()
@@ -77,7 +77,7 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         self._ticked ^= {row.key.removeprefix("tick ")}
         self._wanted = {**self._original, "keep_sources": _SOURCES in self._ticked}
         if also := sorted(self._ticked - {_SOURCES}):
-            self._wanted["ids"] = [*self._original["ids"], *also]
+            self._wanted["ids"] = [*self._original.get("ids", []), *also]
         self._list.repaint()
         in_background(self, self._update, exclusive=True)
 
@@ -96,27 +96,39 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         cut = f"the first {listed} are listed" if listed < count else ""
         entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", cut)]
         entries += [Row(each["id"], each, _going) for each in preview["items"]]
+        if preview["cuts"]:
+            cut_from = count_of(len(preview["would_cut"]), "record")
+            entries.append(
+                Heading(f"These sentences will be cut from {cut_from}", "the rest stays")
+            )
+            entries += [Row(cut["id"], cut, _cut) for cut in preview["cuts"]]
         if self._has_sources:
-            words = Content("Keep the turns that it came from")
+            words = Content("Keep the messages that it came from")
             entries.append(Row(f"tick {_SOURCES}", (_SOURCES, words), self._box))
         if self._alike:
-            entries.append(Heading("These look alike", "tick any that should go too"))
+            entries.append(Heading("These are close to it", "tick any that should go too"))
             entries += [
                 Row(f"tick {r['id']}", (r["id"], summary(r)), self._box) for r in self._alike
             ]
         if preview["supported"]:
-            entries.append(Heading("From the same turns", "these stay"))
+            entries.append(Heading("From the same messages", "these stay"))
             entries += [Row(r["id"], r, lambda r: Look(summary(r))) for r in preview["supported"]]
         self._list.show(entries, empty_state("Nothing matches"))
         notes = [f"Also goes: {each}" for each in also_erased(preview)]
         notes += ["There is no undo.", *preview["out_of_reach"]]
         self._notes.update(plain("\n".join(notes), MUTED))
-        self.query_one("#accept", Button).label = f"Erase {count_of(count, 'record')}"
+        self.query_one("#accept", Button).label = f"Forget {count_of(count, 'record')}"
 
     def _box(self, data: tuple[str, Content]) -> Look:
         key, words = data
         box = ("[x] ", f"bold {ACCENT}") if key in self._ticked else ("[ ] ", MUTED)
         return Look(Content.assemble(box, words))
+
+
+def _cut(record: CutPreview) -> Look:
+    return Look(
+        summary({**record, "text": " … ".join(record["removed"]) or "(its earlier wording)"})
+    )
 
 
 def _going(record: WithReason) -> Look:

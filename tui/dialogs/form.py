@@ -12,7 +12,7 @@ from textual.content import Content
 from textual.widgets import Button, Input, Static
 
 from tui.dialogs.base import Dialog, buttons
-from tui.dialogs.controls import Choice, Entered, Paragraphs, Tick
+from tui.dialogs.controls import Choice, Entered, Paragraphs, PathSuggester, Tick
 from tui.dialogs.picker import Option
 from tui.failure import from_os_error
 from tui.link import Declined, in_background
@@ -28,7 +28,7 @@ Values = dict[str, Any]
 class Field:
     name: str
     label: str
-    kind: Literal["text", "secret", "paragraphs", "choice", "tick"] = "text"
+    kind: Literal["text", "path", "secret", "paragraphs", "choice", "tick"] = "text"
     value: Any = ""
     hint: str = ""
     """What an empty field shows, or the words beside a tick."""
@@ -77,6 +77,8 @@ class Form(Dialog[T]):
             keys.insert(0, ("space", "tick"))
         elif any(each.kind == "choice" for each in fields):
             keys.insert(0, ("←→", "choose"))
+        if any(field.kind == "path" for field in fields):
+            keys.insert(0, ("→", "complete"))
         super().__init__(title, *keys)
         self._fields = fields
         self._controls = [_control(each) for each in fields]
@@ -159,4 +161,11 @@ def _control(field: Field) -> Input | Paragraphs | Choice | Tick:
     if field.kind == "paragraphs":
         return Paragraphs(printable(field.value), field.hint)
     is_secret = field.kind == "secret"
-    return Input(printable(field.value), printable(field.hint), password=is_secret, compact=True)
+    suggester = PathSuggester() if field.kind == "path" else None
+    return Input(
+        printable(field.value),
+        printable(field.hint),
+        password=is_secret,
+        suggester=suggester,
+        compact=True,
+    )

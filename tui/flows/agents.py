@@ -1,6 +1,7 @@
 """Adding agents, changing what they may do, and looking through their eyes."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from textual.content import Content
@@ -10,6 +11,7 @@ from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.flows.deciding import done
 from tui.flows.places import agent_names, project_names
+from tui.flows.selecting import agree_to_listed
 from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, gap, hanging, paragraph
@@ -28,10 +30,10 @@ from vault.protocol.access import (
 )
 
 TERMS = {
-    "profile": "Reads your profile",
+    "profile": "Reads what is known about you",
     "write": "Writes and proposes",
-    "capture": "Has its conversations captured",
-    "sensitive": "Sees sensitive records",
+    "capture": "Has its conversations kept",
+    "sensitive": "Sees private records",
     "isolated": "Is isolated from other agents",
 }
 _USUAL = {"projects": None, "profile": True, "write": True, "capture": True}
@@ -56,7 +58,7 @@ async def add(app: Shell) -> None:
         app.push_screen(Notice(f"Added {agent['name']}", blocks))
 
 
-async def edit_grant(app: Shell, agent: AgentInfo) -> None:
+async def edit_access(app: Shell, agent: AgentInfo) -> None:
     fields = _fields(agent)
 
     async def save(values: Values) -> AgentInfo:
@@ -66,29 +68,36 @@ async def edit_grant(app: Shell, agent: AgentInfo) -> None:
         return await app.link.call(AGENT_EDIT, name=agent["name"], **grant)
 
     if await app.push_screen_wait(Form(f"What {agent['name']} may do", fields, save)):
-        app.flash(done(f"Changed the grant of {agent['name']}"))
+        app.flash(done(f"Changed the access of {agent['name']}"))
 
 
-async def set_muted(app: Shell, agent: AgentInfo, muted: bool) -> None:
-    await app.link.call(AGENT_MUTE if muted else AGENT_UNMUTE, name=agent["name"])
-    app.flash(done(f"{'Muted' if muted else 'Unmuted'} {agent['name']}"))
+async def set_muted(app: Shell, agents: list[AgentInfo], muted: bool) -> None:
+    names, verb = [agent["name"] for agent in agents], "Mute" if muted else "Unmute"
+    if await agree_to_listed(app, verb, "agent", names):
+        for name in names:
+            await app.link.call(AGENT_MUTE if muted else AGENT_UNMUTE, name=name)
+        app.flash(done(f"{verb}d {', '.join(names)}"))
 
 
-async def revoke(app: Shell, agent: AgentInfo) -> None:
+async def revoke(app: Shell, agents: list[AgentInfo]) -> None:
     from vault.agents import connect
 
-    name = agent["name"]
+    names = [agent["name"] for agent in agents if not agent["revoked"]]
     clients = [] if app.is_demo else await in_thread(lambda: connect.list_clients(app.home))
-    client = next((each for each in clients if each.name == name and each.connected), None)
-    words = "Its token stops working at once. What it wrote stays in the vault."
-    if client:
-        words += f" memvault is also taken out of {client.title}'s configuration."
-    question = Question(f"Revoke {name}?", [paragraph(words)], "Revoke", danger=True)
+    connected = [client for client in clients if client.name in names and client.connected]
+    words = ["A revoked agent's token stops working at once. What it wrote stays in the vault."]
+    words += [
+        f"memvault is also taken out of {client.title}'s configuration." for client in connected
+    ]
+    question = Question(
+        f"Revoke {', '.join(names)}?", [paragraph(" ".join(words))], "Revoke", danger=True
+    )
     if await app.push_screen_wait(question):
-        await app.link.call(AGENT_REVOKE, name=name)
-        app.flash(done(f"Revoked {name}"))
-        if client:
-            await in_thread(lambda: connect.remove_entries(name, app.home))
+        for name in names:
+            await app.link.call(AGENT_REVOKE, name=name)
+        app.flash(done(f"Revoked {', '.join(names)}"))
+        for client in connected:
+            await in_thread(partial(connect.remove_entries, client.name, app.home))
 
 
 async def see_as(app: Shell, agent: AgentInfo) -> None:

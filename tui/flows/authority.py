@@ -90,7 +90,7 @@ async def allow(app: Shell, credential: CredentialInfo) -> None:
         choice("agent", "Agent", agents),
         await _project_field(app),
         Field("env", "Variable", hint="carries the value; by default the name in capitals"),
-        Field("folder", "Folder", value="/", required=True),
+        Field("folder", "Folder", "path", value="/", required=True),
         _EXPIRES,
     ]
     form = Form(f"Allow a command with {credential['name']}", fields, save, accept="Allow")

@@ -39,7 +39,7 @@ async def connect_client(app: Shell, cancel: str = "cancel") -> None:
         return connected, values.get("capture", False)
 
     agent = await app.link.run(lambda owner: connect.find_agent(owner, name)) or {}
-    fields = [tick("sensitive", "Let it see sensitive records", agent.get("sensitive", False))]
+    fields = [tick("sensitive", "Let it see private records", agent.get("sensitive", False))]
     if plan.has_hooks:
         words = "Capture what you type and its visible replies"
         fields.insert(0, tick("capture", words, agent.get("capture", True)))

@@ -7,6 +7,7 @@ from textual.content import Content
 
 from memvault.types import Record
 from tui.shell import Shell, UndoEntry
+from tui.widgets.records import is_private
 from tui.words import GOOD, dotted, key_hint, line
 from vault.model.errors import VaultError
 from vault.model.limits import BATCH_ITEMS
@@ -62,7 +63,7 @@ def quoted(text: str) -> str:
 
 def naming(records: Sequence[Record]) -> str:
     if len(records) == 1:
-        return quoted(records[0]["text"])
+        return "a private record" if is_private(records[0]) else quoted(records[0]["text"])
     return count_of(len(records), "record")
 
 

@@ -13,22 +13,24 @@ from tui.flows.deciding import done, naming, quoted, undoably
 from tui.flows.places import as_typed, local_when, project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
+from tui.wording import LAYER_WORDS, kind_word
 from vault.files import write_atomically
 from vault.model.errors import VaultError
 from vault.model.record import KINDS_OF
+from vault.model.text import count_of
 from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.memory import ATTACHMENT_GET, REMEMBER
 from vault.protocol.records import EDIT, SHOW
 
 _STATE_KINDS: list[Option[str]] = [
-    Option(kind, kind, f"{layer} layer")
+    Option(kind, kind_word(kind), LAYER_WORDS[layer])
     for layer in ("project", "profile", "policy")
     for kind in KINDS_OF[layer]
     if kind != "approval"
 ]
 _PRIVACY = [
-    Option("personal", "personal", "your agents, but no group chat"),
-    Option("sensitive", "sensitive", "only agents allowed sensitive records"),
+    Option("personal", "ordinary", "your agents, but no group chat"),
+    Option("sensitive", "private", "only agents that may see private records"),
     Option("public", "public", "group chats too"),
 ]
 _ENFORCEMENT = [
@@ -41,7 +43,9 @@ _EXPIRY_HINT = "never, or such as 7d or 2031-04-09"
 _EDIT_CONFIRMS = "What you edit is yours, so saving also confirms it."
 
 
-async def add(app: Shell, project: str | None) -> None:
+async def add(app: Shell, project: str | None, source: Record | None = None) -> None:
+    """With `source`, it starts from that message, and is kept as coming from it."""
+
     async def save(values: Values) -> Written:
         params = {
             "text": values["text"],
@@ -51,6 +55,8 @@ async def add(app: Shell, project: str | None) -> None:
             "tags": _tags(values["tags"]),
             "scope": "project" if values["project"] else "global",
         }
+        if source:
+            params |= {"derived_from": [source["id"]], "conversation": source["conversation"]}
         if values["on_path"] or values["on_command"] or values["enforce"] != "remind":
             params |= _trigger_params(values)
             if values["kind"] == "fact":  # The form's default, and what has a trigger is a rule.
@@ -58,9 +64,16 @@ async def add(app: Shell, project: str | None) -> None:
         return await app.link.call_in(values["project"] or None, REMEMBER, **params)
 
     fields = [
-        Field("text", "Text", "paragraphs", hint="What should your agents know?", required=True),
+        Field(
+            "text",
+            "Text",
+            "paragraphs",
+            source["text"] if source else "",
+            hint="What should your agents know?",
+            required=True,
+        ),
         Field("kind", "Kind", "choice", "fact", options=[*_STATE_KINDS, Option("event", "event")]),
-        choice("project", "Project", await project_names(app), project or "", "every project"),
+        choice("project", "Project", await project_names(app), project or "", "all projects"),
         Field("sensitivity", "Privacy", "choice", options=[Option("", "automatic"), *_PRIVACY]),
         Field("expires", "Expires", hint=_EXPIRY_HINT),
         Field("tags", "Tags", hint="separated by commas"),
@@ -112,15 +125,21 @@ async def edit(app: Shell, record: Record) -> None:
 
 
 async def change_scope(app: Shell, records: list[Record]) -> None:
-    options = [Option("", "Every project", "global")]
+    options = [Option("", "All projects")]
     options += [Option(name, name) for name in await project_names(app)]
     has_proposals = any(each["status"] == "proposed" for each in records)
     intro = "Choosing also confirms it." if has_proposals else ""
     picker = Picker("Where does it apply?", options, records[0]["project"] or "", intro=intro)
     if (project := await app.push_screen_wait(picker)) is not None:
         change = {"project": project} if project else {"clear": ["project"]}
-        what = f"Moved {naming(records)} to {project or 'every project'}"
+        what = f"Moved {naming(records)} to {project or 'all projects'}"
         await undoably(app, what, EDIT, [{"id": each["id"], **change} for each in records])
+
+
+async def set_private(app: Shell, records: list[Record], private: bool) -> None:
+    what = f"Marked {count_of(len(records), 'record')} as {'private' if private else 'not private'}"
+    sensitivity = "sensitive" if private else "personal"
+    await undoably(app, what, EDIT, [{"id": r["id"], "sensitivity": sensitivity} for r in records])
 
 
 async def save_attachment(app: Shell, record: Record) -> None:
@@ -133,7 +152,7 @@ async def save_attachment(app: Shell, record: Record) -> None:
 
     fields = [
         choice("name", "Attachment", [each["name"] for each in record["attachments"]]),
-        Field("path", "Save to", value=".", hint="a folder or a new file", required=True),
+        Field("path", "Save to", "path", value=".", hint="a folder or a new file", required=True),
     ]
     intro = "The copy is not encrypted, and forgetting will not reach it."
     if path := await app.push_screen_wait(Form("Save an attachment", fields, save, intro)):

@@ -75,8 +75,9 @@ async def unlock(app: Shell, status: VaultStatus) -> bool:
         await app.link.unlock(typed or app.link.known_passphrase)
         return True
 
-    hint = "or just Enter, for the keyring" if status["has_keyring"] else ""
-    is_needed = not (status["has_keyring"] or app.link.known_passphrase)
+    has_keyring = status["has_keyring"] and not status["asks_passphrase"]
+    hint = "or just Enter, for the keyring" if has_keyring else ""
+    is_needed = not (has_keyring or app.link.known_passphrase)
     fields = [
         Field("passphrase", "Passphrase", "secret", hint=hint, required=is_needed),
         tick("is_code", "I lost it: this is my recovery code"),

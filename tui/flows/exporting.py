@@ -71,7 +71,7 @@ async def export(app: Shell) -> None:
         return await with_progress(app, "Exporting", work)
 
     fields = [
-        Field("path", "File", value=f"~/memvault-{date.today()}{suffix}", required=True),
+        Field("path", "File", "path", value=f"~/memvault-{date.today()}{suffix}", required=True),
         choice("project", "Project", await project_names(app), none="the whole vault"),
     ]
     intro = exports.PLAIN_WARNING
@@ -101,7 +101,7 @@ async def start_mirror(app: Shell) -> None:
         )
 
     fields = [
-        Field("folder", "Folder", hint="such as ~/notes/memory", required=True),
+        Field("folder", "Folder", "path", hint="such as ~/notes/memory", required=True),
         choice("project", "Project", await project_names(app), none="all projects"),
         tick("with_global", "Include what applies to every project", True),
     ]

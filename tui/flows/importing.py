@@ -63,7 +63,11 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
         return {**values, "paths": chosen, "project": values["project"] or None}
 
     form = [
-        *([] if paths else [Field("path", "Path", hint="a file or a folder", required=True)]),
+        *(
+            []
+            if paths
+            else [Field("path", "Path", "path", hint="a file or a folder", required=True)]
+        ),
         choice("project", "Project", await project_names(app), none="as the files say"),
         Field("dates", "Dates", "choice", options=_DATE_ORDERS),
         tick("extract", "Propose facts from what I said in conversations"),
@@ -84,7 +88,7 @@ async def undo_import(app: Shell, batch: ImportInfo) -> None:
 
     count = count_of(batch["records"], "record")
     words = [paragraph(f"Its {count} are erased, and what they replaced is current again.")]
-    if await app.push_screen_wait(Question("Undo this import?", words, "Erase", danger=True)):
+    if await app.push_screen_wait(Question("Undo this import?", words, "Undo it", danger=True)):
         result = await app.link.run(lambda owner: run.undo(owner, batch["id"]))
         app.flash(done(" ".join(undo_summary(result))))
 
@@ -149,7 +153,9 @@ async def _import_bundle(app: Shell, wanted: Values) -> None:
     form = [
         Field("passphrase", "Passphrase", "secret", hint="the bundle's own", required=True)
         if needs_passphrase(path)
-        else Field("identity", "Key file", hint="the age or SSH key that opens it", required=True),
+        else Field(
+            "identity", "Key file", "path", hint="the age or SSH key that opens it", required=True
+        ),
         tick("own", "It is my own: keep its rules and confirmations"),
     ]
     if not (

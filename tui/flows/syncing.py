@@ -21,7 +21,9 @@ from tui.wording import sync_summary
 from tui.words import ACCENT, CAUTION, MUTED, line
 from vault.model.presentation import Json
 
-_FOLDER = Field("folder", "Folder", hint="one that Syncthing or Dropbox shares", required=True)
+_FOLDER = Field(
+    "folder", "Folder", "path", hint="one that Syncthing or Dropbox shares", required=True
+)
 _NAME = Field("name", "This device", hint="a name to know it by")
 
 

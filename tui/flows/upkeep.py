@@ -62,7 +62,9 @@ async def change_setting(app: Shell, setting: SettingInfo) -> None:
         return await app.link.call(CONFIG_SET, name=name, value=int(typed) if is_number else typed)
 
     field = Field("value", "Value", value=str(value))
-    if name in _CHOICES:
+    if isinstance(value, bool):
+        field = choice("value", "Value", ["yes", "no"], "yes" if value else "no")
+    elif name in _CHOICES:
         field = choice("value", "Value", _CHOICES[name], str(value))
     if await app.push_screen_wait(Form(name, [field], save, f"{setting['help']}.")):
         app.flash(done(f"Changed {name}"))

@@ -52,17 +52,20 @@ class Activity(ListSection[Fetched, TrailEntry]):
         yield from super().compose()
 
     async def fetch(self) -> Fetched:
-        return await asyncio.gather(
+        trail, days = await asyncio.gather(
             self.app.link.call(OVERVIEW_TRAIL, agent=self._agent, limit=self._limit),
             self.app.link.items(ACTIVITY, days=_DAYS),
         )
+        return trail, days
 
     def show(self, fetched: Fetched) -> None:
         trail, days = fetched
         self._has_more = len(trail["items"]) == self._limit
         writes, reads = self._plot(days, "writes", ACCENT), self._plot(days, "reads", "$secondary")
         self._chart.show([columns(writes, reads)])
-        self.listing.border_title = dotted(Content("Audit trail"), self._agent and who(self._agent))
+        self.listing.border_title = dotted(
+            Content("Who did what"), self._agent and who(self._agent)
+        )
         empty = empty_state("Nothing has happened yet", "", ("C", "connect an agent"))
         self.listing.show((Row(each.key, each, _look) for each in trail_entries(trail)), empty)
 

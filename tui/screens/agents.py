@@ -17,21 +17,22 @@ from vault.protocol.records import OVERVIEW_TRAIL
 
 _RECENT_EVENTS = 400
 _RECENT_ENTRIES = 8
-_NEED_A_TOKEN = ("edit", "mute", "see_as", "revoke")
 
 
 class Agents(ListSection[list[AgentInfo], AgentInfo]):
     TITLE = "Agents"
-    HELP = "Each agent has a token and a grant. The database itself holds it to that grant."
+    HELP = "The programs that use your memory, and what each may see and do."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "see_as", "See as", tooltip="The exact briefing that it would get"),
-        Binding("e", "edit", "Edit grant", tooltip="Change what it may see and do"),
+        Binding("e", "edit", "Edit access", tooltip="Change what it may see and do"),
         Binding("m", "mute(True)", "Mute", tooltip="Cut it off until you unmute it"),
         Binding("m", "mute(False)", "Unmute", tooltip="Let it use memory again"),
         Binding("r", "revoke", "Revoke", tooltip="End its token; what it wrote stays"),
         Binding("C", "connect", "Connect", tooltip="Set up a client such as Claude Code"),
         Binding("a", "add", "Add", tooltip="Make a token for a program of your own"),
-        Binding("f", "forget", "Forget its records", tooltip="Erase all that it wrote", show=False),
+        Binding(
+            "f", "forget", "Forget its records", tooltip="Forget all that it wrote", show=False
+        ),
     ]
 
     @property
@@ -54,12 +55,12 @@ class Agents(ListSection[list[AgentInfo], AgentInfo]):
         self.listing.show((Row(each["name"], each, _look) for each in ordered), empty)
 
     def page(self, data: AgentInfo) -> list[Block]:
-        grant = [_term(bool(data.get(name)), words) for name, words in agents.TERMS.items()]
+        terms = [_term(bool(data.get(name)), words) for name, words in agents.TERMS.items()]
         return [
             paragraph(dotted(line(data["name"], "bold"), _state(data))),
             gap,
             fields([("Projects", agent_projects(data)), ("Added", when(data["created_at"]))]),
-            section("Grant", grant),
+            section("Access", terms),
         ]
 
     async def full_page(self, data: AgentInfo) -> list[Block]:
@@ -71,25 +72,34 @@ class Agents(ListSection[list[AgentInfo], AgentInfo]):
             section("Recent reads", _recent([d for d in entries if d.event["type"] == "read"])),
         ]
 
+    def can_tick(self, item: AgentInfo) -> bool:
+        return not item["revoked"]
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        agent = self.selected
-        if action in _NEED_A_TOKEN and (agent is None or agent["revoked"]):
-            return False
-        if action == "mute":
-            return agent is not None and agent["muted"] != parameters[0]
-        return agent is not None if action == "forget" else True
+        live = [agent for agent in self.chosen if not agent["revoked"]]
+        match action:
+            case "mute":
+                return bool(live) and all(agent["muted"] for agent in live) != parameters[0]
+            case "revoke":
+                return bool(live)
+            case "edit" | "see_as":
+                return bool(live) and not self.ticked
+            case "forget":
+                return self.selected is not None and not self.ticked
+        return super().check_action(action, parameters)
 
     def action_see_as(self) -> None:
         self.act(agents.see_as, self._agent)
 
     def action_edit(self) -> None:
-        self.act(agents.edit_grant, self._agent)
+        self.act(agents.edit_access, self._agent)
 
     def action_mute(self, muted: bool) -> None:
-        self.act(agents.set_muted, self._agent, muted)
+        self.act(agents.set_muted, self.chosen, muted)
+        self.set_ticked({})
 
     def action_revoke(self) -> None:
-        self.act(agents.revoke, self._agent)
+        self.act(agents.revoke, self.chosen)
 
     def action_add(self) -> None:
         self.act(agents.add)

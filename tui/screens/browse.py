@@ -1,13 +1,12 @@
 """Browse: search and filter everything, as it is or as it was."""
 
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.timer import Timer
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from memvault.types import Record
 from tui.flows import editing, filtering
@@ -17,61 +16,64 @@ from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
 from tui.widgets.record_pages import Story, fetch_story, record_page
 from tui.widgets.records import record_row
-from tui.widgets.row_list import RowList
-from tui.words import ACCENT, CAUTION, dotted, line
+from tui.widgets.row_list import Heading, ListEntry, RowList
+from tui.widgets.search_box import SearchBox
+from tui.words import ACCENT, CAUTION, dotted, line, tally
+from vault.model.phrases import phrases_of
 from vault.model.presentation import Json
 from vault.model.text import count_of
 from vault.protocol.records import LIST, RecordPage
+from vault.protocol.subjects import SEARCH, Matches
 
-Fetched = tuple[Json, RecordPage]
+Listed = RecordPage | Matches
+Fetched = tuple[Json, Listed]
 
 PAGE = 100
+_COUNTED_AHEAD = 900
 _TYPING_PAUSE = 0.12
-
-
-class SearchBox(Input):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter,down", "app.focus_next", "To the results", key_display="enter"),
-        Binding("escape", "app.focus_next", "Back to the list", show=False),
-    ]
 
 
 class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
     TITLE = "Browse"
-    HELP = "Every record, newest first, or best first while you search."
+    HELP = (
+        "Every record, newest first. A search lists those that hold all of its words, "
+        "then what is only related. Escape clears it."
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash", "search", "Search", tooltip="Search as you type"),
-        Binding("F", "filter", "Filter", tooltip="By layer, kind, project, status, agent or date"),
+        Binding(
+            "F", "filter", "Filter", tooltip="By kind, project, status, agent, privacy or date"
+        ),
         Binding("t", "as_of", "As of", tooltip="See what was held true on another day"),
         Binding("a", "add", "Add", tooltip="Remember something yourself"),
         Binding("w", "save_file", "Save attachment", tooltip="Write an attachment to a file"),
-        Binding("escape", "clear", "Clear", tooltip="Drop the search and the filters", show=False),
     ]
 
     def __init__(self) -> None:
         super().__init__()
-        self._search = SearchBox(placeholder="Search", compact=True, select_on_focus=False)
+        self._search = SearchBox('Search for words, or "a phrase"')
         self._chips = Static(id="chips")
         self._typing: Timer | None = None
         self._filters: dict[str, str] = {}
-        self._page: RecordPage = {"items": [], "total": 0, "cursor": None}
+        self._page: Listed = {"items": [], "total": 0, "cursor": None}
         self._listed_for: Json | None = None
         self._is_paging = False
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(Static(Content.styled("/", f"bold {ACCENT}")), self._search, self._chips)
+        yield self._search.in_a_bar(self._chips)
         yield from super().compose()
 
     async def fetch(self) -> Fetched:
         wanted = {"query": self._search.value.strip() or None, **filtering.as_params(self._filters)}
         loaded = len(self._page["items"]) if wanted == self._listed_for else 0
-        page = await self.app.link.call(LIST, **wanted, limit=max(loaded, PAGE))
+        if wanted["query"]:
+            return wanted, await self._search_for(wanted, max(loaded, PAGE))
+        page: Listed = await self.app.link.call(LIST, **wanted, limit=max(loaded, PAGE))
         # New records push the selected one down, perhaps off the end of what was loaded.
         pushed = (page["total"] or 0) - (self._page["total"] or 0) if loaded else 0
         selected = self.selected and self.selected["id"]
-        if pushed > 0 and page["cursor"] and all(r["id"] != selected for r in page["items"]):
-            more = min(pushed, 50 * PAGE)
-            page = _joined(page, await self._page_after(page, wanted, more))
+        if pushed > 0 and page.get("cursor") and all(r["id"] != selected for r in page["items"]):
+            page = await self._longer(page, wanted, min(pushed, 50 * PAGE))
         return wanted, page
 
     def show(self, fetched: Fetched) -> None:
@@ -80,13 +82,17 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
         self._draw(from_top=is_new)
 
     def page(self, data: Record) -> list[Block]:
-        return record_page(Story(data))
+        return record_page(Story(data), self._phrases)
 
     async def full_page(self, data: Record) -> list[Block]:
-        story = await fetch_story(self.app.link, data["id"])
+        story = await fetch_story(self.app, data["id"])
         if self._filters.get("as_of"):
             story.record["text"] = data["text"]
-        return record_page(story)
+        return record_page(story, self._phrases)
+
+    @property
+    def _phrases(self) -> list[str]:
+        return phrases_of((self._listed_for or {}).get("query") or "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "save_file":
@@ -99,7 +105,7 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
         self._typing = self.set_timer(_TYPING_PAUSE, lambda: self.reload(own=True))
 
     def on_row_list_near_end(self) -> None:
-        if self._page["cursor"] and not self._is_paging:
+        if len(self._page["items"]) < (self._page["total"] or 0) and not self._is_paging:
             self._is_paging = True
             self.app.attempt(self._turn_page)
 
@@ -123,7 +129,7 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
         if record := self.selected:
             self.act(editing.save_attachment, record)
 
-    def action_clear(self) -> None:
+    def go_back(self) -> None:
         self._filters, self._search.value = {}, ""
         self.listing.focus()
         self.reload(own=True)
@@ -135,29 +141,50 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
     async def _turn_page(self) -> None:
         try:
             page = self._page
-            more = await self._page_after(page, self._listed_for or {}, PAGE)
+            longer = await self._longer(page, self._listed_for or {}, PAGE)
             if page is self._page and self.is_attached:
-                self._page = _joined(page, more)
+                self._page = longer
                 self._draw()
         finally:
             self._is_paging = False
 
-    async def _page_after(self, page: RecordPage, wanted: Json, limit: int) -> RecordPage:
-        return await self.app.link.call(LIST, **wanted, limit=limit, cursor=page["cursor"])
+    async def _search_for(self, wanted: Json, limit: int) -> Matches:
+        return await self.app.link.call(
+            SEARCH, **wanted, limit=limit, count_to=limit + _COUNTED_AHEAD
+        )
+
+    async def _longer(self, page: Listed, wanted: Json, by: int) -> Listed:
+        if wanted["query"]:
+            return await self._search_for(wanted, len(page["items"]) + by)
+        more = await self.app.link.call(LIST, **wanted, limit=by, cursor=page.get("cursor"))
+        return {
+            "items": page["items"] + more["items"],
+            "total": page["total"],
+            "cursor": more["cursor"],
+        }
 
     def _draw(self, *, from_top: bool = False) -> None:
-        query = (self._listed_for or {}).get("query")
-        total, shown = self._page["total"] or 0, len(self._page["items"])
-        title = count_of(total, "match", "matches") if query else count_of(total, "record")
+        page, phrases = self._page, self._phrases
+        total, shown = page["total"] or 0, len(page["items"])
+        entries: list[ListEntry] = [record_row(record, phrases) for record in page["items"]]
+        title = count_of(total, "record")
+        if (self._listed_for or {}).get("query"):
+            found = cast(Matches, page)
+            title = (
+                f"{tally(found)} {'match' if total == 1 else 'matches'}" if total else "No match"
+            )
+            if found["related"]:
+                entries += [Heading("Related", "close in meaning, without all of your words")]
+                entries += [record_row(record) for record in found["related"]]
         part = f"{shown:,} loaded" if shown < total else None
         self.listing.border_title = dotted(Content(title), part)
         self._chips.update(self._filter_chips())
-        if query or self._filters:
+        if self._search.value.strip() or self._filters:
             empty = empty_state("Nothing matches", "", ("esc", "clear the search and filters"))
         else:
             keys = (("a", "add"), ("C", "connect"), ("I", "import"))
             empty = empty_state("The vault is empty", "All that it holds will be here.", *keys)
-        self.listing.show(map(record_row, self._page["items"]), empty, from_top=from_top)
+        self.listing.show(entries, empty, from_top=from_top)
 
     def _filter_chips(self) -> Content:
         chips = [
@@ -165,7 +192,3 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
             for name, value in self._filters.items()
         ]
         return dotted(*chips)
-
-
-def _joined(page: RecordPage, more: RecordPage) -> RecordPage:
-    return {**page, "items": page["items"] + more["items"], "cursor": more["cursor"]}

@@ -17,8 +17,8 @@ _MOVING = (
     ("↑ ↓ j k", "Up and down"),
     ("← → h l tab", "Between panes"),
     ("g G ^u ^d", "First, last, and a page up or down"),
-    ("enter", "Open the row"),
-    ("1-7 [ ]", "Go to a screen, or to its neighbour"),
+    ("enter esc", "Open the row, and go back"),
+    ("1-9 [ ]", "Go to a screen, or to its neighbour"),
     ("^p :", "Find any command by name"),
 )
 

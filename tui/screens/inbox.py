@@ -17,9 +17,9 @@ from tui.screens.section import ListSection
 from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
 from tui.widgets.record_pages import Story, fetch_story, pair_page, proposal_page, record_page
-from tui.widgets.records import byline, summary
+from tui.widgets.records import byline, covered, is_private, place_of, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row
-from tui.wording import who
+from tui.wording import kind_word, who
 from tui.words import CAUTION, MUTED, ago, dotted, line, tally
 from vault.model.errors import VaultError
 from vault.model.text import count_of
@@ -46,16 +46,14 @@ class Pair(NamedTuple):
 class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Record | Pair]):
     TITLE = "Inbox"
     HELP = (
-        "What agents and imports proposed. Rules, sensitive matters and changes to what you "
+        "What agents and imports proposed. Rules, private matters and changes to what you "
         "confirmed do nothing until you decide. The rest is in use already, so it can wait."
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("b", "settle('both')", "Keep both", tooltip="They are different things"),
         Binding("n", "settle('newer')", "Keep newer", tooltip="The older one becomes history"),
         Binding("o", "settle('older')", "Keep older", tooltip="The newer one becomes history"),
-        Binding("space", "tick", "Select", tooltip="Add this row to the selection"),
-        Binding("a", "tick_many", "Select all", tooltip="Or all of one agent or one import"),
-        Binding("escape", "untick", "Select none", show=False),
+        Binding("A,a", "tick_all", "Select all", tooltip="Or all of one agent or one import"),
     ]
 
     def __init__(self) -> None:
@@ -64,14 +62,12 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
         self._parts: dict[str, Counted] = {}
         self._review = _no_review()
         self._is_reviewing = self._wants_review = False
-        self._ticked: dict[str, Record] = {}
         self._leaving: set[str] = set()
         """Decided here and not yet at the daemon. They are gone at once, so typing never waits."""
         self._refusals = 0
 
-    @property
-    def targets(self) -> list[Record]:
-        return list(self._ticked.values()) or super().targets
+    def lists_everything(self) -> bool:
+        return all(len(part["items"]) == part["total"] for part in self._parts.values())
 
     async def fetch(self) -> InboxLists:
         self._wants_review = True
@@ -85,12 +81,6 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
             "Waiting for you": fetched["waiting"],
             "In use, unconfirmed": fetched["unconfirmed"],
         }
-        listed = {each["id"]: each for part in self._parts.values() for each in part["items"]}
-        is_whole = all(len(part["items"]) == part["total"] for part in self._parts.values())
-        for record_id, ticked in list(self._ticked.items()):
-            current = listed.get(record_id, None if is_whole else ticked)
-            if current is None or current["text"] != ticked["text"]:
-                del self._ticked[record_id]  # A tick was for the words that the owner saw.
         self._draw()
 
     def page(self, data: Record | Pair) -> list[Block]:
@@ -99,16 +89,12 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
     async def full_page(self, data: Record | Pair) -> list[Block]:
         if isinstance(data, Pair):
             return self.page(data)
-        return _page(await fetch_story(self.app.link, data["id"]))
+        return _page(await fetch_story(self.app, data["id"]))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "settle":
-            return isinstance(self.selected, Pair) and not self._ticked
-        if action in ("tick", "tick_many"):
-            return isinstance(self.selected, dict) and _is_proposal(self.selected)
-        return (
-            bool(self._ticked) if action == "untick" else super().check_action(action, parameters)
-        )
+            return isinstance(self.selected, Pair) and not self.ticked
+        return super().check_action(action, parameters)
 
     def wipe(self) -> None:
         self._review = _no_review()
@@ -139,28 +125,15 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
                 self._leaving -= ids
 
         self._leaving |= ids
-        self._ticked.clear()
         self._draw()
         self.act(send)
 
-    def action_tick(self) -> None:
-        record = cast(Record, self.selected)
-        if self._ticked.pop(record["id"], None) is None:
-            self._ticked[record["id"]] = record
-        self._draw()
-        self.listing.action_move(1)
-
-    def action_untick(self) -> None:
-        self._ticked.clear()
-        self._draw()
-
-    def action_tick_many(self) -> None:
+    def action_tick_all(self) -> None:
         async def choose(app: Shell) -> None:
             groups = _groups(await app.link.items(LIST, inbox=True))
             options = [Option(name, name, _size(each)) for name, each in groups.items()]
             if name := await app.push_screen_wait(Picker("Select", options)):
-                self._ticked = {each["id"]: each for each in groups[name]}
-                self._draw()
+                self.set_ticked({record["id"]: record for record in groups[name]})
 
         self.act(choose)
 
@@ -225,9 +198,7 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
             entries += [Row(f"{p.older['id']} {p.newer['id']}", p, _pair_look) for p in pairs]
         add("Untouched for a while", self._review["stale"])
         add("Expiring soon", self._review["expiring"])
-        self.listing.ticked = set(self._ticked) or None
-        selected = f"{len(self._ticked):,} selected" if self._ticked else None
-        self.listing.border_title = dotted(Content("Proposals"), selected)
+        self.listing.border_title = "Proposals"
         advice = "When an agent proposes something, it shows up here. You need not watch for it."
         self.listing.show(entries, empty_state("Nothing to review", advice, ("3", "browse")))
 
@@ -245,13 +216,14 @@ def _page(story: Story) -> list[Block]:
 
 
 def _look(record: Record) -> Look:
-    note = dotted(record["kind"], record["project"] or "global", ago(record["occurred_at"]))
-    return Look(summary(record), line(who(record["source"]), MUTED), note)
+    note = dotted(kind_word(record["kind"]), place_of(record), ago(record["occurred_at"]))
+    return Look(summary(record), line(who(record["source"]), MUTED), note, is_private(record))
 
 
 def _pair_look(pair: Pair) -> Look:
     text = Content.styled("≈ ", CAUTION) + summary(pair.newer)[2:]
-    return Look(text, note=dotted(f"like “{pair.older['text'][:200]}”", byline(pair.older)))
+    note = dotted(f"like “{covered(pair.older)['text'][:200]}”", byline(pair.older))
+    return Look(text, note=note, is_private=any(map(is_private, pair)))
 
 
 def _groups(records: list[Record]) -> dict[str, list[Record]]:
@@ -268,5 +240,5 @@ def _groups(records: list[Record]) -> dict[str, list[Record]]:
 def _size(records: list[Record]) -> Content:
     held = sum(each["held"] for each in records)
     return dotted(
-        count_of(len(records), "record"), line(f"{held:,} held", CAUTION) if held else None
+        count_of(len(records), "record"), line(f"{held:,} waiting", CAUTION) if held else None
     )

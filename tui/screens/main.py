@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
 
+from tui.dialogs.messages import Notice
 from tui.flows import connecting, deciding, exporting, importing, upkeep
 from tui.screens.activity import Activity
 from tui.screens.agents import Agents
@@ -17,13 +18,26 @@ from tui.screens.browse import Browse
 from tui.screens.help import help_for
 from tui.screens.inbox import Inbox
 from tui.screens.now import Now
-from tui.screens.section import AnySection
+from tui.screens.people import People
+from tui.screens.section import AnySection, Section
+from tui.screens.timeline import Days
 from tui.screens.vault import Vault
 from tui.shell import Shell
 from tui.theme import DARK, LIGHT, keep_theme
 from tui.widgets.bars import KeyBar, StatusLine, TopBar
+from tui.words import line
 
-SECTIONS: tuple[type[AnySection], ...] = (Now, Inbox, Browse, Agents, Authority, Activity, Vault)
+SECTIONS: tuple[type[AnySection], ...] = (
+    Now,
+    Inbox,
+    Browse,
+    Days,
+    People,
+    Agents,
+    Authority,
+    Activity,
+    Vault,
+)
 _FLOWS: dict[str, Callable[[Shell], Awaitable[None]]] = {
     "connect": connecting.connect_client,
     "import": importing.import_memory,
@@ -43,6 +57,7 @@ class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "undo", "Undo", tooltip="Take back your last decision"),
         _quiet("slash", "search", "Search", "Search all memory"),
+        _quiet("v", "reveal", "Show private things", "Or cover them again"),
         _quiet("P", "toggle_memory", "Memory on or off", "For every agent at once"),
         _quiet("C", "flow('connect')", "Connect", "Set up a client such as Claude Code"),
         _quiet("I", "flow('import')", "Import", "From another assistant, notes or a bundle"),
@@ -65,10 +80,12 @@ class MainScreen(Screen[None]):
         self._body = Container(id="body")
         self._sections: dict[int, AnySection] = {}
         """Each is made when it is first opened, which keeps the first paint quick."""
+        self._pages: list[AnySection] = []
+        """Laid over the tab's section, the last on top: a conversation, or a subject's page."""
 
     @property
     def section(self) -> AnySection:
-        return self._sections[self._tabs.active]
+        return self._pages[-1] if self._pages else self._sections[self._tabs.active]
 
     def compose(self) -> ComposeResult:
         yield self._tabs
@@ -80,6 +97,7 @@ class MainScreen(Screen[None]):
         await self.action_open_section(0)
         self.app.vault_changed.subscribe(self, lambda _: self.section.reload())
         self.app.forgot.subscribe(self, lambda _: self._wipe_sections())
+        self.app.revealed.subscribe(self, lambda _: self._redraw_sections())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":
@@ -94,9 +112,26 @@ class MainScreen(Screen[None]):
             self._sections[number] = made
         self._tabs.active = number
         self._tabs.refresh()
-        for each in self._sections.values():
-            each.display = each is self.section
-        self.section.opened()
+        closed, self._pages = self._pages, []
+        self._show_top()
+        await self._body.remove_children(closed)
+
+    async def on_section_opened(self, event: Section.Opened) -> None:
+        if event.page is not None:
+            event.page.display = False
+            await self._body.mount(event.page)
+            self._pages.append(event.page)
+            self._show_top()
+        elif self._pages:
+            closed = self._pages.pop()
+            self._show_top()
+            await closed.remove()
+
+    def action_reveal(self) -> None:
+        self.app.reveal(not self.app.is_revealed)
+        self.app.flash(
+            line(f"Private things are {'shown' if self.app.is_revealed else 'covered'}.")
+        )
 
     async def action_step_section(self, steps: int) -> None:
         await self.action_open_section((self._tabs.active + steps) % len(SECTIONS))
@@ -126,9 +161,24 @@ class MainScreen(Screen[None]):
     def action_help(self) -> None:
         self.app.push_screen(help_for(self.section))
 
+    @property
+    def _all_sections(self) -> list[AnySection]:
+        return [*self._sections.values(), *self._pages]
+
+    def _show_top(self) -> None:
+        for section in self._all_sections:
+            section.display = section is self.section
+        self.section.opened()
+
     def _wipe_sections(self) -> None:
-        for each in self._sections.values():
-            each.wipe()
+        for section in self._all_sections:
+            section.wipe()
+
+    def _redraw_sections(self) -> None:
+        for section in self._all_sections:
+            section.redraw()
+        if not self.app.is_revealed and isinstance(self.app.screen, Notice):
+            self.app.screen.finish(None)  # It may be the details of a private record.
 
     async def _keep_theme(self) -> None:
         keep_theme(self.app.home, self.app.theme)

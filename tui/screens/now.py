@@ -17,10 +17,9 @@ from tui.flows.places import pick_project
 from tui.screens.record_keys import RecordKeys
 from tui.widgets.authority import allowed_rows, authority_page
 from tui.widgets.blocks import empty_state
-from tui.widgets.record_pages import fetch_story, record_page
-from tui.widgets.records import caveat, summary
+from tui.widgets.records import caveat, is_private, is_record, summary
 from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row, RowList
-from tui.wording import who
+from tui.wording import kind_word, who
 from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally
 from vault.protocol.authority import APPROVAL_LIST, SECRET_LIST, ApprovalInfo, CredentialInfo
 from vault.protocol.records import OVERVIEW, Counted, Overview
@@ -63,11 +62,12 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
 
     async def fetch(self) -> Fetched:
         link = self.app.link
-        return await asyncio.gather(
+        overview, approvals, credentials = await asyncio.gather(
             link.call(OVERVIEW, project=self.project, since=self.app.last_visit or "7d"),
             link.items(APPROVAL_LIST, project=self.project),
             link.items(SECRET_LIST),
         )
+        return overview, approvals, credentials
 
     def show(self, fetched: Fetched) -> None:
         overview, approvals, credentials = fetched
@@ -90,7 +90,7 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
             ("a", "add"),
         )
         no_work = empty_state("Nothing is open", "Goals and tasks wait here until done.")
-        no_authority = empty_state("No approval is live", "", ("5", "give one in Authority"))
+        no_authority = empty_state("No approval is live", "", ("7", "give one"))
         no_news = empty_state("No agent has changed anything")
         for name, title, count, entries, empty in (
             ("true", "True now", "", true, begin),
@@ -101,7 +101,8 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
             label = dotted(line(title), count if entries else None)
             margin = int(self.screen.has_class("-narrow"))  # A lone edge gives its title none.
             self._panels[name].border_title = label.pad(margin, margin)
-            self._panels[name].show(entries, empty)
+            panel = self._panels[name]
+            panel.show(entries, empty, from_top=panel is not self._active)
         self._write_headline()
 
     def on_resize(self) -> None:
@@ -118,15 +119,10 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
             panels[number].focus()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        async def open_details() -> None:
-            data = event.row.data
-            if "layer" in data:
-                blocks = record_page(await fetch_story(self.app.link, data["id"]))
-            else:
-                blocks = authority_page(data)
-            self.app.push_screen(Notice("Details", blocks, wide=True))
-
-        self.app.attempt(open_details)
+        if is_record(data := event.row.data):
+            self.show_details(data)
+        else:
+            self.app.push_screen(Notice("Details", authority_page(data), wide=True))
 
     def action_project(self) -> None:
         async def choose(_: object) -> None:
@@ -158,8 +154,10 @@ def _rows(part: Counted) -> list[AnyRow]:
 
 
 def _look(record: Record) -> Look:
-    note = dotted(record["kind"], who(record["source"]), ago(record["occurred_at"]), caveat(record))
-    return Look(summary(record), line(record["project"] or "", MUTED), note)
+    note = dotted(
+        kind_word(record["kind"]), who(record["source"]), ago(record["occurred_at"]), caveat(record)
+    )
+    return Look(summary(record), line(record["project"] or "", MUTED), note, is_private(record))
 
 
 def _counted(part: Counted) -> str:

@@ -2,8 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, ClassVar, Concatenate, Generic, ParamSpec, TypeVar
 
 from textual import getters
@@ -11,6 +12,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Container, Vertical
 from textual.content import Content
+from textual.message import Message
 
 from tui.dialogs.messages import Notice
 from tui.link import in_background
@@ -35,10 +37,22 @@ class Section(Vertical, Generic[Fetched, Item]):
 
     TITLE: ClassVar[str]
     HELP: ClassVar[str]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "tick", "Select", tooltip="Add this row to the selection"),
+        Binding("A", "tick_all", "Select all", tooltip="All the rows that are listed", show=False),
+        Binding("escape", "back", "Back", show=False),
+    ]
     app = getters.app(Shell)
 
+    @dataclass
+    class Opened(Message):
+        """Asks for `page` to be laid over this section, or with None for this one to close."""
+
+        page: "AnySection | None"
+
     def __init__(self) -> None:
-        super().__init__(id=self.TITLE.lower())
+        super().__init__()
+        self.ticked: dict[str, Item] = {}
         self.is_loaded = False
         self.return_to: list[str] = []
         """After the next fetch, the cursor goes to the first row with one of these keys."""
@@ -58,6 +72,59 @@ class Section(Vertical, Generic[Fetched, Item]):
         row = self.listing.current if self.is_loaded else None
         return None if row is None else row.data
 
+    @property
+    def chosen(self) -> list[Item]:
+        """What a key acts on: the ticked rows, or else the one under the cursor."""
+        return list(self.ticked.values()) or ([] if self.selected is None else [self.selected])
+
+    def can_tick(self, item: Item) -> bool:
+        return False
+
+    def lists_everything(self) -> bool:
+        """If not, a ticked row may be missing only because it has not been loaded."""
+        return True
+
+    def set_ticked(self, ticked: Mapping[str, Item]) -> None:
+        self.ticked = dict(ticked)
+        for listing in self.query(RowList):
+            listing.tick(ticked)
+        if self.display:
+            self.app.selection_size = len(ticked)
+            self.app.status_changed.publish(None)
+        self.refresh_bindings()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if action in ("tick", "tick_all"):
+            return self.selected is not None and self.can_tick(self.selected)
+        return True
+
+    def action_tick(self) -> None:
+        if row := self.listing.current:
+            ticked = dict(self.ticked)
+            if ticked.pop(row.key, None) is None:
+                ticked[row.key] = row.data
+            self.set_ticked(ticked)
+            self.listing.action_move(1)
+
+    def action_tick_all(self) -> None:
+        self.set_ticked({row.key: row.data for row in self.listing.rows if self.can_tick(row.data)})
+
+    def action_back(self) -> None:
+        if self.ticked:
+            self.set_ticked({})
+        else:
+            self.go_back()
+
+    def go_back(self) -> None:
+        self.post_message(self.Opened(None))
+
+    def open(self, page: "AnySection") -> None:
+        self.post_message(self.Opened(page))
+
+    def redraw(self) -> None:
+        for listing in self.query(RowList):
+            listing.redraw()
+
     async def fetch(self) -> Fetched:
         raise NotImplementedError
 
@@ -66,6 +133,7 @@ class Section(Vertical, Generic[Fetched, Item]):
 
     def opened(self) -> None:
         self.listing.focus()
+        self.set_ticked(self.ticked)
         self.reload(own=True)
 
     def reload(self, *, own: bool = False) -> None:
@@ -96,6 +164,7 @@ class Section(Vertical, Generic[Fetched, Item]):
 
     def wipe(self) -> None:
         """Something was forgotten. Out of sight, old rows would wait to show it once more."""
+        self.set_ticked({})
         if not self.display:
             for each in self.query(RowList):
                 each.show([], empty_state(""))
@@ -128,13 +197,26 @@ class Section(Vertical, Generic[Fetched, Item]):
         self.show(fetched)
         self.listing.go_to(*self.return_to)
         self.return_to = []
+        self._drop_stale_ticks()
         if self._selection() != before and not self._is_own_doing:
             self._settled_at = time.monotonic() + SETTLING_SECONDS
         self._is_own_doing = False
 
+    def _drop_stale_ticks(self) -> None:
+        """A tick was for the words that the owner saw."""
+        listed = {row.key: row.data for listing in self.query(RowList) for row in listing.rows}
+        unlisted = {} if self.lists_everything() else self.ticked
+        kept = {
+            key: now
+            for key, then in self.ticked.items()
+            if (now := listed.get(key, unlisted.get(key))) and _whole_text(now) == _whole_text(then)
+        }
+        if kept != self.ticked:
+            self.set_ticked(kept)
+
     def _selection(self) -> object:
         row = self.listing.current
-        return row and (row.key, row.look(row.data).text.plain, _whole_text(row))
+        return row and (row.key, row.look(row.data).text.plain, _whole_text(row.data))
 
     def _fail(self, error: VaultError) -> None:
         if not self.is_loaded:
@@ -176,6 +258,11 @@ class ListSection(Section[Fetched, Item]):
         """What can be said after asking the daemon."""
         return self.page(data)
 
+    def redraw(self) -> None:
+        super().redraw()
+        self._detailed = None
+        self.on_row_list_moved()
+
     def action_focus_pane(self, pane: str) -> None:
         self.query_one(pane).focus()
 
@@ -186,7 +273,9 @@ class ListSection(Section[Fetched, Item]):
         if row is None:
             self.detail.show([])
             return
-        if before is None or (before.key, before.data) != (row.key, row.data):
+        if self._is_covered(row):
+            self.detail.show([empty_state("This is private", "", ("v", "show private things"))])
+        elif before is None or (before.key, before.data) != (row.key, row.data):
             self.detail.show(self.page(row.data), row.key)
         in_background(self, self._fill_in, exclusive=True)
 
@@ -199,10 +288,13 @@ class ListSection(Section[Fetched, Item]):
 
     async def _fill_in(self) -> None:
         await asyncio.sleep(_DETAIL_DELAY)  # While a key is held down, nothing is fetched.
-        if row := self._detailed:
+        if (row := self._detailed) and not self._is_covered(row):
             with suppress(VaultError):  # The row is gone or the daemon is; the list will say so.
                 self.detail.show(await self.full_page(row.data), row.key)
 
+    def _is_covered(self, row: AnyRow) -> bool:
+        return row.look(row.data).is_private and not self.app.is_revealed
 
-def _whole_text(row: AnyRow) -> object:
-    return row.data.get("text") if isinstance(row.data, dict) else None
+
+def _whole_text(item: object) -> object:
+    return item.get("text") if isinstance(item, dict) else None

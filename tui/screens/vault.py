@@ -199,7 +199,9 @@ def _settings(
     status: VaultStatus, settings: list[SettingInfo], is_demo: bool
 ) -> Iterator[MenuItem]:
     for each in settings:
-        value = "automatic" if each["value"] == "" else str(each["value"])
+        value = {"": "automatic", "True": "yes", "False": "no"}.get(
+            shown := str(each["value"]), shown
+        )
         title = each["name"].replace("_", " ").capitalize()
         yield MenuItem(title, f"{each['help']}.", upkeep.change_setting, each, value)
     if status["index"]["model"] is None and not is_demo:

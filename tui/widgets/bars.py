@@ -13,7 +13,9 @@ from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, dotted, key_hint, line
 from vault.model.text import count_of
 
 _FLASH_SECONDS = 6
-_WIDE_BAR = 100
+_WIDE_BAR = 110
+# The last keys give way when there is no room. Selecting works in every list, so it is last.
+_KEY_ORDER = {"back": -2, "forget_all": -1, "tick": 1, "tick_all": 1}
 
 
 class Part(NamedTuple):
@@ -66,24 +68,29 @@ class TopBar(Bar):
         is_wide = self.size.width >= _WIDE_BAR
         brand = [Part(Content.styled(" memvault  ", f"bold {ACCENT}"))] if is_wide else []
         tabs = [self._tab(number, title, is_wide) for number, title in enumerate(self._titles)]
-        return [*brand, *tabs], [Part(self._switch(), "toggle_memory")]
+        switch = self._switch("Memory ")
+        if _width([*brand, *tabs]) + switch.cell_length > self.size.width:
+            switch = self._switch("")
+        return [*brand, *tabs], [Part(switch, "toggle_memory")]
 
     def _tab(self, number: int, title: str, is_wide: bool) -> Part:
         waiting = self.app.waiting if title == "Inbox" else None
         badge = f" •{waiting if waiting < 100 else '99+'}" if waiting else ""
-        digit = f"{number + 1} " if is_wide else ""
+        digit = "¹²³⁴⁵⁶⁷⁸⁹"[number] if is_wide else ""  # Raised, so as not to read as a count.
         if number == self.active:
             label = Content.styled(f" {digit}{title}{badge} ", f"bold reverse {ACCENT}")
         else:
-            label = Content.assemble(" ", (digit, MUTED), title, (badge, f"bold {CAUTION}"), " ")
-        return Part(label + " " * is_wide, f"open_section({number})")
+            label = Content.assemble((digit, MUTED), title, (badge, f"bold {CAUTION}"))
+            # With little room, neighbours share one space.
+            label = label.pad(int(is_wide or number != self.active + 1), int(is_wide))
+        return Part(label, f"open_section({number})")
 
-    def _switch(self) -> Content:
+    def _switch(self, what: str) -> Content:
         if self.app.trouble:
             return Content.styled(" ✕ No daemon ", f"bold {BAD}")
         if self.app.status and self.app.status["paused"]:
-            return Content.styled(" ○ Memory OFF ", f"bold reverse {CAUTION}")
-        return Content.styled(" ● Memory on " if self.app.status else "", GOOD)
+            return Content.styled(f" ○ {what}OFF ", f"bold reverse {CAUTION}")
+        return Content.styled(f" ● {what}on " if self.app.status else "", GOOD)
 
 
 class StatusLine(Bar):
@@ -112,6 +119,9 @@ class StatusLine(Bar):
         status = self.app.status
         if self.app.trouble:
             return dotted(key_hint("ctrl+r", "try again"), line(self.app.trouble, BAD))
+        if self.app.selection_size:
+            count = line(f"{self.app.selection_size:,} selected", "bold")
+            return dotted(count, key_hint("esc", "select none"), self._flash)
         if self._flash:
             return self._flash
         if status and status["paused"]:
@@ -143,7 +153,9 @@ class KeyBar(Bar):
         always = [self._key("?", "help", "question_mark")]
         if self.size.width >= _WIDE_BAR:
             always = [self._key("^p", "commands", "ctrl+p"), *always, self._key("q", "quit", "q")]
-        return list(keys.values()), always
+        return [
+            keys[action] for action in sorted(keys, key=lambda action: _KEY_ORDER.get(action, 0))
+        ], always
 
     def _key(self, shown: str, what: str, key: str) -> Part:
         return Part(key_hint(shown, what).pad(1, 1), f"app.simulate_key({key!r})")

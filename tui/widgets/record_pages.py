@@ -1,6 +1,7 @@
 """A record as a page: its whole story, or the case for and against a proposal."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -8,7 +9,7 @@ from rich import filesize
 from textual.content import Content
 
 from memvault.types import Attachment, Record
-from tui.link import Link
+from tui.shell import Shell
 from tui.widgets.blocks import (
     Block,
     barred,
@@ -21,16 +22,21 @@ from tui.widgets.blocks import (
     section,
     stack,
 )
-from tui.widgets.records import HELD, byline, standing, summary
-from tui.wording import when_it_applies, who
-from tui.words import BAD, CAUTION, MUTED, ago, dotted, line, plain, when
+from tui.widgets.records import (
+    HELD,
+    byline,
+    covered,
+    highlighted,
+    is_private,
+    place_of,
+    speaker_of,
+    standing,
+    summary,
+)
+from tui.wording import how_known, kind_word, when_it_applies, who
+from tui.words import BAD, CAUTION, MUTED, ago, date_and_time, dotted, line, plain, when
 from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
-_ORIGINS = {
-    "user_stated": "from what you said",
-    "inferred": "its own inference",
-    "tool": "from a tool or a web page",
-}
 _LISTED = 12
 _COMPARED_WORDS = 600
 _AROUND_QUOTE = 240
@@ -44,25 +50,40 @@ class Story:
     versions: list[Record] = field(default_factory=list)
     turns: list[Record] = field(default_factory=list)
     """The turn that it came from, between its neighbours."""
+    devices: dict[str, str | None] = field(default_factory=dict)
+    """By record, the name of the device on which it was last written."""
 
 
-async def fetch_story(link: Link, record_id: str) -> Story:
-    record = await link.call(SHOW, id=record_id)
-    story = Story(record, record, await link.items(HISTORY, id=record_id))
-    if turn := next((each for each in record["sources"] if each["kind"] == "turn"), None):
-        story.turns = await link.items(OVERVIEW_TURNS, id=turn["id"])
+async def fetch_story(app: Shell, record_id: str) -> Story:
+    record = await app.link.call(SHOW, id=record_id)
+    story = Story(record, record, await app.link.items(HISTORY, id=record_id))
+    story.devices = {id: app.device_name(device) for id, device in record["revised_on"].items()}
+    if turn := next((source for source in record["sources"] if source["kind"] == "turn"), None):
+        story.turns = await app.link.items(OVERVIEW_TURNS, id=turn["id"])
+    if not (app.is_revealed or is_private(record)):
+        for others in (
+            story.versions,
+            story.turns,
+            record["sources"],
+            record["derived"],
+            record["proposed_changes"],
+        ):
+            others[:] = map(covered, others)
+        record["replaces"] = record["replaces"] and covered(record["replaces"])
     return story
 
 
-def record_page(story: Story) -> list[Block]:
+def record_page(story: Story, found: Sequence[str] = ()) -> list[Block]:
     record, shown = story.record, story.shown
     sources = [source for source in shown["sources"] if source not in story.turns] if shown else []
     return [
-        paragraph(record["text"], "bold" if len(record["text"]) < 400 else ""),
+        paragraph(
+            highlighted(plain(record["text"], "bold" if len(record["text"]) < 400 else ""), found)
+        ),
         paragraph(dotted(standing(record).label, standing(record).meaning)),
         *_tamper_warning(story),
         gap,
-        _provenance(record),
+        _provenance(record, story.devices.get(record["id"])),
         _in_context(story),
         section(
             "Waiting to replace it", _listed(shown["proposed_changes"] if shown else []), CAUTION
@@ -71,7 +92,7 @@ def record_page(story: Story) -> list[Block]:
         section("Sources", _listed(sources)),
         section("Derived from it", _listed(shown["derived"] if shown else [])),
         section("Attachments", [_attachment(each) for each in record["attachments"]]),
-        section("Read by", _readers(shown) if shown else []),
+        section("Told to", _readers(shown) if shown else []),
     ]
 
 
@@ -82,11 +103,13 @@ def proposal_page(story: Story) -> list[Block]:
     else:
         title = "Asked to forget" if record["forget_requested"] else "Proposed"
     if old is None:
-        body = _side(title, record, plain(record["text"]))
+        body = _side(title, record, plain(record["text"]), story.devices)
     else:
         was, becomes = differences(old["text"], record["text"])
         old_title = "Would replace" if record["held"] else "Replaced"
-        body = columns(_side(title, record, becomes), _side(old_title, old, was))
+        body = columns(
+            _side(title, record, becomes, story.devices), _side(old_title, old, was, story.devices)
+        )
     return [
         body,
         *_tamper_warning(story),
@@ -94,14 +117,14 @@ def proposal_page(story: Story) -> list[Block]:
         paragraph(_consequence(record, old)),
         _in_context(story),
         gap,
-        _provenance(record),
+        _provenance(record, story.devices.get(record["id"])),
     ]
 
 
 def pair_page(older: Record, newer: Record) -> list[Block]:
     was, becomes = differences(older["text"], newer["text"])
     advice = "These read alike. Both are in use until you say that one replaces the other."
-    sides = columns(_side("Newer", newer, becomes), _side("Older", older, was))
+    sides = columns(_side("Newer", newer, becomes, {}), _side("Older", older, was, {}))
     return [sides, gap, paragraph(advice, MUTED)]
 
 
@@ -118,10 +141,20 @@ def differences(old: str, new: str) -> tuple[Content, Content]:
     return was, becomes
 
 
-def _side(title: str, record: Record, text: Content) -> Block:
+def _side(title: str, record: Record, text: Content, devices: Mapping[str, str | None]) -> Block:
     state = standing(record)
     about = dotted(state.label, who(record["source"]), ago(record["occurred_at"]))
+    if record["revised_at"] != record["created_at"]:
+        about = dotted(
+            state.label,
+            _editor(record, devices.get(record["id"])),
+            date_and_time(record["revised_at"]),
+        )
     return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
+
+
+def _editor(record: Record, device: str | None) -> str:
+    return who(record["revised_by"]) + (f" on {device}" if device else "")
 
 
 def _consequence(record: Record, old: Record | None) -> Content:
@@ -138,7 +171,7 @@ def _consequence(record: Record, old: Record | None) -> Content:
     elif record["layer"] == "policy":
         why = "Agents would follow it as your rule"
     elif record["sensitivity"] == "sensitive":
-        why = "It is sensitive"
+        why = "It is private"
     elif old and old["confirmed"]:
         why = "It changes something that you confirmed"
     else:
@@ -146,23 +179,23 @@ def _consequence(record: Record, old: Record | None) -> Content:
     return plain(f"{why}. {state.meaning}.", CAUTION)
 
 
-def _provenance(record: Record) -> Block:
+def _provenance(record: Record, device: str | None) -> Block:
     was_revised = record["revised_by"] if record["revised_at"] != record["created_at"] else ""
     source = line(who(record["source"]))
     is_backdated = record["occurred_at"][:16] != record["created_at"][:16]
     return fields(
         [
-            ("From", dotted(source, _ORIGINS.get(record["origin"]))),
-            ("Kind", dotted(line(record["kind"]), f"{record['layer']} layer")),
-            ("Scope", record["project"] or "every project"),
+            ("From", dotted(source, how_known(record))),
+            ("Kind", kind_word(record["kind"])),
+            ("Project", place_of(record)),
             ("Only for", record["for_agent"]),
             ("At a tool", when_it_applies(record)),
             ("Happened", when(record["occurred_at"]) if is_backdated else None),
             ("Stored", when(record["created_at"])),
-            ("Edited", was_revised and dotted(when(record["revised_at"]), who(was_revised))),
+            ("Edited", was_revised and dotted(when(record["revised_at"]), _editor(record, device))),
             ("Expires", when(record["expires_at"])),
             ("Ended", when(record["ended_at"])),
-            ("Privacy", None if record["sensitivity"] == "personal" else record["sensitivity"]),
+            ("Privacy", {"sensitive": "private", "public": "public"}.get(record["sensitivity"])),
             ("Confidence", f"{record['confidence']:.0%}" if record["confidence"] < 1 else None),
             ("Key", record["key"]),
             ("Tags", ", ".join(record["tags"])),
@@ -176,12 +209,8 @@ def _in_context(story: Story) -> Block:
     quote = story.record["quote"]
     if not story.turns:
         return section("In your words", [barred(paragraph(quote, "italic"))] if quote else [])
-    turns = [(_speaker(each), _turn_text(each["text"], quote)) for each in story.turns]
+    turns = [(speaker_of(each), _turn_text(each["text"], quote)) for each in story.turns]
     return section("In your words" if quote else "Where it came up", [barred(fields(turns))])
-
-
-def _speaker(turn: Record) -> str:
-    return "you" if turn["speaker"] == "user" else str(turn["speaker"] or "")
 
 
 def _turn_text(text: str, quote: str | None) -> Content:
@@ -210,7 +239,7 @@ def _attachment(attachment: Attachment) -> Block:
 
 def _readers(record: Described) -> list[Block]:
     readers = [(line(each["agent"]), line(ago(each["at"]), MUTED)) for each in record["read_by"]]
-    return [fields(readers) if readers else paragraph("No agent has been shown it.", MUTED)]
+    return [fields(readers) if readers else paragraph("No agent has been told it.", MUTED)]
 
 
 def _tamper_warning(story: Story) -> list[Block]:

@@ -1,14 +1,20 @@
 """A record as a row of a list."""
 
-from typing import NamedTuple
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, TypeGuard
 
 from textual.content import Content
 
 from memvault.types import Record
-from tui.widgets.row_list import AnyRow, Look, Row
-from tui.wording import excerpt, status_word, who
+from tui.widgets.row_list import Look, Row
+from tui.wording import excerpt, kind_word, status_word, who
 from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from vault.model.record import LIVE_STATUSES
+
+_LEAD = 16
+"""Characters shown before a match."""
 
 
 class Standing(NamedTuple):
@@ -23,10 +29,10 @@ class Standing(NamedTuple):
 
 
 CONFIRMED = Standing("●", "confirmed", GOOD, "You wrote or confirmed it")
-UNCONFIRMED = Standing("○", "unconfirmed", ACCENT, "Agents use it, labelled as unconfirmed")
+UNCONFIRMED = Standing("○", "unconfirmed", MUTED, "Agents use it, labelled as unconfirmed")
 HELD = Standing("◆", "held", CAUTION, "No agent sees it until you confirm it")
 DISPUTED = Standing("◐", "disputed", CAUTION, "In force, but a change to it is waiting for you")
-TO_FORGET = Standing("!", "asked to forget", BAD, "Waiting for you to erase it or keep it")
+TO_FORGET = Standing("!", "asked to forget", BAD, "Waiting for you to forget it or keep it")
 RECORDED = Standing("·", "recorded", MUTED, "History: what was said or done, never a fact")
 COMPLETED = Standing("✓", "completed", MUTED, "Done")
 ENDED = Standing("×", "ended", MUTED, "No longer in force, and kept as history")
@@ -44,32 +50,65 @@ def standing(record: Record) -> Standing:
 
 
 def place_of(record: Record) -> str:
-    return record["project"] or "global"
+    return record["project"] or "all projects"
 
 
-def summary(record: Record) -> Content:
-    """Its mark and its first line."""
+def is_record(item: object) -> TypeGuard[Record]:
+    return isinstance(item, dict) and "layer" in item
+
+
+def is_private(record: Record) -> bool:
+    return record["sensitivity"] == "sensitive"
+
+
+def covered(record: Record) -> Record:
+    """For where a record is only mentioned, and there is no row to reveal."""
+    return {**record, "text": "(private)", "quote": None} if is_private(record) else record
+
+
+def speaker_of(turn: Record) -> str:
+    return {"user": "you", "assistant": who(turn["source"]).removeprefix("import:")}.get(
+        turn["speaker"] or "", turn["speaker"] or ""
+    )
+
+
+def summary(record: Record, found: Sequence[str] = ()) -> Content:
+    """Its mark and its first line or, with `found`, the line around the first of those words."""
     state = standing(record)
-    speaker = line(f"{record['speaker']}:", MUTED) + " " if record["speaker"] else ""
-    has_ended = record["status"] not in LIVE_STATUSES
-    text = line(excerpt(record), MUTED if has_ended else "")
-    return Content.assemble((f"{state.mark} ", state.style), speaker, text)
+    speaker = line(f"{speaker_of(record)}:", MUTED) + " " if record["speaker"] else ""
+    text = excerpt(record)
+    if found and (match := _pattern(found).search(text)) and match.end() > 3 * _LEAD:
+        start = max(0, match.start() - _LEAD)
+        text = "…" * (start > 0) + text[text.find(" ", start, match.start()) + 1 or start :]
+    shown = line(text, MUTED if record["status"] not in LIVE_STATUSES else "")
+    return Content.assemble((f"{state.mark} ", state.style), speaker, highlighted(shown, found))
+
+
+def highlighted(text: Content, found: Sequence[str]) -> Content:
+    return (
+        text.highlight_regex(_pattern(found), style=f"bold underline {ACCENT}") if found else text
+    )
+
+
+def _pattern(phrases: Sequence[str]) -> re.Pattern[str]:
+    words = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
+    return re.compile(rf"(?<![a-z])(?:{'|'.join(words)})", re.IGNORECASE)
 
 
 def byline(record: Record) -> Content:
-    return dotted(record["kind"], place_of(record), who(record["source"]))
+    return dotted(kind_word(record["kind"]), place_of(record), who(record["source"]))
 
 
 def caveat(record: Record) -> Content | None:
-    """Its standing in a word, unless that is the ordinary one."""
+    """Its standing in a word, unless it is an ordinary one, which its mark tells."""
     state = standing(record)
-    return None if state in (CONFIRMED, RECORDED) else line(state.word, state.style)
+    return None if state in (CONFIRMED, UNCONFIRMED, RECORDED) else line(state.word, state.style)
 
 
-def record_look(record: Record) -> Look:
-    note = dotted(byline(record), caveat(record))
-    return Look(summary(record), line(ago(record["occurred_at"]), MUTED), note)
+def record_look(record: Record, found: Sequence[str] = ()) -> Look:
+    note, age = dotted(byline(record), caveat(record)), line(ago(record["occurred_at"]), MUTED)
+    return Look(summary(record, found), age, note, is_private(record))
 
 
-def record_row(record: Record) -> AnyRow:
-    return Row(record["id"], record, record_look)
+def record_row(record: Record, found: Sequence[str] = ()) -> Row[Record]:
+    return Row(record["id"], record, partial(record_look, found=found))

@@ -16,7 +16,7 @@ from textual.strip import Strip
 
 from tui.widgets.blocks import Block, centred, paragraph
 from tui.widgets.lines import Lines
-from tui.words import ACCENT, MUTED, line
+from tui.words import ACCENT, MUTED, PRIVATE, line
 
 T = TypeVar("T")
 
@@ -31,6 +31,8 @@ class Look(NamedTuple):
     """At the right edge."""
     note: Content = Content()
     """A second line, where the terminal is tall enough."""
+    is_private: bool = False
+    """Then its words, after the two columns of its mark, are covered until they are revealed."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,14 @@ class Heading(NamedTuple):
 
 AnyRow = Row[Any]
 ListEntry = AnyRow | Heading
+
+
+def screened(look: Look, is_revealed: bool) -> Look:
+    if not look.is_private:
+        return look
+    label = Content.styled("private ", f"italic {PRIVATE}")
+    words = look.text[2:] if is_revealed else Content.styled("░" * 12, MUTED)
+    return look._replace(text=look.text[:2] + label + words)
 
 
 class RowList(Lines):
@@ -99,21 +109,35 @@ class RowList(Lines):
         before = self.rows
         followers = [] if from_top else before[self._cursor :] + before[: self._cursor][::-1]
         line_on_screen = self._cursor_top() - self.scroll_offset.y
+        was_scrolled = self.scroll_offset.y > 0
         self._entries, self._empty = list(entries), empty
         self._places = [n for n, each in enumerate(self._entries) if isinstance(each, Row)]
         numbers = {row.key: number for number, row in enumerate(self.rows)}
         self._cursor = next((numbers[row.key] for row in followers if row.key in numbers), 0)
         self._measure()
-        self._scroll(self._cursor_top() - line_on_screen if followers else 0)
+        # New rows at the top come into view, as far as the cursor's row allows.
+        self._scroll(self._cursor_top() - line_on_screen if followers and was_scrolled else 0)
         if not followers or 0 <= line_on_screen < self.size.height:
             self._reveal_cursor()
         self.repaint()
         self.post_message(self.Moved())
 
+    def look_of(self, row: AnyRow) -> Look:
+        return screened(row.look(row.data), self.app.has_class("-revealed"))
+
     def go_to(self, *keys: str) -> None:
         if wanted := set(keys):
             found = (number for number, row in enumerate(self.rows) if row.key in wanted)
             self._move_to(next(found, self._cursor))
+
+    def tick(self, keys: Iterable[str]) -> None:
+        if (ticked := set(keys) or None) != self.ticked:
+            self.ticked = ticked
+            self.redraw()
+
+    def redraw(self) -> None:
+        self._measure()
+        self.repaint()
 
     def action_move(self, steps: int) -> None:
         if abs(steps) == 1 and not 0 <= self._cursor + steps < len(self._places):
@@ -178,12 +202,22 @@ class RowList(Lines):
         title = line(heading.title, "bold $secondary")
         return Content.assemble(" ", title, "  ", line(heading.aside, MUTED))
 
-    def _row_line(self, row: AnyRow, number: int, has_cursor: bool) -> Content:
-        look = row.look(row.data)
+    def _margin(self, row: AnyRow, number: int, has_cursor: bool) -> Content:
         margin = Content.styled("▌", ACCENT) if has_cursor else Content(" ")
-        if self.ticked is not None:
-            box = ("[x] ", f"bold {ACCENT}") if row.key in self.ticked else ("[ ] ", MUTED)
-            margin = Content.assemble(margin, "    " if number else box)
+        if self.ticked is None:
+            return margin
+        box = ("[x] ", f"bold {ACCENT}") if row.key in self.ticked else ("[ ] ", MUTED)
+        return Content.assemble(margin, "    " if number else box)
+
+    def _height_of(self, row: AnyRow) -> int:
+        return self._row_height
+
+    def _cursor_height(self) -> int:
+        place = self._places[self._cursor] if self._places else None
+        return 1 if place is None else self._tops[place + 1] - self._tops[place]
+
+    def _row_line(self, row: AnyRow, number: int, has_cursor: bool) -> Content:
+        look, margin = self.look_of(row), self._margin(row, number, has_cursor)
         if number:
             return margin + "  " + look.note
         room = self.text_width - margin.cell_length - 1
@@ -194,9 +228,9 @@ class RowList(Lines):
         return Content.assemble(margin, text, "  ", aside)
 
     def _measure(self) -> None:
-        row_height, heading_height = self._row_height, 2 if self._is_roomy else 1
+        heading_height = 2 if self._is_roomy else 1
         heights = (
-            row_height if isinstance(entry, Row) else heading_height if place else 1
+            self._height_of(entry) if isinstance(entry, Row) else heading_height if place else 1
             for place, entry in enumerate(self._entries)
         )
         self._tops = [0, *accumulate(heights)]
@@ -211,15 +245,15 @@ class RowList(Lines):
     def _move_to(self, cursor: int) -> None:
         cursor = max(0, min(cursor, len(self._places) - 1))
         if cursor != self._cursor:
-            self.refresh_lines(self._cursor_top(), self._row_height)
+            self.refresh_lines(self._cursor_top(), self._cursor_height())
             self._cursor = cursor
-            self.refresh_lines(self._cursor_top(), self._row_height)
+            self.refresh_lines(self._cursor_top(), self._cursor_height())
             self.post_message(self.Moved())
         self._reveal_cursor()
 
     def _reveal_cursor(self) -> None:
         top = self._cursor_top() if self._cursor else 0  # The first row brings its heading.
-        lowest = self._cursor_top() + self._row_height - self.size.height
+        lowest = self._cursor_top() + min(0, self._cursor_height() - self.size.height)
         if self.size.height:
             self._scroll(max(min(self.scroll_offset.y, top), lowest))
 

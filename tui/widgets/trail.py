@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from textual.content import Content
 
 from memvault.types import Record
-from tui.widgets.records import summary
+from tui.widgets.records import covered, summary
 from tui.words import ACCENT, MUTED, line
 from vault.model.text import count_of
 from vault.protocol.records import AuditEvent, Trail
@@ -16,6 +16,11 @@ _VERBS = {
     "get": "opened",
     "create": "wrote",
     "hide": "hid",
+    "cut": "cut sentences from",
+    "retain": "changed the end of",
+    "mark": "marked as private",
+    "unmark": "took the private mark off",
+    "erase": "forgot",
     "keep": "kept",
     "undo": "undid a change to",
     "request_forget": "asked to forget",
@@ -26,7 +31,7 @@ _VERBS = {
     "revoke_agent": "revoked the agent",
     "mute_agent": "muted",
     "unmute_agent": "unmuted",
-    "change_grant": "changed the grant of",
+    "change_grant": "changed the access of",
     "set_secret": "stored the credential",
     "remove_secret": "removed the credential",
     "allow_secret": "allowed",
@@ -50,7 +55,7 @@ _VERBS = {
 }
 _REGULAR = (
     "confirm", "reject", "revoke", "complete", "reopen", "supersede", "expire", "reaffirm",
-    "restore", "reinstate", "erase", "merge", "configure", "export", "edit", "salvage", "repair",
+    "restore", "reinstate", "merge", "configure", "export", "edit", "salvage", "repair",
 )  # fmt: skip
 
 
@@ -90,7 +95,7 @@ class TrailEntry:
 
 
 def named(record: Record | None) -> Content:
-    return summary(record) if record else Content.styled("× a forgotten record", MUTED)
+    return summary(covered(record)) if record else Content.styled("× a forgotten record", MUTED)
 
 
 def trail_entries(trail: Trail) -> list[TrailEntry]:

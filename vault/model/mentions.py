@@ -78,7 +78,7 @@ def recurring(records: Iterable[RecordView], stop_words: frozenset[str]) -> list
     return [
         Mentioned(name, as_person[name] * 10 >= max(1, names[name]), len(occasions[name]))
         for name in ranked
-        if len(occasions[name]) >= (2 if name in names else 3)
-        and name.lower() not in _TOO_GENERAL
+        if len(occasions[name]) >= (2 if name in names and not name.isupper() else 3)
+        and _TOO_GENERAL.isdisjoint({name.lower(), name.lower().removesuffix("s")})
         and name.lower() not in stop_words
     ]

@@ -55,6 +55,17 @@ def test_the_keyring_unlocks_a_daemon_started_with_a_scrubbed_environment(deskto
     assert texts(desktop) == [NOTE]
 
 
+def test_the_owner_can_have_unlock_always_ask(desktop):
+    desktop.cli("init", "--no-model")
+    desktop.cli("config", "set", "unlock_asks", "yes")
+    assert "passphrase" in failure(desktop, "config", "set", "unlock_asks", "no", **UNATTENDED)
+    for _ in range(2):  # Locking again must not drop the choice.
+        desktop.owner.call("lock")
+    desktop.stop()
+    assert "ask for its passphrase" in failure(desktop, "unlock", **UNATTENDED)
+    assert desktop.cli("unlock") == {"locked": False}
+
+
 def test_a_deleted_entry_loses_nothing_and_is_restored(desktop, keyring):
     desktop.cli("init", "--no-model")
     desktop.cli("remember", NOTE)

@@ -10,7 +10,7 @@ async def test_see_as_shows_the_briefing_that_the_agent_gets(tui, blank_vault):
     blank_vault.as_owner("attic").remember("Boxes are numbered")
     blank_vault.add_agent("archivist", projects=["attic"], profile=False)
     briefing = blank_vault.agent("archivist", "attic").context()["text"]
-    async with tui("4", size=(160, 48)) as ui:
+    async with tui("6", size=(160, 48)) as ui:
         await ui.see("was briefed on Boxes are numbered")
         await ui.press("s")
         await ui.see("What archivist is told in attic", *briefing.splitlines())
@@ -18,7 +18,7 @@ async def test_see_as_shows_the_briefing_that_the_agent_gets(tui, blank_vault):
 
 
 async def test_add_narrow_mute_and_revoke_an_agent(tui, blank_vault):
-    async with tui("4", "a") as ui:
+    async with tui("6", "a") as ui:
         await ui.fill("aardvark", "attic, cellar")
         await ui.see("memvault mcp --agent aardvark")
         blank_vault.tokens["aardvark"] = blank_vault.home.agent_token("aardvark")
@@ -46,7 +46,7 @@ async def test_add_narrow_mute_and_revoke_an_agent(tui, blank_vault):
 async def test_connecting_a_client_edits_its_files_and_revoking_undoes_it(tui, user_home):
     settings = user_home / ".cursor" / "mcp.json"
     settings.parent.mkdir()
-    async with tui("4", "C") as ui:
+    async with tui("6", "C") as ui:
         await ui.choose("Cursor")
         await ui.see("Connect Cursor")
         await ui.press("enter")
@@ -66,7 +66,7 @@ async def test_connecting_a_client_edits_its_files_and_revoking_undoes_it(tui, u
 async def test_an_approval_is_given_runs_down_live_and_is_revoked(tui, blank_vault):
     buyer = blank_vault.agent("buyer", "bakery")
     buyer.remember("Needs flour")
-    async with tui("5", "a") as ui:
+    async with tui("7", "a") as ui:
         await ui.fill("buy_flour", "", "", "100", "EUR")
         await ui.see("100 of 100 EUR left")
         assert buyer.authorize("buy_flour", "sack", "30.50", "EUR")["allowed"]
@@ -89,7 +89,7 @@ async def test_a_credential_is_stored_and_lent_by_name_and_never_shown(make_vaul
         vault.restart()
         agent = vault.agent("deployer", "site")
         agent.remember("Deploys are manual")
-        async with opened(vault.home, "5", "n", passphrase=PASSPHRASE) as ui:
+        async with opened(vault.home, "7", "n", passphrase=PASSPHRASE) as ui:
             await ui.type("shop-api")
             await ui.press("tab")
             await ui.type(value)
@@ -117,7 +117,7 @@ async def test_the_trail_shows_writes_and_reads_and_follows_one_agent(tui, blank
     bell = blank_vault.agent("writer").remember("The bell is craked")
     blank_vault.owner.call("edit", id=bell["id"], text="The bell is cracked")
     blank_vault.agent("reader").recall("bell")
-    async with tui("6") as ui:
+    async with tui("8") as ui:
         await ui.see("wrote The bell is cracked", "recalled The bell is cracked", "today")
         await ui.see("edited The bell is cracked")
         await ui.press("a")

@@ -21,12 +21,12 @@ async def test_filters_narrow_the_list_and_a_bad_date_is_explained(tui, blank_va
     blank_vault.owner.remember("Prefers rowing at dawn", kind="preference")
     blank_vault.owner.remember("The skiff leaks aft")
     async with tui("3", "F") as ui:
-        await ui.press("p", "p", *["down"] * 5)
+        await ui.press("a", "a", *["down"] * 6)
         await ui.fill("lately")
         await ui.see("is not a time")
         await ui.press("ctrl+u")
         await ui.fill("7d")
-        await ui.see("profile layer · since 7d", "1 record ", "Prefers rowing")
+        await ui.see("about you · since 7d", "1 record ", "Prefers rowing")
         assert "skiff" not in ui.text
 
 
@@ -50,7 +50,7 @@ async def test_the_details_tell_the_whole_story(tui, blank_vault, user_home):
     async with tui("3", size=(160, 48)) as ui:
         await ui.press("j")
         await ui.see("Versions", "Depth is two metres", "Sources", "Derived from it")
-        await ui.see("chart.txt · 3 bytes", "Read by", "pilot  just now")
+        await ui.see("chart.txt · 3 bytes", "Told to", "pilot  just now")
         await ui.press("w")
         await ui.see("Save an attachment")
         await ui.fill("", str(user_home))
@@ -111,12 +111,12 @@ async def test_forgetting_previews_lets_look_alikes_be_ticked_and_gives_a_receip
         await ui.press("f")
         await ui.see("[ ] ● A spare key")
         await ui.press("G", "space")
-        await ui.see("Erase 3 records")
+        await ui.see("Forget 3 records")
         await ui.press("y")
-        await ui.see("Erased 3 records", "1 source turn", "Out of reach", "scout")
+        await ui.see("Forgot 3 records", "1 message that it came from", "Out of reach", "scout")
         await ui.press("escape")
         await ui.see("1 record ")
-        for key in "1246":
+        for key in "124568":
             await ui.press(key)
             await ui.settle()
             assert "anchor" not in ui.text
@@ -146,15 +146,15 @@ async def test_stored_text_is_never_markup_or_escape_codes(tui, blank_vault):
             "escape f",
             "escape 3",
             "c",
-            "4",
             "6",
+            "8",
         ):
             await ui.press(*keys.split())
             await ui.settle()
             segments = [each for line in screen_lines(ui.app) for each in line]
             assert not set("\x1b\x07\x9b\u202e") & set(ui.text), keys
             assert not any("@click" in each.style.meta for each in segments if each.style), keys
-            assert markup in ui.text or keys == "4", keys
+            assert markup in ui.text or keys == "6", keys
         await ui.press("3", "e")
         await ui.see("\\x1b]52")
         await ui.fill("", "", "", "", "checked")

@@ -74,6 +74,8 @@ async def test_selecting_all_from_one_agent_reaches_past_the_loaded_rows(tui, bl
         await ui.choose("All from packer")
         await ui.see("130 selected")
         await ui.press("r")
+        await ui.see("Reject 130 records?", "packer (130)")
+        await ui.press("y")
         await ui.see("Rejected 130 records")
         await ui.press("space")
         await ui.see("[x] ○ Cider", "1 selected")
@@ -88,7 +90,7 @@ async def test_editing_and_changing_scope_also_confirm(tui, blank_vault):
         await ui.fill("-east")
         await ui.see("Saved “Hives face south-east”", "▌○ Ladders")
         await ui.press("s")
-        await ui.choose("Every project")
+        await ui.choose("All projects")
         await ui.see("Nothing to review")
     confirmed = {each["text"]: each["project"] for each in blank_vault.records(status="confirmed")}
     assert confirmed == {"Hives face south-east": "orchard", "Ladders live in the barn": None}

@@ -34,7 +34,7 @@ async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vaul
         await ui.see("Choose a new passphrase")
         await ui.fill("second try", "second try")
         await ui.see("True now")
-        await ui.press("7")
+        await ui.press("9")
         await ui.choose("Change the passphrase")
         await ui.see("Present")
         await ui.fill("second try", PASSPHRASE, PASSPHRASE)

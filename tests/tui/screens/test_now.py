@@ -27,9 +27,10 @@ async def test_every_empty_screen_says_what_to_do_next(vault):
             ("1", "Nothing is remembered here yet", "C connect"),
             ("2", "Nothing to review"),
             ("3", "The vault is empty", "a add"),
-            ("4", "No agent can use this vault yet", "C connect"),
-            ("5", "No agent has any authority", "a approve"),
-            ("6", "Nothing has happened yet", "C connect an agent"),
+            ("4", "No conversations yet", "I import"),
+            ("6", "No agent can use this vault yet", "C connect"),
+            ("7", "No agent is allowed", "a new approval"),
+            ("8", "Nothing has happened yet", "C connect an agent"),
         ):
             await ui.see("Memory on")
             await ui.press(key)

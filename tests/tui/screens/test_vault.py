@@ -8,7 +8,7 @@ from tests.tui.driver import opened
 async def test_an_import_is_previewed_carried_out_and_undone(tui, blank_vault, user_home):
     notes = user_home / "my notes.md"
     notes.write_text("- The loom is oiled monthly\n- Warp threads are linen\n")
-    async with tui("7", "I") as ui:
+    async with tui("9", "I") as ui:
         await ui.fill("~/nowhere.md")
         await ui.see("There is nothing at")
         await ui.press("ctrl+u")
@@ -22,7 +22,7 @@ async def test_an_import_is_previewed_carried_out_and_undone(tui, blank_vault, u
         await ui.choose("my notes.md")
         await ui.see("Undo this import?")
         await ui.press("y")
-        await ui.see("Erased 2 imported records")
+        await ui.see("Erased 2 records")
     assert blank_vault.records() == []
 
 
@@ -30,7 +30,7 @@ async def test_an_import_can_be_confirmed_and_told_the_order_of_its_dates(
     tui, blank_vault, user_home
 ):
     (user_home / "rules.csv").write_text("text,date\nNever dye in the rain,01/02/2020 12:00\n")
-    async with tui("7", "I") as ui:
+    async with tui("9", "I") as ui:
         await ui.type("~/rules.csv")
         await ui.press("tab", "tab", "right", "tab", "tab", "space", "enter")
         await ui.see("Import this?")
@@ -42,7 +42,7 @@ async def test_an_import_can_be_confirmed_and_told_the_order_of_its_dates(
 
 async def test_an_import_is_made_private_from_its_preview(tui, blank_vault, user_home):
     (user_home / "list.txt").write_text("The loom is oiled monthly\n")
-    async with tui("7", "I") as ui:
+    async with tui("9", "I") as ui:
         await ui.fill("~/list.txt")
         await ui.see("Import this?", "Press p", "For every project: 1")
         await ui.press("p")
@@ -55,7 +55,7 @@ async def test_a_bundle_opens_with_a_key_file_as_powershell_saves_it(tui, blank_
     (user_home / "key.txt").write_text(f"# created\r\n{identity}\r\n", encoding="utf-16")
     blank_vault.owner.remember("Woad gives blue")
     blank_vault.cli("export", user_home / "all.age", "--recipient", identity.to_public())
-    async with tui("7", "I") as ui:
+    async with tui("9", "I") as ui:
         await ui.fill("~/all.age")
         await ui.see("Key file")
         await ui.fill("~/key.txt")
@@ -67,7 +67,7 @@ async def test_an_export_says_when_it_left_out_a_damaged_record(vault):
     vault.owner.remember("Walnut gives brown")
     with behind_its_back(vault) as connection:
         connection.execute("UPDATE records SET text = 'altered' WHERE text LIKE 'Weld%'")
-    async with opened(vault.home, "7", "E", passphrase=PASSPHRASE) as ui:
+    async with opened(vault.home, "9", "E", passphrase=PASSPHRASE) as ui:
         await ui.choose("CSV")
         await ui.see("not encrypted")
         await ui.fill("~/some.csv")
@@ -78,9 +78,9 @@ async def test_sync_is_run_and_stopped_and_projects_are_merged(vault, user_home)
     vault.as_owner("dyes").remember("Alum is the mordant")
     vault.as_owner("yarn").remember("Skeins weigh 50 g")
     vault.owner.call("sync.init", folder=str(user_home / "shared"))
-    async with opened(vault.home, "7", passphrase=PASSPHRASE, size=(160, 60)) as ui:
+    async with opened(vault.home, "9", passphrase=PASSPHRASE, size=(160, 60)) as ui:
         await ui.choose("Sync now")
-        await ui.see("Synced:")
+        await ui.see("Synced.")
         await ui.choose("Stop syncing")
         await ui.see("Stop syncing?")
         await ui.press("y")
@@ -97,7 +97,7 @@ async def test_sync_is_run_and_stopped_and_projects_are_merged(vault, user_home)
 async def test_a_plain_export_warns_and_never_overwrites(tui, blank_vault, user_home):
     blank_vault.owner.remember("Indigo needs a warm vat")
     (user_home / "taken.csv").write_text("mine")
-    async with tui("7", "E") as ui:
+    async with tui("9", "E") as ui:
         await ui.choose("CSV")
         await ui.see("not encrypted")
         await ui.fill("~/taken.csv")
@@ -113,7 +113,7 @@ async def test_a_bundle_and_then_sync_carry_memory_to_another_vault(make_vault, 
     laptop, desktop = make_vault(), make_vault()
     laptop.owner.remember("Never felt the cashmere", kind="constraint")
     (user_home / "shared").mkdir()
-    async with opened(laptop.home, "7", "E", passphrase=PASSPHRASE, size=(160, 48)) as ui:
+    async with opened(laptop.home, "9", "E", passphrase=PASSPHRASE, size=(160, 48)) as ui:
         await ui.choose("Bundle")
         await ui.see("Export: Bundle")
         await ui.fill("~/all.age", "", "woolly jumper", "woolly jumper")
@@ -127,7 +127,7 @@ async def test_a_bundle_and_then_sync_carry_memory_to_another_vault(make_vault, 
         assert code[:40] in ui.text
     laptop.owner.remember("Madder gives red")
     laptop.owner.call("sync.now")
-    async with opened(desktop.home, "7", "I", passphrase=PASSPHRASE) as ui:
+    async with opened(desktop.home, "9", "I", passphrase=PASSPHRASE) as ui:
         await ui.fill("~/all.age")
         await ui.see("Open the bundle")
         await ui.type("woolly jumper")
@@ -152,7 +152,7 @@ async def test_a_bundle_and_then_sync_carry_memory_to_another_vault(make_vault, 
 
 async def test_projects_settings_the_key_a_mirror_and_the_check(tui, blank_vault, user_home):
     blank_vault.as_owner("weaving").remember("Shuttles are beech")
-    async with tui("7", size=(160, 60)) as ui:
+    async with tui("9", size=(160, 60)) as ui:
         await ui.choose("weaving")
         await ui.choose("Rename")
         await ui.see("Rename weaving")

@@ -9,7 +9,7 @@ from datetime import tzinfo
 import numpy as np
 from numpy.typing import NDArray
 
-from vault.model.record import STATE_KINDS
+from vault.model.record import LIVE_STATUSES, STATE_KINDS
 from vault.recall.contents import keywords, traits
 from vault.recall.contents.catalog import Numbers
 from vault.recall.contents.in_memory import Contents, InMemoryIndex
@@ -104,7 +104,7 @@ class Searcher:
     def holding(self, words: str, selection: Selection) -> tuple[Numbers, NDArray[np.int64]]:
         """The records that have every term of `words`, with their times.
 
-        State comes first, and then the latest. An identifier is looked up by its parts, since it
+        Live state comes first, and then the latest. An identifier is looked up by its parts, since it
         may be part of a longer one.
         """
         self._indexer.wait_for_index()
@@ -115,7 +115,13 @@ class Searcher:
             for holders in postings:
                 numbers = np.intersect1d(numbers, holders.numbers, assume_unique=True)
             is_state = np.array(
-                [False, *(f.kind in STATE_KINDS for f in catalog.known_facets.values)]
+                [
+                    False,
+                    *(
+                        f.kind in STATE_KINDS and f.status in LIVE_STATUSES
+                        for f in catalog.known_facets.values
+                    ),
+                ]
             )
             times = catalog.occurred_at[numbers]
             order = np.lexsort((numbers, times, is_state[catalog.facets[numbers]]))[::-1]

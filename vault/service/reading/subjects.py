@@ -4,7 +4,7 @@ from itertools import islice
 
 from vault.model.mentions import recurring
 from vault.model.presentation import present
-from vault.model.record import LAYER_OF, STATE_KINDS, RecordView
+from vault.model.record import LAYER_OF, LIVE_STATUSES, STATE_KINDS, RecordView
 from vault.model.times import format_time
 from vault.protocol.subjects import Occasion, SubjectInfo, SubjectPage
 from vault.recall.english import STOP_WORDS
@@ -60,11 +60,7 @@ def subject_page(vault: Vault, name: str | None) -> SubjectPage:
         records += everything.by_ids(earlier - {record.id for record in records})
     talk = [record for record in records if record.kind in ("turn", "summary")]
     facts = [record for record in records if record.kind not in ("turn", "summary", "scratch")]
-    stands = {
-        record.id
-        for record in facts
-        if record.status_at(now) in ("proposed", "confirmed", "recorded")
-    }
+    stands = {record.id for record in facts if record.status_at(now) in LIVE_STATUSES}
     ended = [record for record in facts if record.id not in stands and record.status != "rejected"]
     ended.sort(key=lambda record: record.ended_at or record.occurred_at, reverse=True)
     readers = vault.read_log.readers_of({record.id for record in records})
@@ -97,7 +93,7 @@ def _profile(facets: Facets) -> bool:
 
 
 def _open_facts(facets: Facets) -> bool:
-    return facets.kind in STATE_KINDS and _is_open(facets)
+    return facets.kind in STATE_KINDS and facets.kind != "approval" and _is_open(facets)
 
 
 def _open_talk(facets: Facets) -> bool:
