@@ -42,6 +42,7 @@ class OpenStatus(TypedDict, total=False):
     last_backup_at: str | None
     sync: SyncSummary
     mirrors: list[str]
+    following: list[str]
     idle_minutes: int
 
 

@@ -15,8 +15,8 @@ from vault.model.record import KINDS, LIVE_STATUSES
 
 NAME = "memvault-markdown"
 
-_EXPORT = re.compile(r"\s*# Memories\s+## (?:Global|Project: .*)\s+### .*\s+- ")
-_MIRROR = re.compile(r"\s*# (.+)\s+<!-- Kept by memvault\.")
+_EXPORT = re.compile(r"\s*+# Memories\s++## (?:Global|Project: .*+)\s++### .*+\s++- ")
+_MIRROR = re.compile(r"\s*+# (.++)\s++<!-- Kept by memvault\.")
 _BLOCK = re.compile(r"^(?:(#{1,3}) (.*)|- (.*(?:\n+  .*)*)|\S.*)", re.MULTILINE)
 
 

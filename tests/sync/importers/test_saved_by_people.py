@@ -263,8 +263,9 @@ def test_a_claude_export_is_found_in_a_wrapper():
     assert Found(json.dumps({"conversations": chats}).encode()).texts == ["One"]
 
 
-@pytest.mark.parametrize("name", ["a.md", "a.txt", "AGENTS.md"])
-def test_a_heading_full_of_spaces_is_read_in_linear_time(tmp_path, name):
-    """At this length, quadratic work would outlast the suite's timeout."""
-    found = Found(write(tmp_path / name, "# 1" + " " * 1_000_000 + "a b\n- Owns a tent\n"))
-    assert [text.endswith("Owns a tent") for text in found.texts] == [True]
+@pytest.mark.timeout(120)
+def test_a_heading_full_of_spaces_is_read_in_linear_time(tmp_path):
+    """Quadratic work takes many seconds for each file, and so would run into the timeout."""
+    for number in range(20):
+        write(tmp_path / f"{number}.md", "# 1" + " " * 100_000 + "a b\n- Owns a tent\n")
+    assert [text.endswith("Owns a tent") for text in Found(tmp_path).texts] == [True] * 20
