@@ -41,6 +41,7 @@ _SINGLE_ANSWERS = tuple(
     )
 )
 _SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work", "call me", "name")
+_PREPOSITION = re.compile(r" (?:in|for|on|to|of|about) ")
 _LOCATES = re.compile(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
 _TERMS_FOR_EACH_SHARED = 5
 _SURE = 0.9
@@ -68,7 +69,7 @@ class Finding(NamedTuple):
 def compare(new: Statement, record: RecordView) -> Finding | None:
     old = Statement(record.text, _STORED)
     if record.kind in ("task", "goal"):
-        findings = [_reported(report, old) for report in new.reports]
+        findings = [_reported(report, old, new.is_finished) for report in new.reports]
         if record.kind == "goal":
             findings += [_named_as_over(new, old), _new_value(new, old)]
     elif new.is_temporary:
@@ -113,9 +114,7 @@ def _named_as_over(new: Statement, old: Statement) -> Finding | None:
             continue
         if old.is_against(shared) != ending.was_against:
             continue
-        if len(shared) < 2 and swaps_a_modifier(
-            ending.terms, content(terms(", ".join(old.standing)))
-        ):
+        if len(shared) < 2 and swaps_a_modifier(ending.phrase, old.holds):
             continue
         is_plain = not _says_more(old, shared) and (share > 0.6 or is_all_of_it)
         effect: Effect = "replace" if new.terms.all - held - CATEGORIES else "end"
@@ -170,7 +169,7 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     dropped = [word for word in had.subject if word not in said.all]
     if new.is_against(said.all - had.all or shared) != old.is_against(had.all - said.all or shared):
         return _reversal(new, old, shared, added)
-    if changed and swaps_a_modifier(said.subject, had.subject):
+    if changed and swaps_a_modifier(new.holds, old.holds):
         return None
     known = (shared | (new.context & had.all)) - CATEGORIES
     # Long sentences share a word or two by chance.
@@ -207,7 +206,7 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     if said.values.keys() - had.values.keys() - {"name"}:
         return None
     is_same_slot = _located(new) & fresh and _located(old) & stale
-    if swaps_a_modifier(said.subject, had.subject) and not is_same_slot:
+    if swaps_a_modifier(new.holds, old.holds) and not is_same_slot:
         return Finding("replace", False, score) if len(fresh) == 1 else None
     return Finding("replace", bool(is_same_slot) and len(fresh) == 1 and len(stale) <= 2, score)
 
@@ -230,18 +229,24 @@ def _located(statement: Statement) -> set[str]:
     return set(terms(" ".join(places)))
 
 
-def _reported(report: Report, task: Statement) -> Finding | None:
+def _reported(report: Report, task: Statement, is_indirect: bool) -> Finding | None:
     """ "CSV export shipped" against "Still need to add CSV export"."""
     work = [w for w in terms(", ".join(task.parts) or task.text) if w not in _WORK_FRAMING]
     every_word = terms(task.text)
-    did_it = bool(report.past_verbs.intersection(work[:1] or every_word, every_word))
+    did_it = bool(report.past_verbs.intersection(work[:2] or every_word, every_word))
     did_it = did_it or any(v in _LIGHT_VERBS and v in every_word for v in report.past_verbs)
     if not (report.says_done or report.says_cancelled or did_it):
         return None
-    told = [word for word in report.terms if word not in _WORK_FRAMING]
+    told = [word for word in terms(report.phrase) if word not in _WORK_FRAMING]
     wanted, named = (set(words) - _LIGHT_VERBS or set(words) for words in (work, told))
     shared = wanted & named
-    if not shared or (wanted - named and swaps_a_modifier(work, told)):
+    if not shared or (wanted - named and swaps_a_modifier(task.text, report.phrase)):
+        return None
+    # "Fixed a typo in the export" is about the typo.
+    head = set(terms(_PREPOSITION.split(report.phrase)[0])) - _WORK_FRAMING - _LIGHT_VERBS
+    if head - report.past_verbs and head.isdisjoint(every_word):
+        return None
+    if is_indirect and len(shared) < 0.75 * len(named):
         return None
     effect: Effect = "end" if report.says_cancelled and not report.says_done else "complete"
     of_task, of_report = len(shared) / len(wanted), len(shared) / len(named)

@@ -111,6 +111,7 @@ _UNFINISHED = _phrases(
     |to (?:be|get)|(?:to|on) (?:my|the|your|our) (?:[\w-]+ ){0,2}(?:list|tasks|todos?|backlog)
     |noted|reminder|todo)\b"""
 )
+_ONLY_BEGINS = re.compile(r"\b(?:start|begin|plan|look|think|explain|review|check|later|remind)\b")
 
 
 class Signals(NamedTuple):
@@ -123,13 +124,14 @@ class Signals(NamedTuple):
 
 
 class Ending(NamedTuple):
+    phrase: str
     terms: list[str]
     was_against: bool
     """What is over is a dislike or a ban."""
 
 
 class Report(NamedTuple):
-    terms: list[str]
+    phrase: str
     past_verbs: set[str]
     says_done: bool
     says_cancelled: bool
@@ -183,17 +185,22 @@ class Statement:
         gives_a_value = self.may_last or self.terms.units
         return bool(self.says_changed or gives_a_value or self.endings or self.reports)
 
-    @property
-    def is_bare_report(self) -> bool:
-        """Whether it says that something is done, and not what: "Yes, it is merged"."""
-        return any(report.says_done and len(content(report.terms)) <= 1 for report in self.reports)
+    def fulfils(self, prompt: str) -> bool:
+        """Whether this, as the start of a reply, says that what the prompt names is done."""
+        if "?" in prompt or _QUESTION.match(plain(prompt)):
+            return any(r.says_done and len(content(terms(r.phrase))) <= 1 for r in self.reports)
+        said = " ".join(self.parts)
+        has_acted = bool(self.reports) or self.says_changed
+        return has_acted and not (_UNFINISHED.search(said) or _ONLY_BEGINS.search(plain(prompt)))
 
     def could_replace(self, older_text: str) -> bool:
         """Whether a text on the same subject is neither repeated by this nor about a sibling."""
         older = Statement(older_text, Signals(lasts=1.0))
         says_the_same = bool(older.terms.all) and older.terms.all <= self.terms.all
-        is_already_over = any(ending in older.endings for ending in self.endings)
-        is_sibling = swaps_a_modifier(self.terms.subject, older.terms.subject)
+        is_already_over = any(
+            ending.terms == earlier.terms for ending in self.endings for earlier in older.endings
+        )
+        is_sibling = swaps_a_modifier(self.holds, older.holds)
         return self.signals.finishes >= 0.5 or not (says_the_same or is_already_over or is_sibling)
 
     @cached_property
@@ -208,11 +215,12 @@ class Statement:
                 is_negated = match.re is _NEGATED
                 was_against = bool(_AGAINST.search(match["gone"])) and not is_negated
                 was_against = was_against or bool(_DISLIKES.search(match["gone"]))
-                found.append(Ending(named, was_against))
+                found.append(Ending(match["gone"], named, was_against))
                 if "mind" in match[0]:
-                    found.append(Ending(named, not was_against))
+                    found.append(Ending(match["gone"], named, not was_against))
             if lifted := _LIFTS.search(part):
-                found.append(Ending(_named(lifted["gone"] or lifted["allowed"]), True))
+                allowed = lifted["gone"] or lifted["allowed"]
+                found.append(Ending(allowed, _named(allowed), True))
         return [ending for ending in found if ending.terms]
 
     def _ending_matches(self, part: str) -> list[re.Match[str]]:
@@ -233,9 +241,13 @@ class Statement:
             kept.append(part)
         return kept
 
+    @property
+    def holds(self) -> str:
+        return ", ".join(self.standing)
+
     @cached_property
     def terms(self) -> Terms:
-        terms = Terms.of(", ".join(self.standing), self.text)
+        terms = Terms.of(self.holds, self.text)
         return terms._replace(subject=[*terms.subject, *self._reversed])
 
     @cached_property
@@ -268,7 +280,7 @@ class Statement:
     def reports(self) -> list[Report]:
         """The parts that may say that some work is done or called off."""
         if self.is_finished:
-            return [Report(terms(self.text), set(), says_done=True, says_cancelled=False)]
+            return [Report(self.parts[0], set(), says_done=True, says_cancelled=False)]
         found = []
         is_done = any(_DONE.search(part) and not _UNFINISHED.search(part) for part in self.parts)
         is_qualified = _UNFINISHED.search(plain(self.text).partition(" but ")[2])
@@ -281,9 +293,7 @@ class Statement:
             if verbs or is_cancelled or names_it:
                 says_done = names_it or (is_done and (is_cancelled or bool(verbs)))
                 found.append(
-                    Report(
-                        terms(re.sub(r"\bcompleted?\b", "", part)), verbs, says_done, is_cancelled
-                    )
+                    Report(re.sub(r"\bcompleted?\b", "", part), verbs, says_done, is_cancelled)
                 )
         return found
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from vault.model.quotes import words
 from vault.model.wording import root, topic_words
 
 _KEY_LETTERS = 6
@@ -39,8 +40,8 @@ _BY_ROOT = {root(form): root(base) for form, base in (_IRREGULAR | _SYNONYMS).it
 IRREGULAR_PAST = "|".join(_IRREGULAR) + "|read|set|put|cut"
 
 
-def _set(words: str) -> frozenset[str]:
-    return frozenset(terms(words))
+def _set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
 
 
 FRAMING = _set(
@@ -97,6 +98,8 @@ _SHAPES = tuple(
     )
 )
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
+# What has a version is a subject, even if it is an everyday word like "Go".
+_VERSIONED = re.compile(r"(\w+) (?:is )?v?\d+\.\d")
 _DOTFILE = re.compile(r"(?<!\S)~?/?\.[A-Za-z]\w+")
 
 
@@ -128,6 +131,7 @@ class Terms(NamedTuple):
                 values.setdefault(sort, set()).add(term)
             else:
                 subject.append(term)
+        subject += [name for name in terms(" ".join(_VERSIONED.findall(text))) if name in FRAMING]
         return cls(subject, values, units)
 
     @property
@@ -135,12 +139,12 @@ class Terms(NamedTuple):
         return set(self.subject).union(*self.values.values())
 
 
-def content(words: Iterable[str]) -> list[str]:
-    return [word for word in words if word not in FRAMING and (len(word) > 1 or word.isdigit())]
+def content(found: Iterable[str]) -> list[str]:
+    return [term for term in found if term not in FRAMING and (len(term) > 1 or term.isdigit())]
 
 
-def alternatives_to(words: set[str]) -> set[str]:
-    return {other for group in _ALTERNATIVES if group & words for other in group}
+def alternatives_to(named: set[str]) -> set[str]:
+    return {other for group in _ALTERNATIVES if group & named for other in group}
 
 
 def spellings(term: str) -> list[str]:
@@ -149,14 +153,21 @@ def spellings(term: str) -> list[str]:
     return [form[:-1] if form.isalpha() and len(form) > 3 else form for form in forms]
 
 
-def swaps_a_modifier(one: list[str], other: list[str]) -> bool:
+def swaps_a_modifier(one: str, other: str) -> bool:
     """ "The orders table" and "the invoices table" share a word, and are different things."""
 
-    def modified(words: list[str], others: list[str]) -> set[str]:
-        pairs = pairwise(word for word in words if word not in CATEGORIES)
-        return {head for word, head in pairs if word not in others and head in others}
+    def modified(text: str, others: set[str]) -> set[str]:
+        in_order = [terms(word) for word in words(text)]
+        subject = [term for term in content(terms(text)) if term not in CATEGORIES]
+        # "Staging runs Postgres" differs from "prod runs Postgres" in the same way.
+        pairs = [subject[:2], *(first + second for first, second in pairwise(in_order))]
+        return {
+            head
+            for word, head in (pair for pair in pairs if len(pair) == 2)
+            if word in subject and word.isalpha() and word not in others and head in others
+        }
 
-    return bool(modified(one, other) & modified(other, one))
+    return bool(modified(one, set(terms(other))) & modified(other, set(terms(one))))
 
 
 def _sort_of(term: str) -> str | None:

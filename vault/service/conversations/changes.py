@@ -6,12 +6,14 @@ It runs inside the turn's transaction, after extraction, so every search here is
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from vault.model.changes import Finding, Signals, Statement, compare, search_hints
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import sentences
 from vault.model.record import Kind, Record, Status
+from vault.model.triage.own_words import typed_text
 from vault.model.word_overlap import shared_topics
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
@@ -39,6 +41,7 @@ _LONGEST_COMPARED = 600
 # Words that fit more records than this are too common to say which one is meant.
 _MOST_ENDED = 3
 _LEAST_SIMILARITY = 0.5
+_SURE = 0.8
 _I = re.compile(r"\b(?:i|im|my|me)\b", re.I)
 _ONLY_HERE = re.compile(r"\bhere\b(?! on)|\bthis (?:repo|repository|project|codebase)\b", re.I)
 
@@ -49,12 +52,11 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
         found = _findings(change, caller, turn, statement)
         if caller.project and _ONLY_HERE.search(statement.text):
             found = [(old, finding) for old, finding in found if old.project]
-        # A remark about one project is no plain evidence against what holds in all of them.
         plain = [
             (old, finding)
             for old, finding in found
             if finding.is_plain
-            and (old.project == caller.project or statement.is_about_person or finding.is_bare)
+            and (statement.is_about_person or finding.is_bare or _is_local(change, caller, old))
         ]
         if plain and len(plain) <= _MOST_ENDED:
             for old, finding in _unambiguous(plain):
@@ -68,7 +70,16 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
         # Only the owner changes a confirmed rule, so no guess may weaken one.
         for old in still_current:
             if not (old.confirmed and old.layer == "policy"):
-                link(change, _newer_for(change, turn, own, old) or turn, old)
+                newer = _newer_for(change, turn, own, old)
+                # A turn stays in its project, and what holds everywhere must be marked everywhere.
+                is_wider = old.project is None and statement.is_about_person
+                if is_wider and not newer and statement.signals.changes >= _SURE:
+                    with suppress(VaultError), change.savepoint():
+                        text = _new_wording(turn, statement, own)
+                        newer = _save(
+                            change, caller, turn, Draft(text=text, kind=old.kind, scope="global")
+                        )
+                link(change, newer or turn, old)
 
 
 def note_finished_work(change: Change, caller: Caller, reply: Record) -> None:
@@ -76,9 +87,9 @@ def note_finished_work(change: Change, caller: Caller, reply: Record) -> None:
     said = [Statement(sentence) for sentence in sentences(reply.text)[:_SENTENCES_OF_A_REPLY]]
     reports = [statement for statement in said if statement.reports]
     # "It is merged" names nothing, but the prompt that it answers does.
-    asked = user_turn_before(change, reply) if reports else None
-    prompt = asked.text if asked else ""
-    if reports and said[0].is_bare_report and len(prompt) <= _LONGEST_COMPARED:
+    asked = user_turn_before(change, reply) if said and said[0].may_change_something else None
+    prompt = typed_text(asked.text) if asked and len(asked.text) <= _LONGEST_COMPARED else ""
+    if prompt and said[0].fulfils(prompt):
         reports.append(Statement(prompt, is_finished=True))
     for statement in reports[:_STATEMENTS_OF_A_TURN]:
         for task in _candidates(change, caller, reply, statement, "work"):
@@ -156,11 +167,20 @@ def _nearest(change: Change, caller: Caller, turn: Record, statement: Statement)
     kinds = _WORK if signals.finishes > signals.changes + signals.ends else _VALUES
     selection = Selection(InUse(caller.viewer, kinds), unexpired_at=change.now)
     said = ", ".join(statement.parts)
-    number = change.vault.index.nearest(said, selection, _LEAST_SIMILARITY) if said else None
+    least = _LEAST_SIMILARITY - (0.05 if signals.changes >= _SURE else 0)
+    number = change.vault.index.nearest(said, selection, least) if said else None
     for old in change.records.seen_by(caller.viewer).where(f"number = ? AND {CURRENT}", number):
         if _is_older(old, turn) and statement.could_replace(old.text):
             return old
     return None
+
+
+def _is_local(change: Change, caller: Caller, old: Record) -> bool:
+    """A remark about one project is no plain evidence against what came from elsewhere."""
+    if old.project == caller.project:
+        return True
+    sources = change.records.by_ids(old.derived_from[:1]) if old.kind != "preference" else []
+    return any(source.project == caller.project for source in sources)
 
 
 def _unambiguous(plain: list[tuple[Record, Finding]]) -> list[tuple[Record, Finding]]:
@@ -189,24 +209,33 @@ def _end(
         asked = Update(id=old.id, status=status, quote=statement.text, counts_toward_limit=False)
         apply_update(change, caller, asked, turn)
         return
-    text = newer.text if newer else _new_wording(turn, statement, own)
     draft = Draft(
-        text=text,
-        quote=text,
+        text=newer.text if newer else _new_wording(turn, statement, own),
         kind=newer.kind if newer and newer.layer == old.layer else old.kind,
-        origin="user_stated",
         replaces=old.id,
         scope="global" if newer and newer.project is None else None,
+    )
+    _save(change, caller, turn, draft)
+
+
+def _save(change: Change, caller: Caller, turn: Record, draft: Draft) -> Record | None:
+    """Save the user's own words as extraction would. None if they are not in use."""
+    draft = replace(
+        draft,
+        quote=draft.text,
         occurred_at=turn.occurred_at,
+        expires_at=turn.expires_at,
         conversation=turn.conversation,
         for_agent=turn.for_agent,
         counts_toward_limit=False,
     )
     written = write(change, caller, draft, quoted_turn=turn)
+    if not written.is_accepted:
+        return None
     conversation = table.find(change.connection, turn.conversation or "", turn.source, turn.project)
-    is_listed = table.is_extraction(change.connection, written.record.id)
-    if conversation and written.is_accepted and not is_listed:
+    if conversation and not table.is_extraction(change.connection, written.record.id):
         table.add_extraction(change.connection, conversation, written.record.id)
+    return written.record if written.record.is_current(change.now) else None
 
 
 def _settle_suggestions(change: Change, turn: Record, statement: Statement) -> None:

@@ -94,6 +94,7 @@ def test_nothing_ends_without_evidence(old, new):
         ("we no longer need to migrate the invoices table", "end"),
         ("I migrated the orders table.", None),
         ("I started migrating the invoices table.", None),
+        ("I fixed a typo in the invoices table migration", None),
         ("I broke the invoices table.", None),
         ("The invoices migration is not done.", None),
         ("The invoices migration is done, but not on production yet", None),

@@ -90,6 +90,22 @@ def test_a_bare_done_answers_the_prompt_before_it(chat):
     assert chat.record(task).doubted_by == reply
 
 
+@pytest.mark.parametrize(
+    ("prompt", "reply", "is_marked"),
+    [
+        ("do the csv export now", "The report now downloads as a file.", True),
+        ("do the csv export now", "I could not reach the database.", False),
+        ("start on the csv export", "Added a skeleton.", False),
+        ("add a currency column to the csv export", "Added it.", False),
+    ],
+)
+def test_a_reply_marks_the_task_that_its_prompt_asked_for(chat, prompt, reply, is_marked):
+    task = chat.save("Add CSV export", kind="task")
+    chat.say(prompt)
+    chat.say(reply, "assistant")
+    assert bool(chat.record(task).doubted_by) == is_marked
+
+
 def test_a_confirmed_rule_changes_only_through_the_owner(chat):
     rule = Chat(chat.vault, None).save("Never squash commits", kind="instruction")
     chat.say("you can squash commits now")
