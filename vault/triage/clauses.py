@@ -26,8 +26,9 @@ _SETS_TERMS = re.compile(
 )
 _FILLER = re.compile(_CONNECTIVE, re.I)
 _POINTS_BACK = re.compile(
-    r"""^(?:(?:but|and|so)\ )?(?:it|its|it's|they|they're|he|she|his|her|their|that's|thats
-        |(?:that|this|those|these)(?=\ (?:is|are|was|one|should|must|can|has|needs)\b))\b
+    r"""^(?:(?:but|and|so)\ )?(?!.*\b(?:i|we)\ \w+\ \w+\ \w)(?:it|its|it's|they|they're|he|she
+        |his|her|their|that's|thats|(?:that|this|those|these)
+        (?=\ (?:is|are|was|one|should|must|can|has|needs)\b))\b
     |^(?:\S+\ ){0,5}(?:it|them|that|this|those|these|there|him|her)
         (?:\ (?:again|ever|later|alone|anymore|up|out|back|directly|by\ hand|tomorrow
             |from\ now\ on|that\ way|like\ that|for\ now))*+\W*+$""",

@@ -3,13 +3,14 @@
 import re
 
 from vault.model.quotes import asks_to_forget
+from vault.model.record import Kind
 
 _REMEMBER_THAT = re.compile(
     r"""(?:^|[,;:—–]\ ?|\ -\ |\b(?:can|could|will)\ you\ |\bwant\ you\ to\ )
     (?:(?:and|but|so|please|just|also|oh|ok|btw)[ ,]+)*+
     (?:(?:remember|(?:keep|bear|have)\ in\ mind|(?:do\ not|don'?t|never)\ forget|make\ a\ note)
         (?:\ that\b|(?:\ this)?:|,?\ (?=(?:i|my|we|our|the)\b(?!\ (?:time|day)\b)))
-    |for\ future\ reference\b|note\ to\ self\b
+    |^(?:decision|todo|to-do):|for\ future\ reference\b|note\ to\ self\b
     |(?:recuerda|lembre-se\ de|lembra|retiens|souviens-toi)\ que\b|merk\ dir\b)""",
     re.I | re.X,
 )
@@ -31,6 +32,16 @@ def asked_to_remember(sentence: str, following: str = "") -> str | None:
     else:
         return None
     return wanted if len(wanted.split()) > 1 else None
+
+
+def is_bare_request(sentence: str) -> bool:
+    """ "Remember that" alone, which has no content of its own."""
+    return bool(_REMEMBER_IT.match(sentence))
+
+
+def labelled_kind(sentence: str) -> Kind | None:
+    label = sentence.partition(":")[0].lower()
+    return "decision" if label == "decision" else "task" if label in ("todo", "to-do") else None
 
 
 def is_withheld(sentences: list[str]) -> bool:

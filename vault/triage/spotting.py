@@ -12,6 +12,7 @@ from vault.model.scope import default_scope
 from vault.model.secret_patterns import MASK
 from vault.model.triage.own_words import own_sentences
 from vault.triage import clauses, requests
+from vault.triage.context import doubt_from_context
 from vault.triage.model import MODEL, ClauseModel, Scores
 
 PROPOSALS_PER_CONVERSATION = 20
@@ -19,14 +20,15 @@ PROPOSALS_PER_CONVERSATION = 20
 Tier = Literal["sure", "suggested"]
 
 # Chosen on real prompts. Thresholds chosen on written examples do not carry over.
-SURE = 0.85
+SURE = 0.75
 SUGGESTED = 0.15
 
-# A long turn has more chances to hold a false alarm, so its odds fall with its sentences.
-_LENGTH_PENALTY = 0.4
 # The model reads this many words of a turn, from both ends, so that a hook never waits long.
 _WORDS_READ = 400
 _LONGEST_MERGED = 400
+_IN_EVERY_PROJECT = re.compile(
+    r"\b(?:any|every|all(?: of)?(?: my)?) (?:repo|project|codebase)s?\b|\bglobally\b", re.I
+)
 _FORBIDS = re.compile(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
 
 
@@ -56,18 +58,18 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
     if requests.is_withheld(said):
         return []
     read = _within_budget(said)
-    penalty = _LENGTH_PENALTY * math.log(len(read) or 1)
     found: list[Clause] = []
     for number, (sentence, following) in enumerate(zip_longest(said, said[1:], fillvalue="")):
-        if MASK in sentence:
+        if MASK in sentence or requests.is_bare_request(sentence):
             continue
         if wanted := requests.asked_to_remember(sentence, following):
             scores = model.score(wanted) if number in read else Scores()
-            asked = replace(scores, lasts=1.0, vague=0.0, foreign=0.0, unreadable=0.0)
+            asked = replace(scores, kind=requests.labelled_kind(sentence) or scores.kind, lasts=1.0)
             found.append(replace(_clause(sentence, sentence, asked), tier="sure"))
         elif number in read:
             for text, scores in _pieces(sentence, model):
-                _append(found, turn_text, _clause(text, sentence, scores), scores, penalty)
+                doubt = doubt_from_context(said, sentence, scores.kind)
+                _append(found, turn_text, _clause(text, sentence, scores), scores, doubt)
     return found
 
 
@@ -133,11 +135,13 @@ def _continues(run: Scores, text: str, scores: Scores) -> bool:
 
 
 def _append(
-    found: list[Clause], turn_text: str, clause: Clause, scores: Scores, penalty: float
+    found: list[Clause], turn_text: str, clause: Clause, scores: Scores, doubt: float
 ) -> None:
     text, sentence = clause.text, clause.sentence
-    lasts = _probability(_log_odds(scores.lasts) - penalty)
-    may_last = _probability(_log_odds(scores.lasts + scores.vague) - penalty)
+    # "I no longer drink coffee" ends one thing and states another, and the model splits its bet.
+    states = scores.lasts + scores.ends * (scores.lasts > 0.5)
+    lasts = _probability(_log_odds(states) - doubt)
+    may_last = _probability(_log_odds(scores.lasts + scores.vague) - doubt)
     clause = replace(clause, lasts=lasts)
     leans = scores.vague > scores.lasts or clauses.points_back(text)
     if scores.unreadable > 0.5:
@@ -177,12 +181,13 @@ def _joined(before: Clause, clause: Clause, both: str, is_sure: bool) -> Clause:
 def _clause(text: str, sentence: str, scores: Scores) -> Clause:
     kind = "constraint" if scores.kind == "instruction" and _FORBIDS.search(text) else scores.kind
     # A wrong global record costs far more than a missed one.
-    is_personal = scores.about_person >= 0.7 and LAYER_OF[kind] != "project"
+    is_personal = scores.about_person >= 0.8 and default_scope("preference", sentence) == "global"
+    is_global = LAYER_OF[kind] != "project" and (is_personal or _IN_EVERY_PROJECT.search(sentence))
     return Clause(
         text=text,
         sentence=sentence,
         kind=kind,
-        is_global=is_personal and default_scope("preference", sentence) == "global",
+        is_global=bool(is_global),
         lasts=scores.lasts,
         changes=scores.changes,
         ends=scores.ends,

@@ -21,8 +21,8 @@ from vault.triage.training.examples import Example, read_examples, vary
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 BASE_REVISION = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"
-BATCH = 32
-LEARNING_RATE = 1e-4
+BATCH = 48
+LEARNING_RATE = 1.2e-4
 LABEL_SMOOTHING = 0.03
 
 
@@ -46,17 +46,17 @@ class Classifier(torch.nn.Module):  # type: ignore[misc]
 
 
 def batches(examples: list[Example], tokenizer: Any, rng: random.Random) -> list[list[Any]]:
-    """Each step has two groups of one length each, since length says something of the label."""
+    """Each step has three groups, each of texts of one length."""
     by_length: dict[int, list[tuple[list[int], Example]]] = {}
     for example in rng.sample(examples, len(examples)):
         ids = tokenizer.encode(example.text).ids
         by_length.setdefault(len(ids), []).append((ids, example))
-    size = BATCH // 2
+    size = BATCH // 3
     groups = [
         rows[at : at + size] for rows in by_length.values() for at in range(0, len(rows), size)
     ]
     rng.shuffle(groups)
-    return [groups[at : at + 2] for at in range(0, len(groups), 2)]
+    return [groups[at : at + 3] for at in range(0, len(groups), 3)]
 
 
 def loss_of(classifier: Classifier, group: list[tuple[list[int], Example]]) -> Any:
@@ -68,11 +68,14 @@ def loss_of(classifier: Classifier, group: list[tuple[list[int], Example]]) -> A
     # Whether a clause lasts matters more than its kind, so that question has a loss of its own.
     odds = by_class[:, : len(LASTING)].logsumexp(1) - by_class[:, len(LASTING) :].logsumexp(1)
     lasts = (classes < len(LASTING)).float() * (1 - 2 * LABEL_SMOOTHING) + LABEL_SMOOTHING
-    return (
-        functional.cross_entropy(by_class, classes, reduction="sum")
-        + functional.binary_cross_entropy_with_logits(odds, lasts, reduction="sum")
-        + functional.binary_cross_entropy_with_logits(by_flag, flags, reduction="sum")
-    ) / BATCH
+    # Flags are rare, and missing a sensitive clause costs more than a false alarm.
+    flag_losses = functional.binary_cross_entropy_with_logits(
+        by_flag, flags, reduction="none", pos_weight=torch.tensor(2.0)
+    )
+    losses = functional.cross_entropy(by_class, classes, reduction="none")
+    losses = losses + functional.binary_cross_entropy_with_logits(odds, lasts, reduction="none")
+    weights = torch.tensor([example.weight for _, example in group])
+    return (losses @ weights + flag_losses.sum()) / BATCH
 
 
 def train(classifier: Classifier, steps: list[list[Any]]) -> None:
@@ -138,7 +141,7 @@ def report(folder: Path, held_out: list[Example]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--epochs", type=int, default=2)
+    parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--out", type=Path, default=model.FOLDER)
     options = parser.parse_args()
     torch.manual_seed(options.seed)

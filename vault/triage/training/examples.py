@@ -6,18 +6,19 @@ Each line of `text/*.tsv` is a class, its flags and a clause, as in `fact+c<TAB>
 
 import random
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from vault.triage.clauses import split
-from vault.triage.labels import CLASSES, FLAGS
+from vault.triage.labels import CLASSES, FLAGS, LASTING
 
 TEXT = Path(__file__).with_name("text")
 LANGUAGES = ("de", "es", "fr", "pt")
 
 # Real prompts are mostly talk about the code at hand, which reads much like a lasting fact.
-_SEEN_TWICE = ("discussion", "contrasts")
+_SEEN_TWICE = ("discussion", "contrasts", "terse")
 _LEAD_INS = ("ok ", "ok so ", "oh and ", "also ", "btw ", "hmm, ", "yeah ", "and ", "no, ", "but ")
 _JOINTS = (", ", ", ", ", and ", " - ", "; ", " and ", ", also ", " btw ")
 
@@ -28,6 +29,7 @@ class Example:
     label: str
     flags: frozenset[str]
     source: str
+    weight: float = 1.0
 
     @property
     def is_held_out(self) -> bool:
@@ -49,7 +51,7 @@ def vary(examples: list[Example], rng: random.Random) -> list[Example]:
     varied = []
     for example in [*examples, *(row for row in examples if row.source in _SEEN_TWICE)]:
         text = example.text
-        if example.label == "no" and not example.flags and rng.random() < 0.3:
+        if example.label == "no" and not example.flags and rng.random() < 0.15:
             # Triage also scores the parts of a sentence, and no part of this one lasts.
             text = text[slice(*rng.choice(split(text)))]
         if rng.random() < 0.12 and example.source in fillers:
@@ -60,7 +62,21 @@ def vary(examples: list[Example], rng: random.Random) -> list[Example]:
         if rng.random() < 0.2:
             text = _mistyped(text, rng)
         varied.append(replace(example, text=_repunctuated(text, rng)))
-    return varied
+    return _balanced(varied)
+
+
+def _balanced(examples: list[Example]) -> list[Example]:
+    """Weigh them so that length says nothing: in written text, the lasting lines run long."""
+    cells = [(min(len(example.text) // 15, 7), example.label in LASTING) for example in examples]
+    counts = Counter(cells)
+    weights = {
+        (band, lasts): (counts[band, True] + counts[band, False]) * (0.4 if lasts else 0.6) / count
+        for (band, lasts), count in counts.items()
+    }
+    return [
+        replace(example, weight=min(weights[cell], 3.0))
+        for example, cell in zip(examples, cells, strict=True)
+    ]
 
 
 def _read(path: Path) -> Iterator[Example]:
