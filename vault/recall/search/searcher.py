@@ -104,8 +104,8 @@ class Searcher:
     def holding(self, words: str, selection: Selection) -> tuple[Numbers, NDArray[np.int64]]:
         """The records that have every term of `words`, with their times.
 
-        Live state comes first, and then the latest. An identifier is looked up by its parts, since it
-        may be part of a longer one.
+        Live state comes first, and then the latest. An identifier is looked up by its parts, since
+        it may be part of a longer one.
         """
         self._indexer.wait_for_index()
         postings = self._look_up(query_terms(_JOINTS.sub(" ", words))).values()
