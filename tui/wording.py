@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Literal
 from memvault.types import Record
 from sync.folder.protocol import Moved
 from sync.importers.protocol import ImportUndone
+from tui.document_wording import describe_erasure
 from vault.model.text import count_of
 from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.access import AgentInfo
@@ -115,7 +116,10 @@ def _why(reason: str) -> tuple[str, str, str]:
 
 def also_erased(receipt: Receipt) -> list[str]:
     files = [count_of(receipt["attachments"], "attachment")] if receipt["attachments"] else []
-    return [*files, *receipt["copies"]]
+    documents = [describe_erasure(each) for each in receipt["documents"][:20]]
+    if more := len(receipt["documents"]) - len(documents):
+        documents.append(f"documents in {count_of(more, 'more place')}")
+    return [*files, *documents, *receipt["copies"]]
 
 
 def agent_state(agent: AgentInfo) -> str:

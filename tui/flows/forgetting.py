@@ -24,7 +24,7 @@ async def forget(app: Shell, selector: Json) -> None:
 
     while True:
         preview = await look(selector)
-        if not (preview["would_erase"] or preview["would_cut"]):
+        if not (preview["would_erase"] or preview["would_cut"] or preview["documents"]):
             return app.flash(Content("Nothing names that, so there is nothing to forget."))
         if not (agreed := await app.push_screen_wait(ForgetPreview(selector, preview, look))):
             return None

@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict
 from memvault.types import Kind, Record
 from vault.model.transitions import Action
 from vault.protocol import Internal, Items, Rpc
+from vault.protocol.documents import ForgottenDocuments
 
 
 class RecordPage(Items[Record]):
@@ -101,6 +102,7 @@ class Receipt(TypedDict):
     count: int
     reasons: dict[str, str]
     attachments: int
+    documents: list[ForgottenDocuments]
     copies: list[str]
     out_of_reach: list[str]
     cut: list[str]

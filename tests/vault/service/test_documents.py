@@ -3,11 +3,14 @@
 import json
 import os
 from contextlib import closing
+from functools import partial
 
+import msgpack
 import pytest
 
 from memvault import limits
 from memvault.documents import Documents, clear, delete, expect, move, put, value_of
+from tests.support.pages import decrypted_pages
 from tests.support.vaults import refusal
 from vault.model.documents import Document
 from vault.service.caller import THE_OWNER
@@ -137,3 +140,56 @@ def test_the_owner_lists_reads_exports_and_forgets_them(blank_vault, tmp_path):
     assert list(stored(documents)) == ["b.md"]
     blank_vault.owner.call("documents.forget", id=short_id)
     assert documents.namespaces([]) == [] and blank_vault.owner.call("check")["ok"]
+
+
+def test_forgetting_a_subject_reaches_them_and_takes_no_more(blank_vault):
+    documents, store = Documents(blank_vault.agent("scout", "kite")), ("langgraph-store", "people")
+    message = msgpack.ExtType(5, msgpack.packb({"content": "Call Quillon on Monday"}))
+    call = json.dumps({"arguments": json.dumps({"to": "Hello\nQuillon"})}).encode()
+    documents.write(
+        [
+            put(NOTES, "a.md", b"- Buy string\n- Quillon owes us\n- Sand the spars\n", "text"),
+            put(store, "1", b'{"name": "quillon"}', "json"),
+            put(store, "2", b'{"name": "Ana"}', "json"),
+            put(("langgraph-thread", "1"), "a", b"", "msgpack", series=True),
+            put(("langgraph-thread", "1"), "b", msgpack.packb([message]), "msgpack", series=True),
+            put(("openai-session", "1"), None, call, "json", series=True),
+            put(("openai-session", "2"), None, b'"Good morning"', "json", series=True),
+        ]
+    )
+    shown = blank_vault.run("forget", "--about", "Quillon", "--dry-run").stdout
+    assert "lines of a.md" in shown and "all of scout's LangGraph thread 1" in shown
+    assert "--yes" in blank_vault.run("forget", "--about", "Quillon").stderr
+
+    assert len(blank_vault.cli("forget", "--about", "Quillon", "--yes")["documents"]) == 4
+
+    left = {value_of(found) for found in documents.search([], None, 0, 10)}
+    assert left == {b"- Buy string\n- Sand the spars\n", b'{"name": "Ana"}', b'"Good morning"'}
+    assert b"uillon" not in decrypted_pages(blank_vault) and blank_vault.owner.call("check")["ok"]
+
+
+def test_forgetting_an_agent_or_a_project_reaches_them_though_it_has_no_record(blank_vault):
+    places = [("scout", "kite"), ("scout", "site"), ("porter", "site")]
+    kept = [Documents(blank_vault.agent(*place)) for place in places]
+    for documents in kept:
+        documents.write([put(NOTES, "a", b"note", "text")])
+    erase = partial(blank_vault.owner.call, "erase")
+
+    receipt = erase(ids=[blank_vault.owner.remember("The wind is west")["id"]])
+    assert any("documents were not searched" in line for line in receipt["out_of_reach"])
+    erase(project="kite")
+    assert [bool(stored(documents)) for documents in kept] == [False, True, True]
+    token = erase(agent="scout", dry_run=True)["token"]
+    kept[0].write([put(NOTES, "a", b"unseen", "text")])
+    assert refusal(erase, agent="scout", previewed=token).reason == "changed_since_preview"
+    erase(agent="scout")
+    assert [bool(stored(documents)) for documents in kept] == [False, False, True]
+    assert refusal(erase, agent="scout").code == "not_found"
+
+
+def test_a_word_that_every_session_holds_gets_a_second_question(blank_vault):
+    item = b'{"role": "user"}'
+    sessions = [put(("openai-session", str(n)), None, item, "json", series=True) for n in range(6)]
+    Documents(blank_vault.agent()).write(sessions)
+    assert refusal(blank_vault.owner.call, "erase", about="role").reason == "broad_subject"
+    assert blank_vault.owner.call("erase", about="session")["documents"] == []

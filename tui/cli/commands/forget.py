@@ -103,13 +103,14 @@ def mark(
 
 
 def _ask(preview: ErasePreview, *, yes: bool, broad: bool) -> None:
-    if not (preview["would_erase"] or preview["would_cut"]):
+    if not (preview["would_erase"] or preview["would_cut"] or preview["documents"]):
         return
     if not yes:
         if has_terminal():
             _print_preview(preview, stderr=True)
         work = _work("Erase", "cut", preview["count"], len(preview["would_cut"]))
-        require_consent(f"{work}, for good?", yes)
+        documents = ", and the frameworks' documents that it reaches" * bool(preview["documents"])
+        require_consent(f"{work}{documents}, for good?", yes)
     if preview["warning"] and not broad:
         require_consent(f"{preview['warning']} Forget it in all of them?", False)
 
@@ -135,7 +136,7 @@ def _print_preview(preview: ErasePreview, *, stderr: bool) -> None:
     }
     _print_sections(sections, stderr=stderr)
     lines = [*_aftermath(preview), *filter(None, [preview["warning"]])]
-    if not (going or cuts):
+    if not (going or cuts or preview["documents"]):
         lines = ["Nothing names that subject."]
     console(stderr=stderr).print(safe("\n".join(lines)))
 

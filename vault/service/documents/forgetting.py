@@ -6,6 +6,8 @@ an older backup from bringing it back.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import pairwise
 
 from vault.model.documents import Document, Namespace, wording
 from vault.model.errors import VaultError
@@ -18,6 +20,8 @@ from vault.store import documents as table
 from vault.store.cipher import Connection
 
 NamesSubject = Callable[[str], bool]
+
+_MANY = 5
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,56 @@ class Erasure:
         }
 
 
-def find(
-    vault: Vault,
-    connection: Connection,
-    agent: str | None,
-    project: str | None,
-    names_subject: NamesSubject | None,
-) -> list[Erasure]:
-    """What matches every part that is given."""
-    namespaces = table.namespaces(connection, agent, project)
-    if names_subject is None:
-        return [Erasure(namespace) for namespace in namespaces]
-    found = (_naming(vault, connection, namespace, names_subject) for namespace in namespaces)
-    return [erasure for erasure in found if erasure.erased != [] or erasure.cut]
+class Reach:
+    """The documents of an agent or a project, or those that name a subject. With neither, none."""
+
+    def __init__(
+        self,
+        *,
+        agent: str | None = None,
+        project: str | None = None,
+        names_subject: NamesSubject | None = None,
+    ) -> None:
+        self._agent, self._project = agent, project
+        self._names_subject = names_subject and _by_line(names_subject)
+        self._seen: dict[Namespace, Erasure] = {}
+        self.is_unsearched = False
+        """There are documents, and they may quote the records that go."""
+
+    @property
+    def erasures(self) -> list[Erasure]:
+        return [each for each in self._seen.values() if each.erased != [] or each.cut]
+
+    def look(self, vault: Vault, connection: Connection) -> None:
+        """Looking again reads only what has changed, so it can be done while writers wait."""
+        if not (self._agent or self._project or self._names_subject):
+            self.is_unsearched = table.total_bytes(connection) > 0
+            return
+        self._seen = {
+            namespace: self._seen.get(namespace) or self._in(vault, connection, namespace)
+            for namespace in table.namespaces(connection, self._agent, self._project)
+        }
+
+    def taken(self) -> list[tuple[str, list[str] | None, list[str]]]:
+        """What goes, in terms that stay the same while a thread grows."""
+        receipts = sorted((each.receipt() for each in self.erasures), key=lambda r: r["id"])
+        return [(each["id"], each["erased"], each["cut"]) for each in receipts]
+
+    def warning(self) -> str | None:
+        """A word such as "role" is in every message that a framework stores."""
+        reached = sum(1 if e.erased is None else len(e.erased) + len(e.cut) for e in self.erasures)
+        total = sum(1 if namespace.is_series else namespace.documents for namespace in self._seen)
+        if reached < _MANY or 2 * reached < total:
+            return None
+        return (
+            f"That subject is very common: it is in {reached:,} of the {total:,} threads, "
+            "sessions and files that frameworks keep here."
+        )
+
+    def _in(self, vault: Vault, connection: Connection, namespace: Namespace) -> Erasure:
+        if self._names_subject is None:
+            return Erasure(namespace)
+        return _naming(vault, connection, namespace, self._names_subject)
 
 
 def erase(change: Change, erasures: Sequence[Erasure]) -> None:
@@ -97,10 +138,17 @@ def _by_keys(
         yield Document(key=key, value=b"", format="bytes", id=found[1])
 
 
+def _by_line(names_subject: NamesSubject) -> NamesSubject:
+    """A checkpoint repeats the messages of the one before it. Two lines, since a name may wrap."""
+    names_it = lru_cache(maxsize=100_000)(names_subject)
+    return lambda text: any(map(names_it, map("\n".join, pairwise([*text.splitlines(), ""]))))
+
+
 def _naming(
     vault: Vault, connection: Connection, namespace: Namespace, names_subject: NamesSubject
 ) -> Erasure:
-    if names_subject("\n".join(namespace.labels)):
+    # The first label is the adapter's own name, such as `openai-session`.
+    if names_subject("\n".join(namespace.labels[1:] or namespace.labels)):
         return Erasure(namespace)
     erased, cut = [], []
     for number in table.numbers_in(connection, namespace)[::-1]:

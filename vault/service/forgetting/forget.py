@@ -13,6 +13,7 @@ from vault.service.access.projects import require_project
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.deciding.decisions import reinstate_predecessors
+from vault.service.documents import forgetting as documents
 from vault.service.forgetting.cascade import Cascade
 from vault.service.look_alikes import look_alikes
 from vault.service.privacy import marks
@@ -48,13 +49,15 @@ class _Erasure:
     """Why the owner must be asked a second time."""
     last_event: int
     """It is out of date once the ledger has gone past this."""
+    documents: documents.Reach
 
     @property
     def token(self) -> str:
         """The same for two erasures only if they take the same words."""
         versions = sorted(f"{record.id} {record.revision}" for record in self.cascade.reached)
         cuts = sorted((name, sorted(cut.positions)) for name, cut in self.cascade.cuts.items())
-        return hashlib.sha256(repr((versions, cuts)).encode()).hexdigest()[:32]
+        taken = repr((versions, cuts, self.documents.taken()))
+        return hashlib.sha256(taken.encode()).hexdigest()[:32]
 
 
 def preview(vault: Vault, selector: Selector) -> ErasePreview:
@@ -105,11 +108,14 @@ def forget(
     alike = _look_alikes(vault, erasure.cascade) if erasure.subject else []
     with vault.change(caller) as change:
         if exports.last_event(change.connection) != erasure.last_event:
-            erasure = _work_out(vault, change.unverified, selector)
+            erasure = _work_out(vault, change.unverified, selector, erasure.documents)
+        else:  # Documents have no events.
+            erasure.documents.look(vault, change.connection)
         _require_agreed(change, erasure, previewed, broad)
         cascade = erasure.cascade
         held_copies = {replica: replica.copies(cascade.reached) for replica in vault.replicas}
         _carry_out(change, cascade, fingerprint)
+        documents.erase(change, erasure.documents.erasures)
         if fingerprint and not selector.keep_sources:
             _leave_marks(change, erasure, is_bulk=not (selector.ids or erasure.subject))
         if not (selector.ids or erasure.subject):
@@ -149,12 +155,23 @@ def forget_again(change: Change, ids: list[str]) -> None:
             cut_or_erase(change, cut)
 
 
-def _work_out(vault: Vault, everything: UnverifiedReader, selector: Selector) -> _Erasure:
+def _work_out(
+    vault: Vault,
+    everything: UnverifiedReader,
+    selector: Selector,
+    reach: documents.Reach | None = None,
+) -> _Erasure:
     cascade = Cascade(everything)
     subject = None if selector.about is None else require_subject(selector.about)
+    reach = reach or _reach_in_documents(vault, selector, subject)
+    reach.look(vault, everything.connection)
     if subject is None or selector.ids:
         is_bulk = not selector.ids
         targets = _select(vault, everything, selector)
+        if not (targets or reach.erasures):
+            raise VaultError(
+                "not_found", "No record matches, so nothing was erased. See `memvault list`."
+            )
         cascade.follow(targets, is_bulk=is_bulk, keep_sources=selector.keep_sources)
         if not selector.keep_sources:
             cascade.follow_repeats(note_mentions=not is_bulk)
@@ -167,8 +184,19 @@ def _work_out(vault: Vault, everything: UnverifiedReader, selector: Selector) ->
                 "ids. Leave out the conversation, project or agent.",
             )
         cascade.follow_subject(subject)
-        warning = breadth_warning(everything, subject, len(cascade.reached))
-    return _Erasure(cascade, subject, warning, exports.last_event(everything.connection))
+        warning = breadth_warning(everything, subject, len(cascade.reached)) or reach.warning()
+    return _Erasure(cascade, subject, warning, exports.last_event(everything.connection), reach)
+
+
+def _reach_in_documents(
+    vault: Vault, selector: Selector, subject: Subject | None
+) -> documents.Reach:
+    if subject is not None:
+        return documents.Reach(names_subject=subject.is_named_by)
+    if selector.ids or selector.conversation is not None or selector.batch is not None:
+        return documents.Reach()
+    project = selector.project and require_project(vault, selector.project)
+    return documents.Reach(agent=selector.agent, project=project)
 
 
 def _require_agreed(change: Change, erasure: _Erasure, previewed: str | None, broad: bool) -> None:
@@ -244,10 +272,6 @@ def _select(vault: Vault, everything: UnverifiedReader, selector: Selector) -> l
             ]
     else:
         found = everything.where(where, *given.values())
-    if not found:
-        raise VaultError(
-            "not_found", "No record matches, so nothing was erased. See `memvault list`."
-        )
     return found
 
 
@@ -273,6 +297,10 @@ def _receipt(vault: Vault, erasure: _Erasure, alike: list[RecordView]) -> Receip
         out_of_reach.append(
             f"So does the database from before a repair, in {vault.home.originals}."
         )
+    if erasure.documents.is_unsearched:
+        out_of_reach.append(
+            "Frameworks' documents were not searched. `memvault forget --about WORDS` reaches them."
+        )
     if agents := vault.read_log.readers_of(cascade.reasons.keys()):
         names = ", ".join(sorted(agents))
         out_of_reach.append(f"Already shown to {count_of(len(agents), 'agent')}: {names}.")
@@ -286,6 +314,7 @@ def _receipt(vault: Vault, erasure: _Erasure, alike: list[RecordView]) -> Receip
         "cut": list(cascade.cuts),
         "reasons": {name: cascade.reasons[name] for name in cascade.erased},
         "attachments": sum(len(record.attachments) for record in cascade.erased.values()),
+        "documents": [each.receipt() for each in erasure.documents.erasures],
         "copies": [line for replica in reachable for line in replica.copies(cascade.reached)],
         "out_of_reach": out_of_reach,
         "owed": None,
