@@ -2,6 +2,9 @@
 
 from contextlib import ExitStack
 
+from sync.backup import methods as backups
+from sync.backup.forgetting import mark_stale
+from sync.backup.worker import Backups
 from sync.bundle import methods as bundles
 from sync.folder import methods as folder_sync
 from sync.folder.worker import FolderSync
@@ -35,7 +38,7 @@ _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
     rules,
     timeline, documents, visits, bundles, folder_sync, importers, mirror,
-    following,
+    following, backups,
 )  # fmt: skip
 
 
@@ -46,7 +49,7 @@ def whole_api() -> Api:
 class ReplicatedVault(OpenVault):
     def _start(self, opened: ExitStack) -> None:
         super()._start(opened)
-        self.replicas = (FolderSync(self), Mirrors(self), following.Follower(self))
+        self.replicas = (FolderSync(self), Mirrors(self), following.Follower(self), Backups(self))
         for replica in self.replicas:
             replica.start()
             opened.callback(replica.stop)
@@ -56,3 +59,4 @@ class ReplicatedVault(OpenVault):
         super()._before_commit(change)
         fingerprint_bare_wordings(change)
         keep_mergeable(change)
+        mark_stale(change)

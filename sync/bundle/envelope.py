@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+import hashlib
 import io
 import os
 import subprocess
@@ -46,6 +47,8 @@ class Key:
     passphrase: str | None = field(default=None, repr=False)
     identity: str | None = field(default=None, repr=False)
     """The text of an age identity file, or of an SSH private key."""
+    is_recovery_code: bool = False
+    """The identity was made from one, so a refusal speaks of that."""
 
     @classmethod
     def from_file(cls, path: Path) -> "Key":
@@ -147,7 +150,43 @@ def decrypt(ciphertext: bytes, key: Key) -> bytes:
     try:
         return bytes(pyrage.decrypt(ciphertext, _identities(key.identity)))
     except pyrage.DecryptError as error:
+        if key.is_recovery_code and str(error).startswith("No matching keys"):
+            raise VaultError(
+                "invalid",
+                "That recovery code does not open this backup. Nothing was changed. Use the code "
+                "of the vault that made it.",
+                "wrong_recovery_code",
+            ) from None
         raise _refusal(str(error)) from None
+
+
+def new_key_pair() -> tuple[str, str]:
+    """An age identity, and its recipient."""
+    import pyrage
+
+    identity = pyrage.x25519.Identity.generate()
+    return str(identity), str(identity.to_public())
+
+
+def plaintext_sha256(file: BinaryIO, identity: str) -> str | None:
+    """Holds one chunk at a time. None if the file does not decrypt to its end."""
+    import pyrage
+
+    plaintext = _Digest()
+    try:
+        pyrage.decrypt_io(file, plaintext, _identities(identity))
+    except (pyrage.DecryptError, OSError):
+        return None
+    return plaintext.sha256.hexdigest()
+
+
+class _Digest(io.RawIOBase):
+    def __init__(self) -> None:
+        self.sha256 = hashlib.sha256()
+
+    def write(self, content: Any) -> int:
+        self.sha256.update(content)
+        return len(content)
 
 
 def _utf8(passphrase: str) -> bytes:

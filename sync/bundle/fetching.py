@@ -4,10 +4,11 @@ import base64
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
-from sync.bundle.contents import LINE_BYTES, to_json
+from sync.bundle.contents import LINE_BYTES, PortableDocument, to_json
 from sync.bundle.protocol import EXPORT_DOCUMENTS, EXPORT_TOMBSTONES, DocumentsPage, Page
 from sync.bundle.spool import Block, Spool
 from sync.progress import OnProgress, Progress
+from sync.state.fields import validated
 from sync.state.records import load_record
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -147,13 +148,23 @@ class DocumentLines:
     def __iter__(self) -> Iterator[bytes]:
         page = self._source.documents(None)
         while True:
-            self.count += len(page["items"])
             self.left_out |= dict.fromkeys(page["damaged"], _DAMAGED)
-            yield from (f"{to_json(document)}\n".encode() for document in page["items"])
+            yield from self._checked(page["items"])
             if page["cursor"] is None:
                 return
             self._on_progress(Progress("Reading documents", self.count))
             page = self._source.documents(page["cursor"])
+
+    def _checked(self, documents: Iterable[Json]) -> Iterator[bytes]:
+        """Read each as an import will, so that none is counted which would not come back."""
+        for document in documents:
+            try:
+                validated(PortableDocument, document).as_document()
+            except VaultError as fault:
+                self.left_out[document["id"] or document["namespace_id"]] = fault.message
+            else:
+                self.count += 1
+                yield f"{to_json(document)}\n".encode()
 
 
 def _with_id(entry: tuple[str, bytes]) -> bytes:

@@ -11,6 +11,7 @@ from sync.bundle.fetching import DocumentLines, Snapshot, Source
 from sync.bundle.protocol import Page
 from sync.bundle.spool import Block, Spool, spool_in
 from sync.progress import OnProgress, Progress, unwatched
+from sync.state.fields import validated
 from vault import __version__
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -26,6 +27,8 @@ class Written:
     left_out: dict[str, str]
     """Why each record or document that could not be restored is missing, by its id."""
     documents: int = 0
+    sha256: str = ""
+    """Of the tar, for whoever reads the file back."""
 
 
 class _Member(NamedTuple):
@@ -56,6 +59,7 @@ def write_bundle(
             **attachments,
         }
         _require_readable(members)
+        validated(contents.VaultFacts, snapshot.facts)
         count = sum(1 for _ in snapshot.lines())
         manifest = _spooled(spool, _jsonl([_manifest(snapshot, count, documents.count, members)]))
         members = {contents.MANIFEST: manifest, **members}
@@ -64,10 +68,10 @@ def write_bundle(
             snapshot.taken_at // SECOND,
         )
         total = sum(member.size for member in members.values())
-        envelope.encrypt(_reported(tar, total, on_progress), file, lock)
-    return Written(
-        count, snapshot.projects, snapshot.left_out | documents.left_out, documents.count
-    )
+        digest = hashlib.sha256()
+        envelope.encrypt(_passing(tar, digest.update, total, on_progress), file, lock)
+    left_out = snapshot.left_out | documents.left_out
+    return Written(count, snapshot.projects, left_out, documents.count, digest.hexdigest())
 
 
 def _manifest(snapshot: Snapshot, count: int, documents: int, members: dict[str, _Member]) -> Json:
@@ -166,9 +170,12 @@ def _jsonl(values: Iterable[Json]) -> Iterator[bytes]:
     return (f"{contents.to_json(value)}\n".encode() for value in values)
 
 
-def _reported(chunks: Iterable[bytes], total: int, on_progress: OnProgress) -> Iterator[bytes]:
+def _passing(
+    chunks: Iterable[bytes], observe: Callable[[bytes], None], total: int, on_progress: OnProgress
+) -> Iterator[bytes]:
     done = 0
     for chunk in chunks:
         on_progress(Progress("Encrypting", min(done, total), total))
         done += len(chunk)
+        observe(chunk)
         yield chunk

@@ -48,7 +48,7 @@ _OFF: FolderView = {
 }
 _NO_SECOND_COPY = (
     "This vault has no backup and no sync, so it is the only copy of your memory. Run `memvault "
-    "export FILE` or `memvault sync init DIR`."
+    "backup set DIR` or `memvault sync init DIR`."
 )
 
 
@@ -118,8 +118,9 @@ class FolderSync:
             return []
         return [f"The sync folder {view['folder']}, and through it every paired device."]
 
-    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
-        if not self._view or threading.current_thread() is self._thread:
+    def remove_copies(self, change: Change) -> list[str]:
+        was_synced = change.rewritten or self.copies(change.erased_records)
+        if not (self._view and was_synced) or threading.current_thread() is self._thread:
             return []
         try:
             return self.run(lambda engine: engine.purge(), _FORGET_WAITS_SECONDS)

@@ -108,7 +108,10 @@ class Mirrors:
             f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
         ]
 
-    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
+    def remove_copies(self, change: Change) -> list[str]:
+        erased, cut = [r.id for r in change.erased_records if r.kind != "scratch"], change.rewritten
+        if not (erased or cut):
+            return []
         if self._refreshing is threading.current_thread():
             return []  # The erasure came from this very pass, and has scheduled the next.
         with self._working:

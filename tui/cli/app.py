@@ -11,6 +11,7 @@ from memvault.system.streams import is_broken_pipe
 from tui.cli.commands import (
     agents,
     approvals,
+    backup,
     connect,
     credentials,
     daemon,
@@ -38,7 +39,7 @@ from vault.model.errors import VaultError
 # In the order in which `--help` shows them.
 _GROUPS = (
     demo, keys, connect, memory, timeline, documents, records, forget, review, agents, approvals,
-    credentials, importing, export, sync, mirror, daemon, health, model, service,
+    credentials, importing, export, backup, sync, mirror, daemon, health, model, service,
 )  # fmt: skip
 
 

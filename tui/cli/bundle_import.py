@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from sync.backup.restoring import recovery_key
 from sync.bundle import envelope, importing
 from sync.bundle.reading import open_bundle
 from sync.bundle.wording import describe_bundle, describe_import
@@ -25,13 +26,14 @@ def import_bundle(
     yes: bool,
     dry_run: bool,
     project: str | None,
-    identity: Path | None,
+    identity: Path | None = None,
+    key: envelope.Key | None = None,
 ) -> None:
     importing.check_options(own=own, project=project)
     home = Home()
     if not own:
         _require_vault(home)
-    key = _key(source, identity)
+    key = key or _key(source, identity)
     with showing_stages() as on_progress:
         bundle = open_bundle(source, key, on_progress, own=own)
     tell(describe_bundle(bundle))
@@ -89,5 +91,8 @@ def _key(source: Path | bytes, identity: Path | None) -> envelope.Key:
             passphrase=ask_secret("Bundle passphrase", envelope.PASSPHRASE_VARIABLE)
         )
     if identity is None:
-        return envelope.Key(identity=ask_secret("Secret key (AGE-SECRET-KEY-…)"))
+        typed = ask_secret("Recovery code, or secret key (AGE-SECRET-KEY-…)")
+        if typed and not typed.lstrip().startswith("AGE-"):
+            return recovery_key(typed)
+        return envelope.Key(identity=typed)
     return envelope.Key.from_file(Path(os.path.expanduser(identity)))

@@ -6,6 +6,7 @@ import inspect
 import json
 import os
 import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
@@ -158,8 +159,12 @@ def ask_secret(prompt: str, variable: str | None = None, *, twice: bool = False)
 
 
 def read_stdin(most: int = 1 << 20) -> str:
+    content = sys.stdin.buffer.read(most) if sys.stdin else b""
     try:
-        return sys.stdin.buffer.read(most).decode("utf-8-sig")
+        # PowerShell saves text as UTF-16.
+        return content.decode(
+            "utf-16" if content[:2] in (BOM_UTF16_LE, BOM_UTF16_BE) else "utf-8-sig"
+        )
     except UnicodeDecodeError:
         raise VaultError("invalid", "Standard input is not UTF-8. Convert it first.") from None
 

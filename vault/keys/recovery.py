@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import secrets
 
 import bech32
@@ -19,6 +20,7 @@ _GROUP = 4
 _ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 _RFC_4648 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567"
 _LOOK_ALIKES = str.maketrans("OIL", "011")
+_WRITTEN = re.compile(r"\b[0-9A-Za-z]{4}(?:-[0-9A-Za-z]{4}){7}\b")
 
 
 def new_recovery_code() -> str:
@@ -26,6 +28,11 @@ def new_recovery_code() -> str:
     encoded = base64.b32encode(secret + _checksum(secret)).decode()
     code = encoded.translate(str.maketrans(_RFC_4648, _ALPHABET))
     return "-".join(code[start : start + _GROUP] for start in range(0, _LENGTH, _GROUP))
+
+
+def find_recovery_code(text: str) -> str:
+    """People keep the code with a label, or with all that `init` printed around it."""
+    return found.group() if (found := _WRITTEN.search(text)) else text
 
 
 def recovery_key(code: str) -> bytes:

@@ -40,6 +40,7 @@ class OpenStatus(TypedDict, total=False):
 
     last_write_at: str | None
     last_backup_at: str | None
+    backup_folder: str | None
     sync: SyncSummary
     mirrors: list[str]
     following: list[str]

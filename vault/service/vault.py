@@ -34,7 +34,7 @@ CREDENTIAL_RUNS_AT_ONCE = 8
 
 
 class Replica(Protocol):
-    """Keeps copies of records outside the database: the sync folder, or the Markdown mirrors."""
+    """Keeps copies of records outside the database: the sync folder, the mirrors, the backups."""
 
     def start(self) -> None: ...
 
@@ -49,7 +49,7 @@ class Replica(Protocol):
     def copies(self, records: Sequence[RecordView]) -> list[str]:
         """Say where it holds these records, for the preview and receipt of forgetting."""
 
-    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
+    def remove_copies(self, change: Change) -> list[str]:
         """Remove erased words now. Returns, in words, what was out of reach."""
 
     def status(self) -> ReplicaStatus:
@@ -198,11 +198,10 @@ class Vault(ABC):
                 # The owner's forgetting waits for the rewrite, however large the vault.
                 is_due = caller.is_owner or erasure.is_quick_to_rewrite(self.database)
                 change.owed = erasure.scrub(self.database, with_rewrite=is_due)
-        # Replicas write too, so this waits until the lock is released. Scratch is never copied.
-        copied = [record.id for record in change.erased_records if record.kind != "scratch"]
-        if copied or change.rewritten:
+        # Replicas write too, so this waits until the lock is released.
+        if change.erased or change.rewritten:
             for replica in self.replicas:
-                change.out_of_reach += replica.remove_copies(copied, change.rewritten)
+                change.out_of_reach += replica.remove_copies(change)
 
     def _rebuild_index_if_due(self) -> None:
         with self.database.read() as connection:

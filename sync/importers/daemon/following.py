@@ -114,7 +114,7 @@ class Follower:
         }
         return [f"The client's own file {file} still has it." for file in sorted(map(str, files))]
 
-    def remove_copies(self, erased: Sequence[str], cut: Sequence[str]) -> list[str]:
+    def remove_copies(self, change: Change) -> list[str]:
         return []
 
     def status(self) -> ReplicaStatus:

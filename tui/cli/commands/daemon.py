@@ -110,7 +110,7 @@ def set_setting(
 
 
 def _print_status(state: VaultStatus) -> None:
-    from tui.cli.render import print_fields
+    from tui.cli.render import local_time, print_fields
 
     counts, index = state["counts"], state["index"]
     fields = [
@@ -122,6 +122,8 @@ def _print_status(state: VaultStatus) -> None:
     if state["locked"]:
         print_fields([("State", "locked: run `memvault unlock`"), *fields])
         return
+    folder, last = state.get("backup_folder"), local_time(state.get("last_backup_at"))
+    backups = f"{folder}, last {last or 'never'}" if folder else "off"
     pending = f", {index['pending']:,} to embed" if index["pending"] else ""
     print_fields(
         [
@@ -130,6 +132,7 @@ def _print_status(state: VaultStatus) -> None:
             ("Inbox", f"{counts['waiting']:,} waiting for you"),
             ("Agents", counts["agents"]),
             ("Search", f"{index['model']}{pending}" if index["model"] else "keywords only"),
+            ("Backups", backups),
             *fields,
         ]
     )

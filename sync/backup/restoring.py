@@ -1,0 +1,37 @@
+"""Find a backup, and make its key from a recovery code. The rest is the import of a bundle."""
+
+from pathlib import Path
+
+from sync.bundle import envelope
+from vault.keys.recovery import find_recovery_code, recovery_identity
+from vault.model.errors import VaultError
+
+
+def find_backup(path: Path) -> Path:
+    """Given a folder, its newest backup."""
+    if path.is_dir():
+        if not (found := sorted(path.glob("memvault-*Z-*.age"))):
+            raise VaultError("not_found", f"There is no backup in {path}. Name its file.")
+        path = found[-1]
+    elif not path.is_file():
+        raise VaultError("not_found", f"There is no backup at {path}. Check the path.")
+    if envelope.needs_passphrase(path):
+        raise VaultError(
+            "invalid",
+            f"{path} is an export with a passphrase of its own, which no recovery code opens. "
+            "Restore it with `memvault import FILE --own`.",
+            "not_a_backup",
+        )
+    return path
+
+
+def recovery_key(typed: str) -> envelope.Key:
+    if not typed.strip():
+        raise VaultError(
+            "invalid",
+            "Nothing was restored. Give the recovery code of the vault that made the backup, at "
+            "the prompt or on standard input.",
+            "no_key",
+        )
+    identity = recovery_identity(find_recovery_code(typed))
+    return envelope.Key(identity=identity, is_recovery_code=True)
