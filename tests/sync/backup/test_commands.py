@@ -21,7 +21,7 @@ def test_the_recovery_code_alone_restores_a_lost_vault(make_vault, tmp_path):
     refused = lost.run("backup", "set", folder, MEMVAULT_PASSPHRASE=None)
     assert "passphrase" in refused.stderr and not folder.exists()
     assert len(lost.cli("backup", "set", folder)["items"]) == 1
-    rule = lost.owner.remember("Never deploy on Fridays", kind="rule")
+    rule = lost.owner.remember("Never deploy on Fridays", kind="constraint")
     Documents(lost.agent("scout", "kite")).write([put(FILES, "a", b"\0\xff", "bytes")])
 
     file = lost.cli("backup", "now", MEMVAULT_PASSPHRASE=None)["file"]

@@ -292,7 +292,7 @@ def _related(erasure: _Erasure, alike: list[RecordView]) -> list[RecordView]:
 
 def _receipt(vault: Vault, erasure: _Erasure, alike: list[RecordView]) -> Receipt:
     cascade, now = erasure.cascade, vault.now()
-    out_of_reach = ["Exports and backups made earlier keep their copies."]
+    out_of_reach = ["Exports, and backups that you made or moved yourself, keep their copies."]
     if vault.home.originals.exists():
         out_of_reach.append(
             f"So does the database from before a repair, in {vault.home.originals}."
