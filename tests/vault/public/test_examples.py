@@ -79,5 +79,6 @@ def test_it_is_briefed_and_finds_its_state_again(
         exec(example, names)
         names["memory"].close()
         assert capsys.readouterr().out == f"{REPLY}\n"
-        assert RULE in requests[-1] and (in_second_run in requests[-1]) == is_second
+        assert RULE in requests[0] and (in_second_run in requests[-1]) == is_second
+        requests.clear()
     assert Documents(blank_vault.agent("scout", "depot")).namespaces([namespace])
