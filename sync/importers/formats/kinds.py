@@ -56,7 +56,7 @@ def kind_of_label(label: str) -> Kind | None:
 def guess_kind(text: str, labels: tuple[str, ...] = (), default: Kind = "fact") -> Kind:
     """`labels` are the headings above `text`, outermost first."""
     labelled = next(filter(None, map(kind_of_label, reversed(labels))), None)
-    opening = text.lstrip("*_ ")[:80]
+    opening = " ".join(text[:200].split()).lstrip("*_ ")[:80]
     worded = next((kind for kind, rule in _BY_WORDING if rule.match(opening)), None)
     # A rule is a rule under any heading, and must not slip into use as a preference.
     if worded in ("constraint", "instruction") or labelled in (None, "fact", "personal"):

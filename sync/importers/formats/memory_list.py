@@ -114,7 +114,8 @@ def _entries(text: str) -> Iterator[_Entry]:
     entries: list[_Entry] = []
     above: list[_Entry] = []
     heading = lead_in = ""
-    for number, raw in _listed(list(enumerate(text.split("\n"), 1))):
+    # A list inside a JSON string has not been through `Document.read`.
+    for number, raw in _listed(list(enumerate(text.replace("\u00a0", " ").split("\n"), 1))):
         line = raw.strip()
         indent = len(raw.expandtabs(4)) - len(raw.expandtabs(4).lstrip())
         is_underlined = entries and entries[-1].line == number - 1 and not entries[-1].marked

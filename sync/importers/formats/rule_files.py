@@ -40,6 +40,10 @@ _MOST_PATHS = 32
 _GLOB = re.compile(r"""(?:\{[^{}]*+\}|[^,\n"'])++""")
 _EVERY_PATH = ("**", "**/*", "*")
 _INCLUDE = re.compile(r"@\S+")
+_PREAMBLE = re.compile(
+    r"This (?:file|document) (?:provides|gives|contains) (?:guidance|guidelines|instructions) "
+    r"(?:to|for) (?:[^.\n]|\.\w){1,150}\.?"
+)
 _PLAIN_TITLE = re.compile(
     r"((project|repo(sitory)?|agents?|ai|coding|general|github|copilot|cursor|cline|custom) )*"
     r"(rules|guidelines|instructions|conventions)( for .*)?",
@@ -85,6 +89,8 @@ def read(source: Source) -> Iterator[Finding]:
     for item in markdown.items_of(_rule_blocks(source), "instruction"):
         if _INCLUDE.fullmatch(item.text):
             yield Skip(item.place, "includes another file. Import that one by name.")
+        elif _PREAMBLE.fullmatch(item.text):
+            yield Skip(item.place, "speaks about the file, and is no rule")
         else:
             yield replace(item, project=project, rule_file=rule_file, on_path=on_path)
 

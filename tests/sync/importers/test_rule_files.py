@@ -62,6 +62,8 @@ def test_rules_in_a_clients_own_folder_hold_everywhere(tmp_path, monkeypatch):
     [
         "Code style\n- Use tabs\n- Sort imports",
         "## Code style\nUse tabs\nSort imports",
+        "This file provides guidance to Claude Code (claude.ai/code) when working here.\n\n"
+        "## Code style\n- Use tabs\n- Sort imports",
         "````instructions\n---\napplyTo: x\n---\n## Code style\n- Use tabs\n- Sort imports\n````",
     ],
 )

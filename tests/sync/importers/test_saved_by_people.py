@@ -269,3 +269,12 @@ def test_a_heading_full_of_spaces_is_read_in_linear_time(tmp_path):
     for number in range(20):
         write(tmp_path / f"{number}.md", "# 1" + " " * 100_000 + "a b\n- Owns a tent\n")
     assert [text.endswith("Owns a tent") for text in Found(tmp_path).texts] == [True] * 20
+
+
+def test_unbreakable_spaces_change_no_kind_and_no_date():
+    export = (FIXTURES / "chatgpt.json").read_text("utf-8")
+    line = "1. [2024-09-29]. User prefers matte glazes."
+    clean, pasted = (
+        Found(export.replace(line, line.replace(" ", space)).encode()) for space in " \u00a0"
+    )
+    assert line in export and pasted.items == clean.items

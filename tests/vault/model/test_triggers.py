@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from tests.support.vaults import refusal
 from vault.model.temporary import asks_for_temporary
 from vault.model.triggers import Trigger, concerns_reading
-from vault.model.triggers.patterns import matches_command, matches_path
+from vault.model.triggers.patterns import Spelling, matches_command, matches_path
 from vault.model.triggers.shell import commands_of
 
 
 def runs(pattern, line):
     commands = commands_of(line)
-    spellings = [" ".join(words) for command in commands for words in command.spellings()]
+    spellings = [Spelling.of(words) for command in commands for words in command.spellings()]
     whole = " ".join(f"{' '.join(command.words)} {command.operator}" for command in commands)
     return matches_command(pattern, spellings, whole)
 
@@ -69,6 +69,23 @@ def test_a_command_is_found_wherever_it_stands(line):
 )
 def test_a_mention_is_not_a_command(line):
     assert not runs("git push", line)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "same", "other"),
+    [
+        ("git push --force*", "git push origin main --force", "git push origin main"),
+        ("git push {-f,--force}", "git push -uf origin", "git push --follow-tags"),
+        ("git push --force", "git push -q origin --force", "git commit -m 'push --force'"),
+        ("rm -rf *", "rm -fr build", "rm -r build"),
+        ("rm -rf /", "rm -f -v -r /", "rm -rf /tmp/a"),
+        ("pip install", "pip -q install a", "pip -q download install"),
+        ("find * -delete", "find . -name a -delete", "find . -depth -print"),
+        ("pytest", "pytest -x", "uv run pytest"),
+    ],
+)
+def test_options_match_in_any_order(pattern, same, other):
+    assert runs(pattern, same) and not runs(pattern, other)
 
 
 def test_a_wildcard_stays_within_one_command_unless_the_pattern_has_an_operator():
@@ -144,6 +161,7 @@ def test_paths(pattern, matched, unmatched):
         "*a" * 11,
         "{a,b}" * 6,
         "a" * 201,
+        "^src/.*$",
     ],
 )
 def test_an_invalid_or_costly_pattern_is_refused(pattern):

@@ -19,6 +19,8 @@ class HookLayout:
     grouped: bool = True
     """If not, handlers stand directly under their event, in a file with `"version": 1`."""
     typed: bool = True
+    named: bool = False
+    """It shows the person a hook's whole command, unless the hook has a name."""
     units_a_second: int = 1
     matchers: Mapping[str, str] = field(default_factory=dict)
 
@@ -122,7 +124,7 @@ CLIENTS = (
         syntax="jsonc",
         hooks_file=_gemini_settings,
         # Its `auto` trigger fires before nearly every model call, compression or not.
-        hook_layout=HookLayout(units_a_second=1000, matchers={"PreCompress": "manual"}),
+        hook_layout=HookLayout(named=True, units_a_second=1000, matchers={"PreCompress": "manual"}),
         program="gemini",
         aliases=DIALECTS["gemini"].names,
         note="Gemini CLI runs hooks and servers only in folders that you have trusted.",

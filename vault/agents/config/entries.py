@@ -94,6 +94,7 @@ def hook_settings(
             yield from _differences(document, ours[0], {"command": command})
             continue
         entry: dict[str, Any] = {"type": "command"} if layout.typed else {}
+        entry |= {"name": SERVER_NAME} if layout.named else {}
         entry |= {"command": command, "timeout": _HOOK_SECONDS * layout.units_a_second}
         if layout.grouped:
             entry = {"hooks": [entry]}

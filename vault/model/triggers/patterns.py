@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
+from typing import NamedTuple, Self
 
 from vault.model.errors import VaultError
 from vault.model.text import one_line, require_label
@@ -16,7 +17,29 @@ MOST_ALTERNATIVES = 32
 
 _INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _CHARACTER_CLASS = re.compile(r"\[!?\]?[^\]]*\]")
+_SHORT_OPTIONS = re.compile(r"-[a-zA-Z]{2,4}")
 _OPERATOR = re.compile(r" ?(\|\||&&|[|;]) ?")
+
+
+class Spelling(NamedTuple):
+    """A command, or a pattern for one, also with its options set apart from its other words."""
+
+    text: str
+    operands: str
+    options: frozenset[str]
+    """With `-rf` as `-r` and `-f`."""
+
+    @classmethod
+    def of(cls, words: Sequence[str]) -> Self:
+        operands, options = [], set[str]()
+        for word in words:
+            if _SHORT_OPTIONS.fullmatch(word):
+                options.update(f"-{letter}" for letter in word[1:])
+            elif word.startswith("-") and word.strip("-") and " " not in word:
+                options.add(word)
+            else:
+                operands.append(word)
+        return cls(" ".join(words), " ".join(operands), frozenset(options))
 
 
 def check_path_pattern(pattern: str) -> str:
@@ -35,7 +58,10 @@ def check_path_pattern(pattern: str) -> str:
 
 
 def check_command_pattern(pattern: str) -> str:
-    return " ".join(_checked(pattern, "on_command").split())
+    pattern = " ".join(_checked(pattern, "on_command").split())
+    if pattern.startswith("Bash("):
+        raise _refusal(pattern, "give the command alone, such as `git push`")
+    return pattern
 
 
 def is_valid(check: Callable[[str], str], pattern: str) -> bool:
@@ -60,15 +86,30 @@ def matches_path(pattern: str, names: Sequence[str]) -> bool:
     )
 
 
-def matches_command(pattern: str, commands: Sequence[str], line: str) -> bool:
+def matches_command(pattern: str, commands: Sequence[Spelling], line: str) -> bool:
     """A pattern covers further arguments. One with `|`, `&&` or `;` is looked for in `line`."""
     globs = _command_globs(pattern)
-    subjects = [f"; {line}"] if _OPERATOR.search(pattern) else commands
-    return any(fnmatchcase(f"{subject} ", glob) for subject in subjects for glob in globs)
+    if _OPERATOR.search(pattern):
+        return any(fnmatchcase(f"; {line} ", glob.text) for glob in globs)
+    return any(
+        fnmatchcase(f"{command.text} ", glob.text) or _matches_in_any_order(glob, command)
+        for command in commands
+        for glob in globs
+    )
+
+
+def _matches_in_any_order(glob: Spelling, command: Spelling) -> bool:
+    return fnmatchcase(f"{command.operands} ", glob.operands) and all(
+        any(fnmatchcase(given, wanted) for given in command.options) for wanted in glob.options
+    )
 
 
 def _checked(pattern: str, field: str) -> str:
     pattern = require_label(pattern, field).strip()
+    if pattern.startswith("^"):
+        raise _refusal(
+            pattern, "it is read as a glob, not a regular expression. Use `*` and `{a,b}`"
+        )
     if len(re.findall(r"\*+", pattern)) > MOST_WILDCARDS:
         raise _refusal(pattern, f"it has more than {MOST_WILDCARDS} wildcards. Simplify it")
     if "[" in _CHARACTER_CLASS.sub("", pattern):
@@ -121,11 +162,12 @@ def _matches_segments(segments: Sequence[str], parts: Sequence[str]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _command_globs(pattern: str) -> list[str]:
+def _command_globs(pattern: str) -> list[Spelling]:
     """Commands are compared without their quotes, and with a space after the last word."""
     opening = "*[;|&] " if _OPERATOR.search(pattern) else ""
     plain = _OPERATOR.sub(r" \1 ", pattern).replace('"', "").replace("'", "")
-    return [f"{opening}{text.removesuffix(' *')} *" for text in _alternatives(plain)]
+    globs = (f"{opening}{text.removesuffix(' *')} *" for text in _alternatives(plain))
+    return [Spelling.of(glob.split(" ")) for glob in globs]
 
 
 def _refusal(pattern: str, cause: str) -> VaultError:

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from vault.model.triggers import Trigger
-from vault.model.triggers.patterns import matches_command, matches_path
+from vault.model.triggers.patterns import Spelling, matches_command, matches_path
 from vault.model.triggers.shell import Command, commands_of
 
 _MOST_FILES = 500
@@ -46,8 +46,10 @@ class ToolCall:
         return [command for line in self._lines for command in commands_of(line)]
 
     @cached_property
-    def _spellings(self) -> tuple[list[str], str]:
-        commands = {" ".join(words) for command in self._commands for words in command.spellings()}
+    def _spellings(self) -> tuple[list[Spelling], str]:
+        commands = {
+            Spelling.of(words) for command in self._commands for words in command.spellings()
+        }
         line = " ".join(
             f"{' '.join(command.spellings()[-1])} {command.operator}" for command in self._commands
         )

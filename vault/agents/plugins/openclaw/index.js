@@ -13,8 +13,10 @@ function placeOf(context) {
   };
 }
 
+/** OpenClaw puts notes of its own after the reply, such as one for each tool of a server. */
 function lastReply(messages) {
-  const content = messages.at(-1)?.role === "assistant" ? messages.at(-1).content : "";
+  const last = messages.findLast(({ role }) => role === "assistant" || role === "user");
+  const content = last?.role === "assistant" ? last.content : "";
   if (!Array.isArray(content)) return content;
   return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
 }
