@@ -140,7 +140,7 @@ class MemvaultApp(Shell):
     async def _clear_screens(self) -> None:
         """Nothing that was read from the vault stays on screen, or behind it."""
         self.main, self._is_unlocking = None, False
-        self.remove_class("-revealed")
+        self.is_revealed = False
         self.workers.cancel_group(self, ACTIONS)
         self.clear_notifications()
         while len(self.screen_stack) > 1:

@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from textual import events
 from textual.app import App
 from textual.content import Content
+from textual.reactive import var
 from textual.signal import Signal
 from textual.worker import Worker
 
 from tui.dialogs.form import Field, Form, Values
+from tui.dialogs.messages import Notice
 from tui.failure import from_os_error
 from tui.link import Declined, Link
 from vault.home import Home
@@ -31,6 +33,9 @@ class UndoEntry(NamedTuple):
 
 
 class Shell(App[None]):
+    is_revealed = var(False, toggle_class="-revealed")
+    """Whether private records are shown, or covered."""
+
     def __init__(self, home: Home, demo_passphrase: str | None = None) -> None:
         # Asked for the terminal's own colours, Textual drops all colour instead of turning grey.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
@@ -45,15 +50,12 @@ class Shell(App[None]):
         self.undoable: list[UndoEntry] = []
         self.selection_size = 0
         self.idle_minutes: float | None = None
-        self._last_input = (
-            time.time()
-        )  # Not the monotonic clock, which stops while a laptop sleeps.
+        self._last_input = time.time()  # The monotonic clock stops while a laptop sleeps.
         self._turn = asyncio.Lock()
         self._turn_holder: object = None
         self.vault_changed: Signal[None] = Signal(self, "vault_changed")
         self.status_changed: Signal[None] = Signal(self, "status_changed")
         self.forgot: Signal[None] = Signal(self, "forgot")
-        self.revealed: Signal[None] = Signal(self, "revealed")
         self.flashed: Signal[Content] = Signal(self, "flashed")
 
     @property
@@ -65,14 +67,9 @@ class Shell(App[None]):
     def is_demo(self) -> bool:
         return self.demo_passphrase is not None
 
-    @property
-    def is_revealed(self) -> bool:
-        """Whether private records are shown, or covered."""
-        return self.has_class("-revealed")
-
-    def reveal(self, is_revealed: bool) -> None:
-        self.set_class(is_revealed, "-revealed")
-        self.revealed.publish(None)
+    def action_reveal(self) -> None:
+        self.is_revealed = not self.is_revealed
+        self.flash(Content(f"Private things are {'shown' if self.is_revealed else 'covered'}."))
 
     def device_name(self, device: str | None) -> str | None:
         """None unless there are several devices to tell apart."""
@@ -89,8 +86,9 @@ class Shell(App[None]):
         """Whoever finds the terminal unattended gets neither the passphrase nor private records."""
         if self.idle_minutes and time.time() - self._last_input > self.idle_minutes * 60:
             self.link.passphrase = self.demo_passphrase
-            if self.is_revealed:
-                self.reveal(False)
+            self.is_revealed = False
+            if isinstance(self.screen, Notice) and self.screen.is_private:
+                self.screen.finish(None)
 
     def attempt(self, action: Callable[..., Awaitable[object]], *arguments: Any) -> Worker[None]:
         """Run `action` in the background. A refusal becomes a message, with its next step."""

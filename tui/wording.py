@@ -11,7 +11,7 @@ from tui.document_wording import describe_erasure
 from vault.model.text import count_of
 from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.access import AgentInfo
-from vault.protocol.records import Receipt
+from vault.protocol.records import CutPreview, Receipt
 
 if TYPE_CHECKING:
     from sync.importers.report import Report
@@ -35,6 +35,7 @@ LAYER_WORDS = {
     "episode": "history",
     "working": "working notes",
 }
+STATUS_WORDS = {"proposed": "unconfirmed", "superseded": "replaced"}
 _KIND_WORDS = {
     "instruction": "rule",
     "constraint": "hard rule",
@@ -42,6 +43,14 @@ _KIND_WORDS = {
     "handoff": "progress note",
     "turn": "message",
     "scratch": "working note",
+}
+_SETTING_WORDS = {
+    "turn_retention_days": "Days to keep messages",
+    "headless_is_mine": "Scripted prompts count as mine",
+    "briefing_tokens": "Size of a briefing",
+    "idle_minutes": "Idle minutes to ask again",
+    "unlock_asks": "Unlock always asks",
+    "timezone": "Time zone",
 }
 _ORIGINS = {
     "user_stated": "it says that you said so, with no quote to check",
@@ -68,9 +77,11 @@ def status_word(record: Record) -> str:
     if record["forget_requested"]:
         return "asked to forget"
     if record["status"] not in ("proposed", "confirmed"):
-        return record["status"]
+        return STATUS_WORDS.get(record["status"], record["status"])
     if record["held"]:
-        return "held"
+        return "waiting"
+    if record["doubted_by"] and not record["disputed"]:
+        return "outdated?"
     return (
         "disputed" if record["disputed"] else "confirmed" if record["confirmed"] else "unconfirmed"
     )
@@ -78,6 +89,16 @@ def status_word(record: Record) -> str:
 
 def kind_word(kind: str) -> str:
     return _KIND_WORDS.get(kind, kind)
+
+
+def count_of_kind(count: int, kind: str) -> str:
+    return count_of(
+        count, kind_word(kind), {"summary": "summaries", "identity": "identities"}.get(kind)
+    )
+
+
+def setting_word(name: str) -> str:
+    return _SETTING_WORDS.get(name) or name.replace("_", " ").capitalize()
 
 
 def how_known(record: Record) -> str | None:
@@ -102,6 +123,10 @@ def who(source: str) -> str:
 
 def why_erased(reason: str) -> str:
     return _why(reason)[0]
+
+
+def removed_words(cut: CutPreview) -> str:
+    return " … ".join(cut["removed"]) or "(its earlier wording)"
 
 
 def erased_by_reason(receipt: Receipt) -> list[str]:
@@ -169,10 +194,8 @@ def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]
         yield f"{verb} {count_of(report.added, 'record')} from {formats}:", "title"
     for kind, count in report.kinds.most_common():
         chats = f" in {count_of(len(report.conversations), 'conversation')}"
-        yield (
-            f"  {count:,} {kind}{chats if kind == 'turn' and report.conversations else ''}",
-            "plain",
-        )
+        is_talk = kind == "turn" and report.conversations
+        yield f"  {count_of_kind(count, kind)}{chats if is_talk else ''}", "plain"
         for sample_kind, text in [] if done else report.samples:
             if sample_kind == kind:
                 yield f"      {text}", "quiet"
@@ -180,14 +203,14 @@ def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]
     remarks = {
         "New versions of earlier records": report.replaced,
         "Found in what you said": report.extracted,
-        "Held for you to confirm in the inbox": report.held,
+        "Waiting for you in the inbox": report.held,
         "With a credential masked": report.masked,
         "Projects": ", ".join(projects[:5]) + (", …" if len(projects) > 5 else ""),
         "For every project": report.everywhere,
         "Only for the paths": ", ".join(list(report.paths)[:5])
         + (", …" if len(report.paths) > 5 else ""),
         "Notes, found by recall and never briefed": report.notes,
-        "Private, so only for agents that may see sensitive records": report.sensitive,
+        "Private, so hidden from most agents": report.sensitive,
         "Already there, and private from now on": report.marked,
         "Persona and rules only for the agent": ", ".join(sorted(report.agents)),
         "Skipped": report.added and report.skipped_in_words,
@@ -202,6 +225,12 @@ def import_summary(report: "Report", *, done: bool) -> Iterator[tuple[str, Tone]
     yield from (
         (f"Note: {n}", "plain") for n in report.notices[:SHOWN_PROBLEMS] if n != report.reason
     )
+
+
+def trigger_of(record: Record) -> Trigger | None:
+    """As it acts now: only a confirmed rule does more than remind."""
+    is_rule = record["confirmed"] and record["kind"] in RULE_KINDS
+    return Trigger.in_details(record["details"], is_rule)
 
 
 def when_it_applies(record: Record) -> str | None:

@@ -1,6 +1,7 @@
 """Using the terminal UI as a person does: press keys, and read the screen."""
 
 import asyncio
+import os
 import time
 from contextlib import asynccontextmanager
 
@@ -10,7 +11,7 @@ from tests.tui.pictures import screen_lines
 from tui.app import MemvaultApp
 from tui.screens.section import SETTLING_SECONDS
 
-PATIENCE = 60
+PATIENCE = float(os.environ.get("MEMVAULT_TEST_PATIENCE", 60))
 
 
 class Driver:

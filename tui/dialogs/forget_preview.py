@@ -8,12 +8,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Button, Static
 
+from memvault.types import Record
 from tui.dialogs.base import Dialog, buttons
 from tui.link import in_background
 from tui.widgets.blocks import empty_state
-from tui.widgets.records import summary
+from tui.widgets.records import is_private, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
-from tui.wording import also_erased, why_erased
+from tui.wording import also_erased, removed_words, why_erased
 from tui.words import ACCENT, BAD, MUTED, line, plain
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -28,6 +29,8 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "tick", "Tick"),
+        Binding("A,a", "tick_all", "Tick all"),
+        Binding("v", "app.reveal", "Show private things"),
         Binding("y", "erase", "Erase"),
         Binding("n", "cancel", "Cancel"),
     ]
@@ -41,6 +44,9 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         alike = preview["related_items"] or (preview["look_alikes"] if "ids" in selector else [])
         has_sources = "source" in preview["reasons"].values()
         keys = [("space", "tick")] if alike or has_sources else []
+        keys += [("A", "tick all")] * (len(alike) > 1)
+        if any(map(is_private, [*preview["items"], *preview["cuts"], *alike])):
+            keys.append(("v", "show private"))
         keys += [("y", "forget"), ("esc", "cancel")]
         super().__init__("Forget for good?", *keys, classes="-wide -danger")
         self._original = self._wanted = self._shown = selector
@@ -59,6 +65,7 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
 
     def on_mount(self) -> None:
         self._draw()
+        self.watch(self.app, "is_revealed", self._list.redraw, init=False)
 
     def on_row_list_chosen(self) -> None:
         self.action_tick()
@@ -75,6 +82,14 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         if row is None or not row.key.startswith("tick "):
             return
         self._ticked ^= {row.key.removeprefix("tick ")}
+        self._ask_again()
+
+    def action_tick_all(self) -> None:
+        ids = {record["id"] for record in self._alike}
+        self._ticked = self._ticked - ids if ids <= self._ticked else self._ticked | ids
+        self._ask_again()
+
+    def _ask_again(self) -> None:
         self._wanted = {**self._original, "keep_sources": _SOURCES in self._ticked}
         if also := sorted(self._ticked - {_SOURCES}):
             self._wanted["ids"] = [*self._original.get("ids", []), *also]
@@ -94,7 +109,9 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         preview = self._preview
         count, listed = preview["count"], len(preview["items"])
         cut = f"the first {listed} are listed" if listed < count else ""
-        entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", cut)]
+        near = f"{len(self._alike):,} more at the end, to tick" if self._alike and count > 5 else ""
+        aside = " · ".join(filter(None, (cut, near)))
+        entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", aside)]
         entries += [Row(each["id"], each, _going) for each in preview["items"]]
         if preview["cuts"]:
             cut_from = count_of(len(preview["would_cut"]), "record")
@@ -103,33 +120,34 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
             )
             entries += [Row(cut["id"], cut, _cut) for cut in preview["cuts"]]
         if self._has_sources:
-            words = Content("Keep the messages that it came from")
+            words = Look(Content("Keep the messages that it came from"))
             entries.append(Row(f"tick {_SOURCES}", (_SOURCES, words), self._box))
         if self._alike:
             entries.append(Heading("These are close to it", "tick any that should go too"))
-            entries += [
-                Row(f"tick {r['id']}", (r["id"], summary(r)), self._box) for r in self._alike
-            ]
+            entries += [Row(f"tick {r['id']}", (r["id"], _look(r)), self._box) for r in self._alike]
         if preview["supported"]:
             entries.append(Heading("From the same messages", "these stay"))
-            entries += [Row(r["id"], r, lambda r: Look(summary(r))) for r in preview["supported"]]
+            entries += [Row(r["id"], r, _look) for r in preview["supported"]]
         self._list.show(entries, empty_state("Nothing matches"))
         notes = [f"Also goes: {each}" for each in also_erased(preview)]
         notes += ["There is no undo.", *preview["out_of_reach"]]
         self._notes.update(plain("\n".join(notes), MUTED))
         self.query_one("#accept", Button).label = f"Forget {count_of(count, 'record')}"
 
-    def _box(self, data: tuple[str, Content]) -> Look:
-        key, words = data
+    def _box(self, data: tuple[str, Look]) -> Look:
+        key, words = data[0], self._list.screened(data[1]).text
         box = ("[x] ", f"bold {ACCENT}") if key in self._ticked else ("[ ] ", MUTED)
         return Look(Content.assemble(box, words))
 
 
 def _cut(record: CutPreview) -> Look:
-    return Look(
-        summary({**record, "text": " … ".join(record["removed"]) or "(its earlier wording)"})
-    )
+    removed: CutPreview = {**record, "text": removed_words(record)}
+    return _look(removed)
 
 
 def _going(record: WithReason) -> Look:
-    return Look(summary(record), line(why_erased(record["why"]), MUTED))
+    return _look(record)._replace(aside=line(why_erased(record["why"]), MUTED))
+
+
+def _look(record: Record) -> Look:
+    return Look(summary(record), is_private=is_private(record))

@@ -18,6 +18,8 @@ class Notice(Dialog[None]):
     def __init__(self, title: str, blocks: Sequence[Block], *, wide: bool = False) -> None:
         super().__init__(title, ("esc", "close"), classes="-wide" * wide)
         self._blocks = blocks
+        self.is_private = wide
+        """Details, briefings and keys are the wide ones. They close when the owner walks away."""
 
     def compose_body(self) -> ComposeResult:
         yield Sheet(self._blocks)

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from memvault.types import Record, Written
-from tui.dialogs.form import Field, Form, Values, choice
+from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.picker import Option, Picker
-from tui.flows.deciding import done, naming, quoted, undoably
+from tui.flows.deciding import done, naming, undoably
 from tui.flows.places import as_typed, local_when, project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
@@ -97,14 +97,10 @@ async def edit(app: Shell, record: Record) -> None:
     trigger = Trigger.in_details(record["details"])
     if trigger or record["kind"] in RULE_KINDS:
         fields += _trigger_fields(trigger or Trigger())
-        fields.append(
-            Field(
-                "approval",
-                "Approval",
-                value=(trigger and trigger.approval) or "",
-                hint=_APPROVAL_HINT,
-            )
-        )
+        approval = (trigger and trigger.approval) or ""
+        fields.append(Field("approval", "Approval", value=approval, hint=_APPROVAL_HINT))
+        if trigger and trigger.on_path and trigger.enforce != "remind":
+            fields.append(tick("reads", "Also when the paths are only read", trigger.reads))
 
     async def save(values: Values) -> None:
         changed: dict[str, Any] = {
@@ -116,9 +112,8 @@ async def edit(app: Shell, record: Record) -> None:
         if "expires_at" in changed:
             changed["expires_at"] = local_when(changed["expires_at"], end_of_day=True)
             changed["clear"] = [] if changed["expires_at"] else ["expires_at"]
-        await undoably(
-            app, f"Saved {quoted(values['text'])}", EDIT, [{"id": record["id"], **changed}]
-        )
+        what = naming([{**record, "text": values["text"], "sensitivity": values["sensitivity"]}])
+        await undoably(app, f"Saved {what}", EDIT, [{"id": record["id"], **changed}])
 
     intro = _EDIT_CONFIRMS if record["status"] == "proposed" else ""
     await app.push_screen_wait(Form("Edit", fields, save, intro))

@@ -8,7 +8,7 @@ from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.picker import Option
 from tui.flows.places import agent_names, local_when, project_names
 from tui.shell import Shell
-from tui.wording import LAYER_WORDS, kind_word, who
+from tui.wording import LAYER_WORDS, STATUS_WORDS, kind_word, who
 from vault.agents.local_time import local_zone
 from vault.model.presentation import Json
 from vault.model.record import KINDS, OWNER, STATUSES
@@ -20,7 +20,6 @@ Ask = Callable[[Shell, Filters], Awaitable[Filters | None]]
 
 DAY_HINT = "such as yesterday, last week or 9 April"
 _PRIVACY = {"yes": "private", "no": "not private"}
-_STATUS_WORDS = {"proposed": "unconfirmed"}
 _PREPOSITIONS = {
     "project": "in",
     "agent": "from",
@@ -38,7 +37,7 @@ async def ask_filters(app: Shell, filters: Filters) -> Filters | None:
         ("kind", "Kind"): {kind: kind_word(kind) for kind in KINDS},
         ("project", "Project"): {name: name for name in await project_names(app)},
         ("status", "Status"): {
-            status: _STATUS_WORDS.get(status, status) for status in STATUSES if status != "deleted"
+            status: STATUS_WORDS.get(status, status) for status in STATUSES if status != "deleted"
         },
         ("agent", "From"): {source: who(source) for source in sources},
         ("private", "Privacy"): _PRIVACY,
@@ -77,7 +76,7 @@ def as_params(filters: Filters) -> Json:
 
 
 def in_words(name: str, value: str) -> str:
-    if words := {"layer": LAYER_WORDS, "private": _PRIVACY, "status": _STATUS_WORDS}.get(name):
+    if words := {"layer": LAYER_WORDS, "private": _PRIVACY, "status": STATUS_WORDS}.get(name):
         return words.get(value, value)
     if name == "kind":
         return kind_word(value)

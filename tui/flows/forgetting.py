@@ -18,21 +18,31 @@ from vault.protocol.records import ERASE, ERASE_PREVIEW, MARK, ErasePreview, Rec
 _LISTED = 20
 
 
-async def forget(app: Shell, selector: Json) -> None:
+async def forget_each(app: Shell, selectors: list[Json]) -> None:
+    """Each subject has its own related records to tick. Backing out of one stops there."""
+    for selector in selectors:
+        if not await forget(app, selector):
+            return
+
+
+async def forget(app: Shell, selector: Json) -> bool:
+    """False if the owner backed out."""
+
     async def look(wanted: Json) -> ErasePreview:
         return await app.link.call(ERASE_PREVIEW, **wanted, dry_run=True)
 
     while True:
         preview = await look(selector)
         if not (preview["would_erase"] or preview["would_cut"] or preview["documents"]):
-            return app.flash(Content("Nothing names that, so there is nothing to forget."))
+            app.flash(Content("Nothing names that, so there is nothing to forget."))
+            return True
         if not (agreed := await app.push_screen_wait(ForgetPreview(selector, preview, look))):
-            return None
+            return False
         wanted, seen = agreed
         if seen["warning"]:
             question = Question("So much?", [paragraph(seen["warning"])], "Forget", danger=True)
             if not await app.push_screen_wait(question):
-                return None
+                return False
         try:
             receipt = await app.link.call(ERASE, **wanted, previewed=seen["token"], broad=True)
             break
@@ -41,24 +51,35 @@ async def forget(app: Shell, selector: Json) -> None:
                 raise
             app.notify("The vault changed after the preview, so nothing went. Look again.")
     app.forgot.publish(None)
+    app.vault_changed.publish(None)  # The list behind the receipt must not wait for it to close.
     # Their labels quote records, perhaps these.
     app.undoable[:] = [UndoEntry("an earlier decision", entry.tokens) for entry in app.undoable]
     app.flash(done("Forgotten"))
-    app.push_screen(Notice("Forgotten", _receipt_page(receipt)))
-    return None
+    await app.push_screen_wait(Notice("Forgotten", _receipt_page(receipt)))
+    return True
 
 
 async def mark_private(app: Shell, what: str, selectors: list[Json]) -> None:
-    """A subject, or whole conversations. What is said of them later is private too."""
-    counts = [(await app.link.call(MARK, **one, dry_run=True))["count"] for one in selectors]
-    words = (
-        f"{count_of(sum(counts), 'record')} will be hidden from agents that may not see private "
-        "records, and so will what is added to it later."
-    )
-    if await app.push_screen_wait(Question(f"Mark {what} as private?", [paragraph(words)], "Mark")):
-        for selector in selectors:
-            await app.link.call(MARK, **selector)
-        app.flash(done(f"Marked {count_of(sum(counts), 'record')} as private"))
+    """A subject, or whole conversations. If all of it is private already, offers to end that."""
+
+    async def mark(*, sensitive: bool, dry_run: bool) -> int:
+        terms = {"sensitive": sensitive, "dry_run": dry_run}
+        return sum([(await app.link.call(MARK, **one, **terms))["count"] for one in selectors])
+
+    sensitive, count = True, await mark(sensitive=True, dry_run=True)
+    if not count and (count := await mark(sensitive=False, dry_run=True)):
+        sensitive, title = False, f"Stop keeping {what} private?"
+        words = f"It is private now. All of your agents would see its {count_of(count, 'record')}."
+    else:
+        title = f"Mark {what} as private?"
+        words = (
+            f"{count_of(count, 'record')} will be hidden from agents that may not see private "
+            "records, and so will what is added to it later."
+        )
+    verb = "Mark" if sensitive else "Share"
+    if await app.push_screen_wait(Question(title, [paragraph(words)], verb, danger=not sensitive)):
+        marked = count_of(await mark(sensitive=sensitive, dry_run=False), "record")
+        app.flash(done(f"Marked {marked} as {'private' if sensitive else 'not private'}"))
 
 
 def _receipt_page(receipt: Receipt) -> list[Block]:

@@ -72,7 +72,7 @@ async def import_memory(app: Shell, cancel: str = "Cancel") -> None:
         Field("dates", "Dates", "choice", options=_DATE_ORDERS),
         tick("extract", "Propose facts from what I said in conversations"),
         tick("confirm", "Confirm all that it adds, rules included"),
-        tick("private", "Private: only for agents that may see sensitive records"),
+        tick("private", "Private: hidden from most agents"),
         Field("encoding", "Encoding", hint="only if letters look wrong: windows-1250"),
     ]
     intro = "You will see what would come in before anything does." if paths else _SOURCES

@@ -7,9 +7,10 @@ from tui.dialogs.progress import Report, with_progress
 from tui.flows import forgetting
 from tui.flows.deciding import done
 from tui.flows.places import project_names
-from tui.link import in_thread
+from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import bullet, paragraph
+from tui.wording import setting_word
 from tui.words import BAD, GOOD, MUTED, line
 from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
@@ -59,15 +60,24 @@ async def change_setting(app: Shell, setting: SettingInfo) -> None:
         is_number = (
             isinstance(value, int) and typed.isascii() and typed.isdigit() and len(typed) < 19
         )
-        return await app.link.call(CONFIG_SET, name=name, value=int(typed) if is_number else typed)
+        wanted = {"name": name, "value": int(typed) if is_number else typed}
+        try:
+            return await app.link.call(CONFIG_SET, **wanted)
+        except VaultError as refusal:
+            if refusal.reason != "would_erase":
+                raise
+            cost = [paragraph(f"{refusal.message.partition(', so nothing')[0]}.")]
+        if not await app.push_screen_wait(Question("Erase them?", cost, "Erase", danger=True)):
+            raise Declined
+        return await app.link.call(CONFIG_SET, **wanted, may_erase=True)
 
     field = Field("value", "Value", value=str(value))
     if isinstance(value, bool):
         field = choice("value", "Value", ["yes", "no"], "yes" if value else "no")
     elif name in _CHOICES:
         field = choice("value", "Value", _CHOICES[name], str(value))
-    if await app.push_screen_wait(Form(name, [field], save, f"{setting['help']}.")):
-        app.flash(done(f"Changed {name}"))
+    if await app.push_screen_wait(Form(setting_word(name), [field], save, f"{setting['help']}.")):
+        app.flash(done(f"Changed “{setting_word(name)}”"))
 
 
 async def manage_project(app: Shell, project: ProjectInfo) -> None:

@@ -6,13 +6,16 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from tui.flows import agents, connecting, forgetting
+from tui.screens.documents import Documents
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph, section
 from tui.widgets.row_list import Look, Row
 from tui.widgets.trail import TrailEntry, trail_entries
 from tui.wording import agent_projects, agent_terms
-from tui.words import CAUTION, GOOD, MUTED, ago, dotted, line, when
+from tui.words import CAUTION, GOOD, MUTED, ago, dotted, key_hint, line, when
+from vault.model.text import count_of
 from vault.protocol.access import AGENT_LIST, AgentInfo
+from vault.protocol.documents import DOCUMENTS_LIST
 from vault.protocol.records import OVERVIEW_TRAIL
 
 _RECENT_EVENTS = 400
@@ -28,6 +31,9 @@ class Agents(ListSection[list[AgentInfo], AgentInfo]):
         Binding("m", "mute(True)", "Mute", tooltip="Cut it off until you unmute it"),
         Binding("m", "mute(False)", "Unmute", tooltip="Let it use memory again"),
         Binding("r", "revoke", "Revoke", tooltip="End its token; what it wrote stays"),
+        Binding(
+            "d", "documents", "Documents", tooltip="The threads and files that programs keep here"
+        ),
         Binding("C", "connect", "Connect", tooltip="Set up a client such as Claude Code"),
         Binding("a", "add", "Add", tooltip="Make a token for a program of your own"),
         Binding(
@@ -66,8 +72,13 @@ class Agents(ListSection[list[AgentInfo], AgentInfo]):
     async def full_page(self, data: AgentInfo) -> list[Block]:
         trail = await self.app.link.call(OVERVIEW_TRAIL, agent=data["name"], limit=_RECENT_EVENTS)
         entries = trail_entries(trail)
+        kept = await self.app.link.items(DOCUMENTS_LIST, agent=data["name"])
+        count = count_of(sum(namespace["documents"] for namespace in kept), "document")
         return [
             *self.page(data),
+            section(
+                "Keeps", [paragraph(dotted(line(count), key_hint("d", "see them")))] * bool(kept)
+            ),
             section("Recent writes", _recent([d for d in entries if d.event["type"] == "write"])),
             section("Recent reads", _recent([d for d in entries if d.event["type"] == "read"])),
         ]
@@ -100,6 +111,9 @@ class Agents(ListSection[list[AgentInfo], AgentInfo]):
 
     def action_revoke(self) -> None:
         self.act(agents.revoke, self.chosen)
+
+    def action_documents(self) -> None:
+        self.open(Documents())
 
     def action_add(self) -> None:
         self.act(agents.add)

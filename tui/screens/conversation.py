@@ -29,6 +29,7 @@ class Reader(RecordKeys[ConversationRecords, Record]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "save", "Save this", tooltip="Remember something from this message"),
         Binding("F", "forget_all", "Forget it all", tooltip="The whole conversation"),
+        Binding("M", "mark_all", "All private", tooltip="The whole conversation, or the reverse"),
         Binding("escape", "back", "Back"),
     ]
 
@@ -95,11 +96,9 @@ class Reader(RecordKeys[ConversationRecords, Record]):
             return is_turn and not self.ticked
         if action == "in_context" or (action in ("edit", "scope") and is_turn):
             return False
-        return (
-            self.selected is not None
-            if action == "forget_all"
-            else super().check_action(action, parameters)
-        )
+        if action in ("forget_all", "mark_all"):
+            return self.selected is not None
+        return super().check_action(action, parameters)
 
     def on_row_list_near_end(self) -> None:
         if self._has_more:
@@ -114,6 +113,11 @@ class Reader(RecordKeys[ConversationRecords, Record]):
 
     def action_forget_all(self) -> None:
         self.act(forgetting.forget, {"conversation": self._conversation})
+
+    def action_mark_all(self) -> None:
+        self.act(
+            forgetting.mark_private, "this conversation", [{"conversation": self._conversation}]
+        )
 
     def _start(self, records: list[Record]) -> str | None:
         for record in records:

@@ -1,55 +1,65 @@
-"""Inbox: what agents and imports proposed, one key each."""
+"""Inbox: what agents and imports proposed, and what the review asks, one key each."""
 
 import asyncio
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
-from typing import ClassVar, NamedTuple, cast
+from functools import partial
+from typing import ClassVar, TypeVar
 
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from memvault.types import Record
 from tui.dialogs.picker import Option, Picker
-from tui.flows.deciding import Decision, decide, naming, undoably
+from tui.flows import reviewing
+from tui.flows.deciding import Decision, decide, naming
+from tui.flows.selecting import agree_to_listed
 from tui.link import Declined, in_background
 from tui.screens.record_keys import RecordKeys
 from tui.screens.section import ListSection
 from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
-from tui.widgets.record_pages import Story, fetch_story, pair_page, proposal_page, record_page
-from tui.widgets.records import byline, covered, is_private, place_of, summary
-from tui.widgets.row_list import Heading, ListEntry, Look, Row
+from tui.widgets.record_pages import Story, fetch_story, proposal_page, record_page
+from tui.widgets.records import is_private, is_record, place_of, summary
+from tui.widgets.review import (
+    Doubt,
+    Pair,
+    Suggestion,
+    doubt_row,
+    pair_row,
+    review_page,
+    suggestion_row,
+)
+from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row
 from tui.wording import kind_word, who
 from tui.words import CAUTION, MUTED, ago, dotted, line, tally
 from vault.model.errors import VaultError
 from vault.model.text import count_of
-from vault.protocol.records import (
-    LIST,
-    OVERVIEW_INBOX,
-    REVIEW,
-    REVIEW_KEEP_BOTH,
-    REVIEW_SUPERSEDE,
-    Counted,
-    InboxLists,
-    Review,
-)
+from vault.protocol.records import LIST, OVERVIEW_INBOX, REVIEW, Counted, InboxLists, Review
 
 _PAGE = 100
 _REVIEW_PAUSE = 2.0
 
-
-class Pair(NamedTuple):
-    older: Record
-    newer: Record
+Item = Record | Pair | Doubt | Suggestion
+Asked = TypeVar("Asked", Pair, Doubt, Suggestion)
 
 
-class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Record | Pair]):
+class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
     TITLE = "Inbox"
     HELP = (
         "What agents and imports proposed. Rules, private matters and changes to what you "
         "confirmed do nothing until you decide. The rest is in use already, so it can wait."
     )
+    # A key that is bound here hides its bindings in RecordKeys, so those are repeated.
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("c", "decide('confirm')", "Confirm"),
+        Binding("r", "decide('reject')", "Reject"),
+        Binding("e", "edit", "Edit"),
+        Binding("c", "doubt(True)", "It changed", tooltip="What may be outdated becomes history"),
+        Binding("r", "doubt(False)", "Still true", tooltip="What may be outdated stays"),
+        Binding("c", "suggestion(True)", "Save", tooltip="Remember what is suggested"),
+        Binding("r", "suggestion(False)", "Dismiss", tooltip="Drop what is suggested"),
+        Binding("e", "reword", "Edit and save", tooltip="Remember it in other words"),
         Binding("b", "settle('both')", "Keep both", tooltip="They are different things"),
         Binding("n", "settle('newer')", "Keep newer", tooltip="The older one becomes history"),
         Binding("o", "settle('older')", "Keep older", tooltip="The newer one becomes history"),
@@ -59,15 +69,21 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
     def __init__(self) -> None:
         super().__init__()
         self._limit = _PAGE
-        self._parts: dict[str, Counted] = {}
+        self._lists: InboxLists | None = None
         self._review = _no_review()
         self._is_reviewing = self._wants_review = False
         self._leaving: set[str] = set()
         """Decided here and not yet at the daemon. They are gone at once, so typing never waits."""
+        self._left: set[str] = set()
+        """Decided at the daemon since the lists were fetched."""
         self._refusals = 0
 
+    @property
+    def _parts(self) -> list[Counted]:
+        return [self._lists["waiting"], self._lists["unconfirmed"]] if self._lists else []
+
     def lists_everything(self) -> bool:
-        return all(len(part["items"]) == part["total"] for part in self._parts.values())
+        return all(len(part["items"]) == part["total"] for part in self._parts)
 
     async def fetch(self) -> InboxLists:
         self._wants_review = True
@@ -77,56 +93,69 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
         return await self.app.link.call(OVERVIEW_INBOX, limit=self._limit)
 
     def show(self, fetched: InboxLists) -> None:
-        self._parts = {
-            "Waiting for you": fetched["waiting"],
-            "In use, unconfirmed": fetched["unconfirmed"],
-        }
+        self._lists, self._left = fetched, set()
         self._draw()
 
-    def page(self, data: Record | Pair) -> list[Block]:
-        return pair_page(*data) if isinstance(data, Pair) else _page(Story(data))
+    def page(self, data: Item) -> list[Block]:
+        return review_page(data) if isinstance(data, tuple) else _page(Story(data))
 
-    async def full_page(self, data: Record | Pair) -> list[Block]:
-        if isinstance(data, Pair):
+    async def full_page(self, data: Item) -> list[Block]:
+        if isinstance(data, tuple):
             return self.page(data)
         return _page(await fetch_story(self.app, data["id"]))
 
+    def can_tick(self, item: Item) -> bool:
+        """One selection holds one sort of row, so that a key has one meaning."""
+        first = next(iter(self.ticked.values()), item)
+        return not isinstance(item, Pair) and type(item) is type(first)
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "settle":
-            return isinstance(self.selected, Pair) and not self.ticked
+        match action:
+            case "settle":
+                return bool(self._chosen_of(Pair))
+            case "doubt":
+                return bool(self._chosen_of(Doubt))
+            case "suggestion":
+                return bool(self._chosen_of(Suggestion))
+            case "reword":
+                return len(self._chosen_of(Suggestion)) == 1
         return super().check_action(action, parameters)
 
     def wipe(self) -> None:
-        self._review = _no_review()
+        self._lists, self._review = None, _no_review()
         super().wipe()
 
     def on_row_list_near_end(self) -> None:
-        if any(len(part["items"]) == self._limit for part in self._parts.values()):
+        if any(len(part["items"]) == self._limit for part in self._parts):
             self._limit += _PAGE
             self.reload()
 
     def decide(self, decision: Decision, records: list[Record]) -> None:
-        ids, refusals = {each["id"] for each in records}, self._refusals
+        ids = [record["id"] for record in records]
+        self._send(ids, lambda app: decide(app, decision, ids, naming(records)))
 
-        async def send(app: Shell) -> None:
-            try:
-                async with app.in_turn():
-                    # Keys typed ahead of a refusal were meant for a list without that row.
-                    if refusals == self._refusals:
-                        await decide(
-                            app, decision, [record["id"] for record in records], naming(records)
-                        )
-                        self._drop(ids)
-            except (VaultError, Declined):
-                self._refusals += 1
-                self.return_to = list(ids)
-                raise
-            finally:
-                self._leaving -= ids
+    def action_doubt(self, changed: bool) -> None:
+        doubts = self._chosen_of(Doubt)
+        flow = partial(reviewing.answer_doubts, doubts=doubts, changed=changed)
+        self._answer("End" if changed else "Keep", "record", [*doubts], flow)
 
-        self._leaving |= ids
-        self._draw()
-        self.act(send)
+    def action_suggestion(self, save: bool) -> None:
+        suggestions = self._chosen_of(Suggestion)
+        flow = partial(reviewing.answer_suggestions, suggestions=suggestions, save=save)
+        self._answer("Save" if save else "Dismiss", "suggestion", [*suggestions], flow)
+
+    def action_reword(self) -> None:
+        self.act(reviewing.reword_suggestion, self._chosen_of(Suggestion)[0])
+
+    def action_settle(self, winner: str) -> None:
+        pair = self._chosen_of(Pair)[0]
+
+        async def settle(app: Shell) -> None:
+            await reviewing.settle_pair(app, pair, winner)
+            self._review = await app.link.call(REVIEW)
+
+        if self.is_settled():
+            self.act(settle)
 
     def action_tick_all(self) -> None:
         async def choose(app: Shell) -> None:
@@ -135,23 +164,55 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
             if name := await app.push_screen_wait(Picker("Select", options)):
                 self.set_ticked({record["id"]: record for record in groups[name]})
 
-        self.act(choose)
+        if is_record(self.selected):
+            self.act(choose)
+        else:
+            rows: list[Row[Item]] = self.listing.rows
+            self.set_ticked({r.key: r.data for r in rows if type(r.data) is type(self.selected)})
 
-    def action_settle(self, winner: str) -> None:
-        if not self.is_settled():
-            return
-        older, newer = cast(Pair, self.selected)
-        keep, drop = (older, newer) if winner == "older" else (newer, older)
+    def _chosen_of(self, sort: type[Asked]) -> list[Asked]:
+        return [item for item in self.chosen if isinstance(item, sort)]
+
+    def _answer(
+        self,
+        verb: str,
+        noun: str,
+        items: list[Doubt | Suggestion],
+        flow: Callable[[Shell], Awaitable[None]],
+    ) -> None:
+        keys = [item.key for item in items]
+
+        async def ask(app: Shell) -> None:
+            if await agree_to_listed(app, verb, noun, [item.name for item in items]):
+                self.set_ticked({})
+                self._send(keys, flow)
+
+        if self.ticked:
+            self.act(ask)
+        elif self.is_settled():
+            self._send(keys, flow)
+
+    def _send(self, keys: list[str], flow: Callable[[Shell], Awaitable[None]]) -> None:
+        refusals = self._refusals
 
         async def send(app: Shell) -> None:
-            if winner == "both":
-                await app.link.call(REVIEW_KEEP_BOTH, ids=[older["id"], newer["id"]])
-                app.flash(Content("Kept both."))
-            else:
-                params = {"keep": keep["id"], "drop": drop["id"]}
-                await undoably(app, f"Kept {naming([keep])}", REVIEW_SUPERSEDE, [params])
-            self._review = await app.link.call(REVIEW)
+            try:
+                async with app.in_turn():
+                    # Keys typed ahead of a refusal were meant for a list without that row.
+                    if refusals == self._refusals:
+                        await flow(app)
+                        self._left.update(keys)
+                        for records in (self._review["stale"], self._review["expiring"]):
+                            records[:] = [record for record in records if record["id"] not in keys]
+            except (VaultError, Declined):
+                self._refusals += 1
+                self.return_to = keys
+                raise
+            finally:
+                self._leaving.difference_update(keys)
 
+        self._leaving.update(keys)
+        self._draw()
         self.act(send)
 
     async def _keep_reviewing(self) -> None:
@@ -170,41 +231,34 @@ class Inbox(ListSection[InboxLists, Record | Pair], RecordKeys[InboxLists, Recor
         finally:
             self._is_reviewing = False
 
-    def _drop(self, ids: set[str]) -> None:
-        for part in self._parts.values():
-            kept = [each for each in part["items"] if each["id"] not in ids]
-            part["total"] -= len(part["items"]) - len(kept)
-            part["items"] = kept
-        for records in (self._review["stale"], self._review["expiring"]):
-            records[:] = [record for record in records if record["id"] not in ids]
-
     def _draw(self) -> None:
+        if (lists := self._lists) is None:
+            return
         entries: list[ListEntry] = []
-        seen = set(self._leaving)
+        seen = self._leaving | self._left
 
-        def add(title: str, records: Iterable[Record], part: Counted | None = None) -> None:
-            rows = [Row(each["id"], each, _look) for each in records if each["id"] not in seen]
+        def add(title: str, listed: Iterable[AnyRow], part: Counted | None = None) -> None:
+            rows = [row for row in listed if row.key not in seen]
             seen.update(row.key for row in rows)
             if rows:
                 gone = len(part["items"]) - len(rows) if part else 0
                 count = tally({**part, "total": part["total"] - gone}) if part else str(len(rows))
                 entries.extend([Heading(title, count), *rows])
 
-        for title, part in self._parts.items():
-            add(title, part["items"], part)
-        pairs = [Pair(each["older"], each["newer"]) for each in self._review["look_alikes"]]
-        if pairs:
-            entries.append(Heading("Look-alikes", str(len(pairs))))
-            entries += [Row(f"{p.older['id']} {p.newer['id']}", p, _pair_look) for p in pairs]
-        add("Untouched for a while", self._review["stale"])
-        add("Expiring soon", self._review["expiring"])
-        self.listing.border_title = "Proposals"
+        add("Waiting for you", map(_row, lists["waiting"]["items"]), lists["waiting"])
+        add("Outdated?", map(doubt_row, lists["changes"]))
+        add("Worth keeping?", map(suggestion_row, lists["suggestions"]))
+        add("In use, unconfirmed", map(_row, lists["unconfirmed"]["items"]), lists["unconfirmed"])
+        add("Look-alikes", map(pair_row, self._review["look_alikes"]))
+        add("Untouched for a while", map(_row, self._review["stale"]))
+        add("Expiring soon", map(_row, self._review["expiring"]))
+        self.listing.border_title = "To review"
         advice = "When an agent proposes something, it shows up here. You need not watch for it."
         self.listing.show(entries, empty_state("Nothing to review", advice, ("3", "browse")))
 
 
 def _no_review() -> Review:
-    return {"look_alikes": [], "stale": [], "expiring": []}
+    return {"changes": [], "suggestions": [], "look_alikes": [], "stale": [], "expiring": []}
 
 
 def _is_proposal(record: Record) -> bool:
@@ -215,15 +269,13 @@ def _page(story: Story) -> list[Block]:
     return proposal_page(story) if _is_proposal(story.record) else record_page(story)
 
 
+def _row(record: Record) -> Row[Record]:
+    return Row(record["id"], record, _look)
+
+
 def _look(record: Record) -> Look:
     note = dotted(kind_word(record["kind"]), place_of(record), ago(record["occurred_at"]))
     return Look(summary(record), line(who(record["source"]), MUTED), note, is_private(record))
-
-
-def _pair_look(pair: Pair) -> Look:
-    text = Content.styled("≈ ", CAUTION) + summary(pair.newer)[2:]
-    note = dotted(f"like “{covered(pair.older)['text'][:200]}”", byline(pair.older))
-    return Look(text, note=note, is_private=any(map(is_private, pair)))
 
 
 def _groups(records: list[Record]) -> dict[str, list[Record]]:

@@ -9,7 +9,6 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.screen import Screen
 
-from tui.dialogs.messages import Notice
 from tui.flows import connecting, deciding, exporting, importing, upkeep
 from tui.screens.activity import Activity
 from tui.screens.agents import Agents
@@ -25,7 +24,6 @@ from tui.screens.vault import Vault
 from tui.shell import Shell
 from tui.theme import DARK, LIGHT, keep_theme
 from tui.widgets.bars import KeyBar, StatusLine, TopBar
-from tui.words import line
 
 SECTIONS: tuple[type[AnySection], ...] = (
     Now,
@@ -57,7 +55,7 @@ class MainScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "undo", "Undo", tooltip="Take back your last decision"),
         _quiet("slash", "search", "Search", "Search all memory"),
-        _quiet("v", "reveal", "Show private things", "Or cover them again"),
+        _quiet("v", "app.reveal", "Show private things", "Or cover them again"),
         _quiet("P", "toggle_memory", "Memory on or off", "For every agent at once"),
         _quiet("C", "flow('connect')", "Connect", "Set up a client such as Claude Code"),
         _quiet("I", "flow('import')", "Import", "From another assistant, notes or a bundle"),
@@ -97,7 +95,7 @@ class MainScreen(Screen[None]):
         await self.action_open_section(0)
         self.app.vault_changed.subscribe(self, lambda _: self.section.reload())
         self.app.forgot.subscribe(self, lambda _: self._wipe_sections())
-        self.app.revealed.subscribe(self, lambda _: self._redraw_sections())
+        self.watch(self.app, "is_revealed", self._redraw_sections, init=False)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action == "undo":
@@ -126,12 +124,6 @@ class MainScreen(Screen[None]):
             closed = self._pages.pop()
             self._show_top()
             await closed.remove()
-
-    def action_reveal(self) -> None:
-        self.app.reveal(not self.app.is_revealed)
-        self.app.flash(
-            line(f"Private things are {'shown' if self.app.is_revealed else 'covered'}.")
-        )
 
     async def action_step_section(self, steps: int) -> None:
         await self.action_open_section((self._tabs.active + steps) % len(SECTIONS))
@@ -177,8 +169,6 @@ class MainScreen(Screen[None]):
     def _redraw_sections(self) -> None:
         for section in self._all_sections:
             section.redraw()
-        if not self.app.is_revealed and isinstance(self.app.screen, Notice):
-            self.app.screen.finish(None)  # It may be the details of a private record.
 
     async def _keep_theme(self) -> None:
         keep_theme(self.app.home, self.app.theme)

@@ -17,9 +17,9 @@ from tui.flows.places import pick_project
 from tui.screens.record_keys import RecordKeys
 from tui.widgets.authority import allowed_rows, authority_page
 from tui.widgets.blocks import empty_state
-from tui.widgets.records import caveat, is_private, is_record, summary
+from tui.widgets.records import caveat, enforcement, is_private, is_record, summary
 from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row, RowList
-from tui.wording import kind_word, who
+from tui.wording import kind_word, when_it_applies, who
 from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally
 from vault.protocol.authority import APPROVAL_LIST, SECRET_LIST, ApprovalInfo, CredentialInfo
 from vault.protocol.records import OVERVIEW, Counted, Overview
@@ -154,10 +154,10 @@ def _rows(part: Counted) -> list[AnyRow]:
 
 
 def _look(record: Record) -> Look:
-    note = dotted(
-        kind_word(record["kind"]), who(record["source"]), ago(record["occurred_at"]), caveat(record)
-    )
-    return Look(summary(record), line(record["project"] or "", MUTED), note, is_private(record))
+    origin = dotted(who(record["source"]), ago(record["occurred_at"]))
+    note = dotted(kind_word(record["kind"]), when_it_applies(record) or origin, caveat(record))
+    aside = dotted(enforcement(record), record["project"])
+    return Look(summary(record), aside, note, is_private(record))
 
 
 def _counted(part: Counted) -> str:

@@ -83,9 +83,12 @@ class People(ListSection[list[SubjectInfo], Subject]):
                 blocks.append(hanging(text[:2], paragraph(text[2:])))
         return blocks
 
+    def can_tick(self, item: Subject) -> bool:
+        return item.name is not None
+
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("forget", "mark_private"):
-            return self.selected is not None and self.selected.name is not None
+            return any(map(self.can_tick, self.chosen))
         return super().check_action(action, parameters)
 
     def wipe(self) -> None:
@@ -112,11 +115,12 @@ class People(ListSection[list[SubjectInfo], Subject]):
         self._search.focus()
 
     def action_forget(self) -> None:
-        self.act(forgetting.forget, {"about": self.chosen[0].name})
+        self.act(forgetting.forget_each, [{"about": subject.name} for subject in self.chosen])
 
     def action_mark_private(self) -> None:
-        name = self.chosen[0].name
-        self.act(forgetting.mark_private, f"“{name}”", [{"about": name}])
+        names = [subject.name for subject in self.chosen]
+        what = ", ".join(f"“{name}”" for name in names)
+        self.act(forgetting.mark_private, what, [{"about": name} for name in names])
 
     def _draw(self, *, from_top: bool = False) -> None:
         typed = " ".join(self._search.value.split())
@@ -139,6 +143,7 @@ class Page(RecordKeys[SubjectPage, Record]):
     HELP = "What is true now, how it changed, and where it came up. Enter on a message reads on."
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("F", "forget_all", "Forget it all", tooltip="All that names them, after a preview"),
+        Binding("M", "mark_all", "All private", tooltip="All that names them, now or later"),
         Binding("escape", "back", "Back"),
     ]
 
@@ -166,7 +171,7 @@ class Page(RecordKeys[SubjectPage, Record]):
         self.listing.show(entries, empty_state(nothing, "", ("esc", "back")))
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if action == "forget_all":
+        if action in ("forget_all", "mark_all"):
             return self._subject is not None and self.selected is not None
         return super().check_action(action, parameters)
 
@@ -179,6 +184,9 @@ class Page(RecordKeys[SubjectPage, Record]):
 
     def action_forget_all(self) -> None:
         self.act(forgetting.forget, {"about": self._subject})
+
+    def action_mark_all(self) -> None:
+        self.act(forgetting.mark_private, f"“{self._subject}”", [{"about": self._subject}])
 
 
 def _entries(page: SubjectPage, found: Sequence[str] = ()) -> list[ListEntry]:

@@ -18,7 +18,7 @@ from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state, fields, gap, heading, paragraph, section
 from tui.widgets.records import covered, speaker_of, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
-from tui.wording import who
+from tui.wording import STATUS_WORDS, who
 from tui.words import (
     ACCENT,
     GOOD,
@@ -38,7 +38,6 @@ from vault.protocol.timeline import SHOW_CONVERSATION, TIMELINE, Conversation, D
 _DAYS = 10
 _PER_DAY, _PER_FULL_DAY = 30, 500
 _PREVIEWED = 12
-_CHANGE_WORDS = {"superseded": "replaced", "revoked": "withdrawn"}
 
 
 class Talk(NamedTuple):
@@ -124,7 +123,7 @@ class Days(ListSection[Timeline, Event]):
         if isinstance(data, Changes):
             changes = [
                 (
-                    _CHANGE_WORDS.get(change["what"], change["what"]),
+                    STATUS_WORDS.get(change["what"], change["what"]),
                     summary(self._shown_as(change["record"]))[2:],
                 )
                 for change in data.day["changes"]
@@ -252,8 +251,6 @@ def _talk_look(item: Talk) -> Look:
 
 def _changes_look(item: Changes) -> Look:
     counts = Counter(change["what"] for change in item.day["changes"])
-    words = ", ".join(
-        f"{count:,} {_CHANGE_WORDS.get(what, what)}" for what, count in counts.items()
-    )
+    words = ", ".join(f"{count:,} {STATUS_WORDS.get(what, what)}" for what, count in counts.items())
     note = line(covered(item.day["changes"][0]["record"])["text"], MUTED)
     return Look(Content.styled("± ", GOOD) + line(f"Memory: {words}", MUTED), note=note)

@@ -15,6 +15,7 @@ from tui.flows import exporting, importing, syncing, upkeep
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
+from tui.wording import setting_word
 from tui.words import CAUTION, GOOD, MUTED, ago, line
 from vault.model.text import count_of
 from vault.protocol.access import CONFIG_LIST, PROJECT_LIST, ProjectInfo, SettingInfo
@@ -202,7 +203,7 @@ def _settings(
         value = {"": "automatic", "True": "yes", "False": "no"}.get(
             shown := str(each["value"]), shown
         )
-        title = each["name"].replace("_", " ").capitalize()
+        title = setting_word(each["name"])
         yield MenuItem(title, f"{each['help']}.", upkeep.change_setting, each, value)
     if status["index"]["model"] is None and not is_demo:
         about = "Until then, search works by keywords alone."

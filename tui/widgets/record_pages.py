@@ -1,7 +1,7 @@
 """A record as a page: its whole story, or the case for and against a proposal."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
@@ -52,6 +52,7 @@ class Story:
     """The turn that it came from, between its neighbours."""
     devices: dict[str, str | None] = field(default_factory=dict)
     """By record, the name of the device on which it was last written."""
+    doubted_by: list[Record] = field(default_factory=list)
 
 
 async def fetch_story(app: Shell, record_id: str) -> Story:
@@ -60,8 +61,11 @@ async def fetch_story(app: Shell, record_id: str) -> Story:
     story.devices = {id: app.device_name(device) for id, device in record["revised_on"].items()}
     if turn := next((source for source in record["sources"] if source["kind"] == "turn"), None):
         story.turns = await app.link.items(OVERVIEW_TURNS, id=turn["id"])
+    if record["doubted_by"]:
+        story.doubted_by = [await app.link.call(SHOW, id=record["doubted_by"])]
     if not (app.is_revealed or is_private(record)):
         for others in (
+            story.doubted_by,
             story.versions,
             story.turns,
             record["sources"],
@@ -88,6 +92,7 @@ def record_page(story: Story, found: Sequence[str] = ()) -> list[Block]:
         section(
             "Waiting to replace it", _listed(shown["proposed_changes"] if shown else []), CAUTION
         ),
+        section("Said since", _listed(story.doubted_by), CAUTION),
         section("Versions", _listed(story.versions[::-1]) if len(story.versions) > 1 else []),
         section("Sources", _listed(sources)),
         section("Derived from it", _listed(shown["derived"] if shown else [])),
@@ -102,13 +107,15 @@ def proposal_page(story: Story) -> list[Block]:
         title = f"Asks to {asked} it"
     else:
         title = "Asked to forget" if record["forget_requested"] else "Proposed"
+    device = story.devices.get(record["id"])
     if old is None:
-        body = _side(title, record, plain(record["text"]), story.devices)
+        body = side(title, record, plain(record["text"]), device)
     else:
         was, becomes = differences(old["text"], record["text"])
         old_title = "Would replace" if record["held"] else "Replaced"
         body = columns(
-            _side(title, record, becomes, story.devices), _side(old_title, old, was, story.devices)
+            side(title, record, becomes, device),
+            side(old_title, old, was, story.devices.get(old["id"])),
         )
     return [
         body,
@@ -117,15 +124,8 @@ def proposal_page(story: Story) -> list[Block]:
         paragraph(_consequence(record, old)),
         _in_context(story),
         gap,
-        _provenance(record, story.devices.get(record["id"])),
+        _provenance(record, device),
     ]
-
-
-def pair_page(older: Record, newer: Record) -> list[Block]:
-    was, becomes = differences(older["text"], newer["text"])
-    advice = "These read alike. Both are in use until you say that one replaces the other."
-    sides = columns(_side("Newer", newer, becomes, {}), _side("Older", older, was, {}))
-    return [sides, gap, paragraph(advice, MUTED)]
 
 
 def differences(old: str, new: str) -> tuple[Content, Content]:
@@ -141,13 +141,14 @@ def differences(old: str, new: str) -> tuple[Content, Content]:
     return was, becomes
 
 
-def _side(title: str, record: Record, text: Content, devices: Mapping[str, str | None]) -> Block:
+def side(title: str, record: Record, text: Content, device: str | None = None) -> Block:
     state = standing(record)
-    about = dotted(state.label, who(record["source"]), ago(record["occurred_at"]))
+    author = speaker_of(record) or who(record["source"])
+    about = dotted(state.label, author, ago(record["occurred_at"]))
     if record["revised_at"] != record["created_at"]:
         about = dotted(
             state.label,
-            _editor(record, devices.get(record["id"])),
+            _editor(record, device),
             date_and_time(record["revised_at"]),
         )
     return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
@@ -189,7 +190,7 @@ def _provenance(record: Record, device: str | None) -> Block:
             ("Kind", kind_word(record["kind"])),
             ("Project", place_of(record)),
             ("Only for", record["for_agent"]),
-            ("At a tool", when_it_applies(record)),
+            ("Applies", when_it_applies(record)),
             ("Happened", when(record["occurred_at"]) if is_backdated else None),
             ("Stored", when(record["created_at"])),
             ("Edited", was_revised and dotted(when(record["revised_at"]), _editor(record, device))),
@@ -209,11 +210,11 @@ def _in_context(story: Story) -> Block:
     quote = story.record["quote"]
     if not story.turns:
         return section("In your words", [barred(paragraph(quote, "italic"))] if quote else [])
-    turns = [(speaker_of(each), _turn_text(each["text"], quote)) for each in story.turns]
+    turns = [(speaker_of(each), quoted_in(each["text"], quote)) for each in story.turns]
     return section("In your words" if quote else "Where it came up", [barred(fields(turns))])
 
 
-def _turn_text(text: str, quote: str | None) -> Content:
+def quoted_in(text: str, quote: str | None) -> Content:
     before, found, after = text.partition(quote) if quote else (text, "", "")
     if not found:
         return line(text, MUTED)

@@ -9,7 +9,7 @@ from textual.content import Content
 
 from memvault.types import Record
 from tui.widgets.row_list import Look, Row
-from tui.wording import excerpt, kind_word, status_word, who
+from tui.wording import excerpt, kind_word, status_word, trigger_of, who
 from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from vault.model.record import LIVE_STATUSES
 
@@ -30,13 +30,24 @@ class Standing(NamedTuple):
 
 CONFIRMED = Standing("●", "confirmed", GOOD, "You wrote or confirmed it")
 UNCONFIRMED = Standing("○", "unconfirmed", MUTED, "Agents use it, labelled as unconfirmed")
-HELD = Standing("◆", "held", CAUTION, "No agent sees it until you confirm it")
+HELD = Standing("◆", "waiting", CAUTION, "No agent sees it until you confirm it")
 DISPUTED = Standing("◐", "disputed", CAUTION, "In force, but a change to it is waiting for you")
+OUTDATED = Standing("?", "outdated?", CAUTION, "In use, but something said since may replace it")
 TO_FORGET = Standing("!", "asked to forget", BAD, "Waiting for you to forget it or keep it")
 RECORDED = Standing("·", "recorded", MUTED, "History: what was said or done, never a fact")
 COMPLETED = Standing("✓", "completed", MUTED, "Done")
 ENDED = Standing("×", "ended", MUTED, "No longer in force, and kept as history")
-STANDINGS = (CONFIRMED, UNCONFIRMED, HELD, DISPUTED, TO_FORGET, RECORDED, COMPLETED, ENDED)
+STANDINGS = (
+    CONFIRMED,
+    UNCONFIRMED,
+    HELD,
+    DISPUTED,
+    OUTDATED,
+    TO_FORGET,
+    RECORDED,
+    COMPLETED,
+    ENDED,
+)
 
 
 _BY_WORD = {state.word: state for state in STANDINGS} | {
@@ -105,9 +116,16 @@ def caveat(record: Record) -> Content | None:
     return None if state in (CONFIRMED, UNCONFIRMED, RECORDED) else line(state.word, state.style)
 
 
+def enforcement(record: Record) -> Content | None:
+    """For a rule that names paths or commands."""
+    if (trigger := trigger_of(record)) is None:
+        return None
+    return line(trigger.enforce, MUTED if trigger.enforce == "remind" else CAUTION)
+
+
 def record_look(record: Record, found: Sequence[str] = ()) -> Look:
-    note, age = dotted(byline(record), caveat(record)), line(ago(record["occurred_at"]), MUTED)
-    return Look(summary(record, found), age, note, is_private(record))
+    note, age = dotted(byline(record), caveat(record)), ago(record["occurred_at"])
+    return Look(summary(record, found), dotted(enforcement(record), age), note, is_private(record))
 
 
 def record_row(record: Record, found: Sequence[str] = ()) -> Row[Record]:

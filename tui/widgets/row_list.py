@@ -52,14 +52,6 @@ AnyRow = Row[Any]
 ListEntry = AnyRow | Heading
 
 
-def screened(look: Look, is_revealed: bool) -> Look:
-    if not look.is_private:
-        return look
-    label = Content.styled("private ", f"italic {PRIVATE}")
-    words = look.text[2:] if is_revealed else Content.styled("░" * 12, MUTED)
-    return look._replace(text=look.text[:2] + label + words)
-
-
 class RowList(Lines):
     COMPONENT_CLASSES = {"row-list--cursor"}  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "Open", show=False)]
@@ -123,7 +115,14 @@ class RowList(Lines):
         self.post_message(self.Moved())
 
     def look_of(self, row: AnyRow) -> Look:
-        return screened(row.look(row.data), self.app.has_class("-revealed"))
+        return self.screened(row.look(row.data))
+
+    def screened(self, look: Look) -> Look:
+        if not look.is_private:
+            return look
+        label = Content.styled("private ", f"italic {PRIVATE}")
+        words = look.text[2:] if self.app.has_class("-revealed") else line("░" * 12, MUTED)
+        return look._replace(text=look.text[:2] + label + words)
 
     def go_to(self, *keys: str) -> None:
         if wanted := set(keys):

@@ -89,9 +89,12 @@ class Dismissed(TypedDict):
     dismissed: int
 
 
-class Review(TypedDict):
+class Questions(TypedDict):
     changes: list[LikelyChange]
     suggestions: list[Suggested]
+
+
+class Review(Questions):
     look_alikes: list[LookAlikes]
     stale: list[Record]
     expiring: list[Record]
@@ -159,9 +162,13 @@ class Overview(TypedDict):
     changed: Counted
 
 
-class InboxLists(TypedDict):
+class Proposals(TypedDict):
     waiting: Counted
     unconfirmed: Counted
+
+
+class InboxLists(Proposals, Questions):
+    pass
 
 
 class Trail(Items[AuditEvent]):

@@ -22,7 +22,7 @@ class Settings(BaseModel):
         1000, ge=0, le=10**9, description="Proposals that one agent may make in a day"
     )
     turn_retention_days: int = Field(
-        180, ge=1, le=36500, description="Days that a turn captured by a hook is kept"
+        180, ge=1, le=36500, description="Days that a message of a client's conversation is kept"
     )
     headless_is_mine: bool = Field(
         False, description="Count the prompts of runs such as `claude -p` as your own words"

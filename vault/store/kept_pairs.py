@@ -1,4 +1,4 @@
-"""Look-alikes of which the owner wants both."""
+"""Pairs of records: look-alikes of which the owner wants both, and likely changes."""
 
 from collections.abc import Iterable
 
@@ -17,3 +17,8 @@ def listed(connection: Connection) -> set[tuple[str, ...]]:
 def drop(connection: Connection, ids: Iterable[str]) -> None:
     query = f"DELETE FROM kept_pairs WHERE first {IN_LIST} OR second {IN_LIST}"
     connection.execute(query, [as_list(ids)] * 2)
+
+
+def ever_doubted(connection: Connection) -> list[str]:
+    """The older records of likely changes, settled or not."""
+    return [older for (older,) in connection.execute("SELECT DISTINCT older FROM doubts")]

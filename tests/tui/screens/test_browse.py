@@ -21,7 +21,7 @@ async def test_filters_narrow_the_list_and_a_bad_date_is_explained(tui, blank_va
     blank_vault.owner.remember("Prefers rowing at dawn", kind="preference")
     blank_vault.owner.remember("The skiff leaks aft")
     async with tui("3", "F") as ui:
-        await ui.press("a", "a", *["down"] * 6)
+        await ui.press("a", *["down"] * 6)
         await ui.fill("lately")
         await ui.see("is not a time")
         await ui.press("ctrl+u")

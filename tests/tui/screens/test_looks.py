@@ -53,9 +53,9 @@ async def test_without_colour_the_cursor_and_the_focus_still_show(stage, monkeyp
     monkeypatch.setenv("NO_COLOR", "1")
     async with visit(stage, (80, 24)) as ui:
         await ui.press("2")
-        await ui.see("▌◆ Delivery is free", "┏━ Proposals")
+        await ui.see("▌◆ Delivery is free", "┏━ To review")
         await ui.press("j", "l")
-        await ui.see("▌◆ Approval for concierge", "╭─ Proposals")
+        await ui.see("▌◆ Approval for concierge", "╭─ To review")
         styles = [each.style for line in screen_lines(ui.app) for each in line if each.style]
         colours = {colour for style in styles for colour in (style.color, style.bgcolor) if colour}
         assert all(colour.is_default for colour in colours)

@@ -16,7 +16,7 @@ from tui.cli.framework import (
     require_consent,
 )
 from tui.cli.render import console, print_records, safe
-from tui.wording import also_erased, why_erased
+from tui.wording import also_erased, removed_words, why_erased
 from vault.model.errors import VaultError
 from vault.model.text import count_of
 from vault.protocol.records import (
@@ -122,10 +122,7 @@ def _work(erase: str, cut: str, erased: int, shortened: int) -> str:
 
 def _print_preview(preview: ErasePreview, *, stderr: bool) -> None:
     going: list[WithReason] = [{**r, "why": why_erased(r["why"])} for r in preview["items"]]
-    cuts: list[CutPreview] = [
-        {**cut, "text": " … ".join(cut["removed"]) or "(its earlier revisions)"}
-        for cut in preview["cuts"]
-    ]
+    cuts: list[CutPreview] = [{**cut, "text": removed_words(cut)} for cut in preview["cuts"]]
     near = preview["related_items"] or preview["look_alikes"]
     cut_from = count_of(len(preview["would_cut"]), "record")
     sections: dict[str, Sequence[Record]] = {

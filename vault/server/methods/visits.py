@@ -98,7 +98,7 @@ def get_overview(call: Call, params: OverviewOf) -> Overview:
 
 @API.for_owner(OVERVIEW_INBOX)
 def get_inbox(call: Call, params: Limited) -> InboxLists:
-    return overview.inbox(call.vault, params.limit)
+    return {**overview.inbox(call.vault, params.limit), **review.questions(call.vault, call.caller)}
 
 
 @API.for_owner(OVERVIEW_TURNS)

@@ -13,7 +13,7 @@ from vault.model.record import AUTOMATIC, LIVE_STATUSES, STATE_KINDS, WORK_KINDS
 from vault.model.scope import Viewer
 from vault.model.times import DAY
 from vault.protocol import Items
-from vault.protocol.records import Decided, LikelyChange, LookAlikes, Review, Suggested
+from vault.protocol.records import Decided, LikelyChange, LookAlikes, Questions, Review, Suggested
 from vault.recall.selection import Facets, Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -24,7 +24,7 @@ from vault.service.vault import Vault
 from vault.service.writing import conflicts
 from vault.service.writing.write_path import write
 from vault.store import kept_pairs
-from vault.store.reader import CURRENT, LIVE, Reader
+from vault.store.reader import CURRENT, IN_LIST, LIVE, Reader, as_list
 
 STALE_AFTER = 14 * DAY
 EXPIRING_WITHIN = 7 * DAY
@@ -55,21 +55,28 @@ def review(vault: Vault, caller: Caller) -> Review:
             now + EXPIRING_WITHIN,
             _LISTED,
         )
-        changes = _likely_changes(visible, now)
-    listed = {(change["older"]["id"], change["newer"]["id"]) for change in changes}
+    asked = questions(vault, caller)
+    listed = {(change["older"]["id"], change["newer"]["id"]) for change in asked["changes"]}
     look_alikes = _look_alikes(vault, caller.viewer, newest, now)
     return {
-        "changes": changes,
-        "suggestions": [
-            _suggested(suggestion, now)
-            for suggestion in suggestions.for_review(vault, caller.project)
-        ],
+        **asked,
         "look_alikes": [
             pair for pair in look_alikes if (pair["older"]["id"], pair["newer"]["id"]) not in listed
         ],
         "stale": [present(each, now) for each in stale],
         "expiring": [present(each, now) for each in expiring if AUTOMATIC not in each.tags],
     }
+
+
+def questions(vault: Vault, caller: Caller) -> Questions:
+    """The part of the review that is quick to list."""
+    now = vault.now()
+    with vault.database.read() as connection:
+        ever_doubted = kept_pairs.ever_doubted(connection)
+    with vault.reading(caller.viewer) as visible:
+        changes = _likely_changes(visible, ever_doubted, now)
+    open_ones = suggestions.for_review(vault, caller.project)
+    return {"changes": changes, "suggestions": [_suggested(each, now) for each in open_ones]}
 
 
 def pairs_among(vault: Vault, ids: Sequence[str]) -> list[list[str]]:
@@ -145,9 +152,10 @@ def _end_on_the_word_of(change: Change, turn: Record, old: Record) -> Record:
     return old
 
 
-def _likely_changes(visible: Reader, now: int) -> list[LikelyChange]:
+def _likely_changes(visible: Reader, among: list[str], now: int) -> list[LikelyChange]:
     doubted = visible.where(
-        f"shelf IS NOT NULL AND doubted_by NOT NULL AND {CURRENT} ORDER BY number DESC LIMIT ?",
+        f"id {IN_LIST} AND doubted_by NOT NULL AND {CURRENT} ORDER BY +number DESC LIMIT ?",
+        as_list(among),
         _LISTED,
     )
     linked = {newer.id: newer for newer in visible.by_ids(old.doubted_by or "" for old in doubted)}

@@ -15,6 +15,7 @@ from vault.service.vault import Vault
 _KEPT_DECISIONS = 200
 _EDITABLE = (
     "text", "quote", "kind", "project", "key", "sensitivity", "tags", "expires_at", "for_agent",
+    "details",
 )  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from vault.model.record import RecordView
 from vault.model.times import format_optional
 from vault.model.trust import precedence
 from vault.protocol import Items
-from vault.protocol.records import Counted, InboxLists, LastVisit, Overview, Trail
+from vault.protocol.records import Counted, LastVisit, Overview, Proposals, Trail
 from vault.service.reading.audit import audit
 from vault.service.reading.exact_search import in_order
 from vault.service.vault import Vault
@@ -56,7 +56,7 @@ def overview(vault: Vault, project: str | None, since: int | None, limit: int) -
     return {"rules": rules, "profile": profile, "facts": facts, "work": work, "changed": latest}
 
 
-def inbox(vault: Vault, limit: int) -> InboxLists:
+def inbox(vault: Vault, limit: int) -> Proposals:
     """`waiting` has no effect until the owner decides. `unconfirmed` is already in use."""
     result = {}
     with vault.inspecting() as everything:
