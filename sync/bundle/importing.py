@@ -40,6 +40,7 @@ def import_bundle(
     out_of_reach: list[str] = []
 
     def send(**part: Any) -> None:
+        part |= {"version": version} if (version := bundle.manifest.version) > 1 else {}
         reply = client.call("bundle.import", own=own, project=project, dry_run=dry_run, **part)
         totals.update({name: reply[name] for name in _COUNTED})
         reasons.update(reply["reasons"])

@@ -94,6 +94,8 @@ class Stage(Params):
 
 class Part(Params):
     own: bool = False
+    version: int = 1
+    """The bundle's. The first release's client names none."""
     dry_run: bool = False
     project: Text | None = None
     records: Lines = Field(default_factory=list)
@@ -193,7 +195,7 @@ def bundle_import(call: Call, params: Part) -> Json:
         erased_documents = 0
         if params.own:
             erased_documents = count_among(change.connection, (stone.id for stone in stones))
-            counts = restore(change, entries, stones, events, facts, staged.get)
+            counts = restore(change, entries, stones, events, facts, staged.get, params.version)
         else:
             counts = ForeignImport(change, project, staged.get).take(entries, stones)
     if not params.dry_run:

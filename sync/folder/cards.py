@@ -16,6 +16,8 @@ class Card(NamedTuple):
     member: str
     roster: Roster
     written_at: int
+    version: int
+    """Of the format. A member that writes a card in a version also reads that version."""
 
 
 def to_card(opened: Opened) -> Card:
@@ -25,20 +27,25 @@ def to_card(opened: Opened) -> Card:
         raise Unreadable("forged") from None
     if opened.member not in roster.active:
         raise Unreadable("forged")
-    return Card(opened.member, roster.joined_with(roster), opened.header.written_at)
+    header = opened.header
+    return Card(opened.member, roster.joined_with(roster), header.written_at, header.version)
 
 
-def write_card(files: Files, membership: Membership, now: int) -> tuple[str, Card]:
+def write_card(
+    files: Files, membership: Membership, now: int, version: int = envelope.VERSION
+) -> tuple[str, Card]:
     roster = membership.roster
     readers = {roster.key.recipient}
     readers |= {each for m in roster.active.values() for each in (m.recipient, m.recovery)}
     sealed = envelope.seal(
-        Header.model_construct(kind="card", key=roster.key.id, generation=0, written_at=now),
+        Header.model_construct(
+            version=version, kind="card", key=roster.key.id, generation=0, written_at=now
+        ),
         [envelope.to_line({"roster": roster.model_dump()})],
         membership.signer,
         sorted(readers),
     )
-    return files.write("card", sealed), Card(membership.member, roster, now)
+    return files.write("card", sealed), Card(membership.member, roster, now, version)
 
 
 def is_trusted(roster: Roster, card: Card) -> bool:

@@ -104,7 +104,7 @@ class Engine:
             "rotate": sorted(names),
         }
 
-    def purge(self) -> list[str]:
+    def purge(self, *, has_cuts: bool = False) -> list[str]:
         """Take what was just forgotten out of the folder. Returns what was out of reach."""
         if self.link is None:
             return []
@@ -125,6 +125,12 @@ class Engine:
             )
         if len(self.link.roster.active) > 1:
             notes.append("Other devices erase their copies when they next sync.")
+        behind = [each["name"] for each in report.devices(self.link) if each["needs_upgrade"]]
+        if has_cuts and behind:
+            notes.append(
+                f"Sentences that were cut stay on {', '.join(behind)}, and return to the sync "
+                "folder from there, until memvault is upgraded there."
+            )
         return [*notes, "A sharing service may keep old versions of the sync folder's files."]
 
     def _require_free(self) -> None:

@@ -17,7 +17,7 @@ from vault.model.errors import VaultError
 from vault.store.ledger import device_id
 
 FORMAT = "memvault-sync"
-VERSION = 1
+FIRST_VERSION, VERSION = 1, 2
 MOST_BYTES = 512 * 1024 * 1024
 """Of a file, and of its lines. Writers stay far below it, unless one record alone is huge."""
 AGE_MAGIC = b"age-encryption.org/v1\n"
@@ -38,6 +38,7 @@ class Signature(Portable):
 
 
 class Header(Portable):
+    version: Count = VERSION
     kind: Kind
     key: DeviceId
     generation: Count
@@ -58,7 +59,7 @@ def to_line(value: Any) -> bytes:
 def seal(
     header: Header, lines: Iterable[bytes], signer: Ed25519PrivateKey, recipients: Iterable[str]
 ) -> bytes:
-    first = {"format": FORMAT, "version": VERSION, **header.model_dump()}
+    first = {"format": FORMAT, **header.model_dump()}
     body = b"\n".join((to_line(first), *lines, b""))
     signature = Signature(
         public_key=signer.public_key().public_bytes_raw().hex(),
@@ -82,7 +83,7 @@ def unseal(sealed: bytes, identities: Sequence[str]) -> Opened:
         )
         second, *lines = body.removesuffix(b"\n").split(b"\n")
         header = json.loads(second)
-        if (header["format"], header["version"]) != (FORMAT, VERSION):
+        if header["format"] != FORMAT or header["version"] not in (FIRST_VERSION, VERSION):
             raise Unreadable("newer_format")
         return Opened(device_id(public_key), validated(Header, header), lines)
     except (InvalidSignature, VaultError, ValueError, LookupError, TypeError, RecursionError):

@@ -51,6 +51,12 @@ class Link:
     def roster(self) -> Roster:
         return self.membership.roster
 
+    @property
+    def members_behind(self) -> set[str]:
+        """Those who have not shown, by a card, that they read the present format."""
+        ahead = {card.member for card in self.cards.values() if card.version == envelope.VERSION}
+        return self.roster.active.keys() - ahead - {self.membership.member}
+
     def update(self, **fields: object) -> None:
         membership = self.membership.model_copy(update=fields)
         if membership != self.membership:

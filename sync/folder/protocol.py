@@ -11,6 +11,7 @@ class DeviceInfo(TypedDict):
     name: str
     this: bool
     removed: bool
+    needs_upgrade: bool
     joined_at: str
     last_seen_at: str | None
 

@@ -1,7 +1,7 @@
 """Take in what other devices wrote: their cards first, then their segments."""
 
 from sync.folder import cards, payload
-from sync.folder.envelope import Opened, Unreadable
+from sync.folder.envelope import FIRST_VERSION, Opened, Unreadable
 from sync.folder.link import Link, RoundCounts
 from sync.folder.payload import Payload
 from sync.state.merge import MergeResult, merge
@@ -9,6 +9,7 @@ from sync.state.projects import follow_projects
 from sync.state.records import Entry
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.privacy.spreading import mark_arrived_replies
 from vault.store import sync_index
 from vault.store.ledger import Event
 
@@ -93,6 +94,8 @@ def _merge_segment(link: Link, digest: str, opened: Opened) -> MergeResult:
             kept_because="not_merged" if refused or theirs.not_understood else kept_because,
         )
         sync_index.note_found(change.connection, number, equal)
+        if opened.header.version == FIRST_VERSION and opened.member in link.members_behind:
+            mark_arrived_replies(change, outcome.added)
     return outcome
 
 

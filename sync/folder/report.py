@@ -58,6 +58,7 @@ MAY_HOLD_MEMORIES = _FILE_PROBLEMS.keys() - {"stray", "conflict_copy", "not_merg
 def devices(link: Link) -> list[DeviceInfo]:
     roster, written = link.roster, last_written(link)
     active = roster.active
+    behind = link.members_behind & {card.member for card in link.cards.values()}
     # A device that paired twice is listed once, by its membership in force.
     members = sorted(roster.members, key=lambda each: (each.id in active, each.joined_at))
     return [
@@ -66,6 +67,7 @@ def devices(link: Link) -> list[DeviceInfo]:
             "name": member.name,
             "this": member.device == link.vault.ledger.device,
             "removed": member.id not in active,
+            "needs_upgrade": member.id in behind,
             "joined_at": format_time(member.joined_at),
             "last_seen_at": format_optional(written.get(member.id)),
         }

@@ -2,6 +2,7 @@
 
 from sync.folder import cards, compaction, publishing, receiving
 from sync.folder.clocks import members_ahead
+from sync.folder.envelope import FIRST_VERSION, VERSION
 from sync.folder.link import Link, RoundCounts
 from vault.model.errors import VaultError
 from vault.store import credentials, sync_index
@@ -98,15 +99,18 @@ def _mend(link: Link, asked: bool) -> None:
 
 def _renew_cards(link: Link, ours: dict[str, cards.Card]) -> None:
     roster = link.roster
-    if not any(card.roster == roster for card in ours.values()):
-        digest, card = cards.write_card(link.files, link.membership, link.vault.now())
-        link.cards[digest] = card
+    # An older release learns of new keys from one card, and that it is behind from the other.
+    versions = (VERSION, FIRST_VERSION) if link.members_behind else (VERSION,)
+    for version in versions:
+        if not any((card.roster, card.version) == (roster, version) for card in ours.values()):
+            digest, card = cards.write_card(link.files, link.membership, link.vault.now(), version)
+            link.cards[digest] = card
     for digest, card in list(link.cards.items()):
         has_old_key = card.roster.key != roster.key and roster.knows(card.roster.key)
         if (
             has_old_key
             or card.member in roster.removed
-            or (digest in ours and card.roster != roster)
+            or (digest in ours and (card.roster != roster or card.version not in versions))
         ):
             link.files.delete(digest)
             del link.cards[digest]

@@ -123,7 +123,9 @@ class FolderSync:
         if not (self._view and was_synced) or threading.current_thread() is self._thread:
             return []
         try:
-            return self.run(lambda engine: engine.purge(), _FORGET_WAITS_SECONDS)
+            return self.run(
+                lambda engine: engine.purge(has_cuts=bool(change.rewritten)), _FORGET_WAITS_SECONDS
+            )
         except (TimeoutError, VaultError):
             return ["The sync folder is still being cleared. `memvault sync now` waits for that."]
 

@@ -8,6 +8,7 @@ from sync.state.merge import Files, State, merge
 from sync.state.records import Entry
 from sync.state.shapes import Tombstone
 from vault.service.change import Change
+from vault.service.privacy.spreading import mark_arrived_replies
 from vault.store import directory
 from vault.store.ledger import Event
 
@@ -19,6 +20,7 @@ def restore(
     events: Sequence[Event],
     facts: VaultFacts,
     files: Files,
+    version: int,
 ) -> ImportCounts:
     # Only for a project that is new here: the owner may have included it again since.
     for project in facts.excluded_projects:
@@ -33,6 +35,8 @@ def restore(
         events=events,
     )
     outcome = merge(change, state, files)
+    if version == 1:
+        mark_arrived_replies(change, outcome.added)
     counts = ImportCounts(erased=outcome.erased, relinked=outcome.relinked)
     added = set(outcome.added)
     counts.outcomes.update(counts.created(new.record) for new in entries if new.record.id in added)

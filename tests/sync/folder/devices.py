@@ -15,7 +15,8 @@ class Device(Engine):
         self.folder = folder
 
     def begin(self):
-        return self.start(OWNER, self.folder, "first")["code"]
+        self.start(OWNER, self.folder, "first")
+        return self.code()["code"]
 
     def pair(self, code, name=None):
         self.join(OWNER, self.folder, code, name)

@@ -241,7 +241,7 @@ def test_an_unexpected_error_does_not_leave_the_status_at_ok(first, monkeypatch)
 
 def test_a_newer_format_is_left_for_a_newer_release(first, second, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(envelope, "VERSION", 2)
+        patch.setattr(Header.model_fields["version"], "default", envelope.VERSION + 1)
         plant(first, {"record": NOTE})
     second.now()
 

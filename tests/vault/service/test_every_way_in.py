@@ -218,7 +218,9 @@ WAYS = {
     "approval request": Way("authority/approvals", by_asking_for_approval, ("echo",)),
     "restore or sync": Way("state/merge", by_replication, ADMITTED),
 }
-NO_NEW_WORDS = {"privacy/spreading", "privacy/subjects",
+NO_NEW_WORDS = {
+    "privacy/spreading", "privacy/subjects",  # mark what is stored
+    "forgetting/forget", "upkeep/upgrade",  # take words out of it
     "daemon/twins",  # carries a mark from one copy to the other
     "writing/plan", "writing/update", "writing/write_path", "writing/conflicts",  # the path itself
     "access/projects", "deciding/decisions", "deciding/inbox",  # move or undo what is stored
@@ -276,7 +278,7 @@ def echo(scene, write):
 def duplicate(scene, write):
     scene.owner.save(scene.text)
     write(scene.text)
-    assert len(scene.in_use(scene.text)) == 1
+    assert len([record for record in scene.in_use(scene.text) if record.kind != "turn"]) == 1
 
 
 def trust(scene, write):
@@ -325,7 +327,7 @@ def test_the_rule_holds(one_vault, way, rule):
 
 def test_no_way_to_write_is_missing():
     writes = re.compile(
-        r"change\.(?:add|revise|adopt)\(|writing\.write_path import|\b(?:decide_|apply_)"
+        r"change\.(?:add|revise|adopt|cut)\(|writing\.write_path import|\b(?:decide_|apply_)"
         r"(?:update|revision)\(|edit_conflicts\.store\("
     )
     root = Path(__file__).parents[3]

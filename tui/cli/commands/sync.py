@@ -205,7 +205,10 @@ def _print_devices(items: list[DeviceInfo]) -> None:
                 each["id"],
                 local_time(each["joined_at"]),
                 local_time(each["last_seen_at"]),
-                each["name"] + " (this one)" * each["this"] + " (removed)" * each["removed"],
+                each["name"]
+                + " (this one)" * each["this"]
+                + " (removed)" * each["removed"]
+                + " (upgrade memvault there)" * each.get("needs_upgrade", False),
             )
             for each in items
         ),

@@ -12,6 +12,7 @@ from vault.service.privacy import marks
 from vault.service.privacy.cutting import RETELLING_KINDS
 from vault.service.privacy.matching import Sentence, Wordings, split
 from vault.store import scanning
+from vault.store.reader import IN_LIST, as_list
 
 SURE = 0.5
 """From this probability of the triage model's, a text is sensitive by itself."""
@@ -46,6 +47,13 @@ def inherits(change: Change, caller: Caller, record: Record, odds: float) -> boo
         earlier = _turns(change, f"created_at > ? AND {_SENSITIVE}", change.now - HOUR, record)
         if earlier and _Thread(earlier).takes(record, odds):
             return True
+    elif (
+        record.layer != "policy"
+        and _sounds_private(record.text, odds)
+        # The writer heard these turns itself, so holding its proposal gives nothing away.
+        and _turns(change, f"created_at > ? AND {_SENSITIVE}", change.now - HOUR, record)
+    ):
+        return True
     # A proposal that is held tells its agent so, and must not confirm a guess at a hidden record.
     may_know = is_retelling or caller.is_owner or caller.viewer.sensitive
     return may_know and _sensitive_wordings(change).is_repeated_by(record)
@@ -71,6 +79,26 @@ def mark_stored_replies(change: Change) -> None:
     """The first format marked a statement, but not its reply or its summary."""
     marked = change.records.where(_SENSITIVE)
     _spread(change, marked, [record for record in marked if record.is_state and record.confirmed])
+
+
+def mark_arrived_replies(change: Change, ids: Sequence[str]) -> None:
+    """The same for records that a bundle or a segment of the first format has just brought."""
+    arrived = change.records.by_ids(ids)
+    conversations = {record.conversation for record in arrived if record.conversation}
+    sources = {source for record in arrived for source in record.derived_from}
+    marked = change.records.where(
+        f"{_SENSITIVE} AND (conversation {IN_LIST} OR id {IN_LIST})",
+        as_list(conversations),
+        as_list({*ids, *sources}),
+    )
+    facts = [r for r in arrived if r.sensitivity == "sensitive" and r.is_state and r.confirmed]
+    _spread(change, marked, facts)
+    wordings = _load_wordings(change)
+    with change.acting_as(THE_VAULT):
+        for record in change.records.by_ids(ids) if wordings else ():
+            is_open = record.kind in RETELLING_KINDS and record.sensitivity != "sensitive"
+            if is_open and wordings.is_repeated_by(record):
+                change.revise(record, sensitivity="sensitive")
 
 
 def drop_cached_wordings(change: Change) -> None:
@@ -119,9 +147,21 @@ def _spread(change: Change, roots: list[Record], anywhere: list[Record]) -> None
             followers += [episode] * follows
             thread.note(episode, is_sensitive=follows)
         reached += mark(followers)
+    turns = [record.id for record in reached if record.kind == "turn"]
+    reached += mark(
+        fact
+        for fact in records.derived_from(turns)
+        if fact.is_state and fact.layer != "policy" and not fact.confirmed
+        if _sounds_private(fact.text)
+    )
     while reached:
         dependents = records.derived_from(record.id for record in reached)
         reached = mark(record for record in dependents if record.kind in RETELLING_KINDS)
+
+
+def _sounds_private(text: str, odds: float = 0) -> bool:
+    """Not sensitive by itself, but so in a conversation that is."""
+    return not is_technical(text) and (odds >= _LIKELY or has_sensitive_term(text))
 
 
 class _Thread:
@@ -162,9 +202,9 @@ class _Thread:
         )
 
     def _shares_subject(self, sentence: Sentence) -> bool:
-        is_plain = not is_technical(sentence.text)
-        if is_plain and has_sensitive_term(sentence.text):
+        if _sounds_private(sentence.text):
             return True
+        is_plain = not is_technical(sentence.text)
         for subject in self._subjects:
             shared = subject.topics & sentence.topics
             if len(shared) > 1 or (
@@ -213,12 +253,16 @@ def _turns_before(change: Change, turn: Record) -> list[Record]:
 def _sensitive_wordings(change: Change) -> Wordings:
     vault = change.vault
     if vault.sensitive_wordings is None:
-        memories = change.records.where(
-            f"{_SENSITIVE} AND {_IS_MEMORY} AND status != 'rejected' ORDER BY number DESC LIMIT ?",
-            _MEMORIES_RECALLED,
-        )
-        vault.sensitive_wordings = Wordings(text for memory in memories for text in _texts(memory))
+        vault.sensitive_wordings = _load_wordings(change)
     return vault.sensitive_wordings
+
+
+def _load_wordings(change: Change) -> Wordings:
+    memories = change.records.where(
+        f"{_SENSITIVE} AND {_IS_MEMORY} AND status != 'rejected' ORDER BY number DESC LIMIT ?",
+        _MEMORIES_RECALLED,
+    )
+    return Wordings(text for memory in memories for text in _texts(memory))
 
 
 def _texts(record: Record) -> list[str]:
