@@ -1,3 +1,5 @@
 """The vault itself: its rules, storage, search, daemon and agent doors."""
 
-__version__ = "1.0.0"
+from memvault.version import __version__
+
+__all__ = ["__version__"]

@@ -1,17 +1,15 @@
 """Each fault gives a clear message and a way back, and `doctor` names it."""
 
 import json
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
-from memvault import launch
 from tests.support.disks import fill, remount, small_disk
 from tests.support.pages import PAGE, behind_its_back, decrypted_pages
+from tests.support.patched import start_patched
 from tests.support.stories import recalled
-from tests.support.vaults import RunningVault, refusal, wait_for
+from tests.support.vaults import RunningVault, refusal
 from vault.recall import models
 from vault.store.cipher import connect
 
@@ -35,14 +33,6 @@ def flip_a_byte(vault, page):
         byte = file.read(1)[0]
         file.seek(-1, 1)
         file.write(bytes([byte ^ 1]))
-
-
-def start_patched(vault, patch):
-    """Restart the daemon with a line of Python run first."""
-    vault.stop()
-    script = f"import sys; {patch}; from tui.serve import main; main([])"
-    vault.process = subprocess.Popen([sys.executable, "-c", script], env=vault.environment)
-    wait_for(lambda: launch.probe(vault.home, 5), 60).close()
 
 
 def test_a_healthy_vault_passes_and_a_repair_keeps_no_copy_of_it(vault):
@@ -172,14 +162,3 @@ def test_a_clock_that_jumped_is_named_and_later_edits_still_win(vault):
     vault.owner.update(record["id"], text="The van is green")
     assert vault.cli("history", record["id"])["items"][-1]["text"] == "The van is green"
     assert diagnosis(vault) == []
-
-
-def test_an_old_daemon_keeps_serving_and_says_how_to_replace_it(vault):
-    start_patched(vault, "import vault; vault.__version__ = '0.9.0'")
-    done = vault.run("remember", "The van is grey")
-    assert done.returncode == 0
-    assert "memvault stop" in done.stderr
-    assert diagnosis(vault) == ["old_daemon"]
-    vault.cli("stop")
-    assert diagnosis(vault) == []
-    assert len(vault.cli("list")["items"]) == 1

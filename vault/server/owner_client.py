@@ -7,7 +7,7 @@ from typing import Any, overload
 from memvault.client import Client
 from memvault.errors import VaultError
 from memvault.home import Home
-from memvault.launch import PASSPHRASE_VARIABLE
+from memvault.launch import PASSPHRASE_VARIABLE, replace_daemon
 from vault.protocol import R, Rpc
 
 AskPassphrase = Callable[[VaultError], str | None]
@@ -59,6 +59,11 @@ class OwnerClient(Client):
         result = super().call(method, **params, passphrase=passphrase)
         self.passphrase = passphrase
         return result
+
+    def _replace_old_daemon(self) -> None:
+        # Tried every time: the owner's terminal may reach a keyring that an agent could not.
+        replace_daemon(self.home, self.timeout)
+        self._open()
 
     def _hello_params(self) -> dict[str, Any]:
         # Read late: the daemon writes a new token if the file was lost.

@@ -9,6 +9,7 @@ import time
 from memvault.client import Client
 from memvault.errors import VaultError
 from memvault.home import Home
+from memvault.version import is_older
 from vault.agents.environment import client_process, is_temporary
 from vault.agents.hooks import marks
 from vault.agents.hooks.dialects import DIALECTS, Json, text_field
@@ -16,6 +17,20 @@ from vault.agents.hooks.payload import read_payload, storable
 
 _NO_MEMORY_TOOLS = "This conversation is temporary. Carry on without memvault's tools."
 _SCANNED = 64 * 1024
+_NEW_SINCE_FIRST_RELEASE = ("resumed", "scheduled", "has_tool_hook", "client_process")
+_OLD_DAEMON = (
+    "memvault was upgraded, but its old daemon still runs. Run `memvault stop`, then `memvault "
+    "unlock`."
+)
+
+
+class _HurriedClient(Client):
+    def _replace_old_daemon(self) -> None:
+        """There is no time to wait for the new one, so the old one answers once more."""
+        from memvault import launch
+
+        if not launch.was_old_daemon_kept(self.home):
+            launch.replace_daemon(self.home, timeout=0)
 
 
 class Hook:
@@ -102,8 +117,24 @@ class Hook:
             params["has_tool_hook"] = True
         if moment == "end" and dialect.has_one_conversation and (process := client_process()):
             params["client_process"] = process
-        result = self._connect().call("hook.event", **params, answer_by=self._deadline)
+        client = self._connect()
+        if is_older(client.hello()["version"]):
+            return self._with_old_daemon(client, params)
+        result = client.call("hook.event", **params, answer_by=self._deadline)
         return dialect.answer(self._event, result["context"], result["notice"])
+
+    def _with_old_daemon(self, client: Client, params: Json) -> Json | None:
+        from memvault.launch import was_old_daemon_kept
+
+        if self._moment == "prompt" and self._conversation:
+            self._note_missed_prompt()  # The daemon that gets the reply may not have seen it.
+        if params.get("headless"):  # It would take the prompt for the user's.
+            return self._silence()
+        known = {name: params[name] for name in params.keys() - _NEW_SINCE_FIRST_RELEASE}
+        result = client.call("hook.event", **known, answer_by=self._deadline)
+        is_stuck = self._moment == "start" and was_old_daemon_kept(self._home)
+        notice = f"{result['notice']} {_OLD_DAEMON * is_stuck}".strip()
+        return self._dialect.answer(self._event, result["context"], notice)
 
     def _switch_off(self, notice: str) -> str:
         try:
@@ -160,7 +191,7 @@ class Hook:
         return token
 
     def _connect(self, is_temporary: bool = False) -> Client:
-        return Client(
+        return _HurriedClient(
             self._token(),
             home=self._home,
             project=self._dialect.folder(self._payload),

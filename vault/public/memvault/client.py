@@ -10,6 +10,7 @@ import socket
 from memvault.errors import VaultError
 from memvault.home import Home
 from memvault.system import transport
+from memvault.version import is_older
 
 TYPE_CHECKING = False  # Importing `typing` would cost a hook several milliseconds.
 if TYPE_CHECKING:
@@ -26,8 +27,9 @@ _SAFE_TO_RESEND = ("recall", "browse", "get", "context", "status", "list", "show
 class Client:
     """One connection. It connects when first used, and again after the daemon restarts.
 
-    `token` defaults to MEMVAULT_TOKEN. With `start`, a missing daemon is started. Every refusal
-    is a `VaultError`. Threads may share a client; their calls take turns.
+    `token` defaults to MEMVAULT_TOKEN. With `start`, a missing daemon is started, and one of an
+    older release is replaced if that is safe. Every refusal is a `VaultError`. Threads may share a
+    client; their calls take turns.
     """
 
     def __init__(
@@ -183,6 +185,18 @@ class Client:
     def _connect(self) -> None:
         if self._socket is not None and not transport.has_hung_up(self._socket):
             return
+        self._open()
+        if self._start and is_older(self.greeting["version"]):
+            self._replace_old_daemon()
+
+    def _replace_old_daemon(self) -> None:
+        from memvault import launch
+
+        if not launch.was_old_daemon_kept(self.home):
+            launch.replace_daemon(self.home, self.timeout)
+            self._open()
+
+    def _open(self) -> None:
         self.close()
         connection = transport.connect(transport.socket_file(self.home.path), self.timeout)
         if connection is None:

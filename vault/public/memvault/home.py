@@ -32,6 +32,7 @@ class Home:
     log = _Inside("daemon.log")
     daemon_lock = _Inside("daemon.lock")
     start_lock = _Inside("start.lock")
+    old_daemon_marker = _Inside("old-daemon")
     locked_marker = _Inside("locked")
     owner_token_file = _Inside("owner.token")
     tokens = _Inside("agents")

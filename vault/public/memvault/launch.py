@@ -3,7 +3,9 @@
 import os
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from memvault.errors import VaultError
 from memvault.home import Home
@@ -14,6 +16,7 @@ PASSPHRASE_VARIABLE = "MEMVAULT_PASSPHRASE"
 
 # -P keeps the working folder off the import path: a user's project may have its own `vault`.
 _DAEMON = ("-P", "-m", "tui.serve")
+_HANDOVER = ("-P", "-m", "vault.server.handover")
 _NOT_INHERITED = (
     PASSPHRASE_VARIABLE,
     "MEMVAULT_NEW_PASSPHRASE",
@@ -38,7 +41,7 @@ def start_daemon(home: Home, timeout: float) -> Connection:
                 return connection
             if lock is None or is_running(home):
                 time.sleep(0.02)
-            elif connection := _spawn(home, deadline, timeout):
+            elif connection := spawn(home, deadline, timeout):
                 return connection
     finally:
         if lock is not None:
@@ -48,6 +51,29 @@ def start_daemon(home: Home, timeout: float) -> Connection:
         "The daemon is not answering yet. Try again, or run `memvault doctor`.",
         "starting",
     )
+
+
+def replace_daemon(home: Home, timeout: float) -> None:
+    """Have a daemon of an older release replaced, if that is safe, and wait up to `timeout`.
+
+    Another process does it, so that it is finished even if this one ends.
+    """
+    from memvault.system.streams import readable
+
+    with _start_with_passphrase([*_HANDOVER, str(home.folder)]) as said:
+        deadline = time.monotonic() + timeout
+        while readable([said.fileno()], max(deadline - time.monotonic(), 0)):
+            if not os.read(said.fileno(), 65536):
+                return
+
+
+def was_old_daemon_kept(home: Home) -> bool:
+    """Whether replacing the daemon that runs now has been found unsafe, and still would be."""
+    try:
+        is_about_this_one = home.old_daemon_marker.stat().st_mtime >= home.socket.stat().st_mtime
+    except OSError:
+        return False
+    return is_about_this_one and not os.environ.get(PASSPHRASE_VARIABLE)
 
 
 def is_running(home: Home) -> bool:
@@ -85,28 +111,38 @@ def _shadows_daemon(folder: Path) -> bool:
     )
 
 
-def _spawn(home: Home, deadline: float, timeout: float) -> Connection | None:
+def _start_with_passphrase(arguments: Sequence[str]) -> IO[bytes]:
+    """Returns the program's standard error, which ends when the program does."""
     import subprocess
 
     from memvault.system.processes import start_orphan
-    from memvault.system.streams import readable
 
     # The passphrase goes through a pipe, where it would not stay readable as an environment does.
-    daemon = start_orphan(
-        [sys.executable, *_DAEMON, "--home", str(home.folder), "--spawned"],
+    program = start_orphan(
+        [sys.executable, *arguments],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.PIPE,
         env=_daemon_environment(),
     )
-    assert daemon.stdin and daemon.stderr
-    said, pipe = b"", daemon.stderr.fileno()
-    with daemon.stderr:
-        try:
-            with daemon.stdin:
-                daemon.stdin.write(os.fsencode(os.environ.get(PASSPHRASE_VARIABLE, "")))
-        except OSError:
-            pass  # It has ended already, and says why below.
+    assert program.stdin and program.stderr
+    try:
+        with program.stdin:
+            program.stdin.write(os.fsencode(os.environ.get(PASSPHRASE_VARIABLE, "")))
+    except OSError:
+        pass  # It has ended already, and its standard error says why.
+    return program.stderr
+
+
+def spawn(
+    home: Home, deadline: float, timeout: float, options: Sequence[str] = ()
+) -> Connection | None:
+    """Start the daemon. Only for the holder of `home.start_lock`."""
+    from memvault.system.streams import readable
+
+    errors = _start_with_passphrase([*_DAEMON, "--home", str(home.folder), "--spawned", *options])
+    said, pipe = b"", errors.fileno()
+    with errors:
         while True:
             connection = probe(home, timeout)
             if connection or time.monotonic() > deadline:
