@@ -2,8 +2,8 @@
 
     python -m tests.bench.secrets [--show]
 
-The set was written without sight of the patterns. Its even rows were then used to mend them, and
-its odd rows are held out. `--show` prints the mistakes among the even rows.
+Both sets were written without sight of the patterns. One was then used to mend them, and the other
+is held out. `--show` prints the mistakes in the first.
 """
 
 import json
@@ -13,7 +13,10 @@ from pathlib import Path
 from vault.model.secrets import mask_secrets
 
 LIMIT = 0.05
-DATA = json.loads((Path(__file__).with_name("data") / "secrets.json").read_text("utf-8"))
+DATA, HELD_OUT = (
+    json.loads((Path(__file__).with_name("data") / name).read_text("utf-8"))
+    for name in ("secrets.json", "secrets-held-out.json")
+)
 
 
 def misses(rows):
@@ -36,13 +39,15 @@ def false_alarms(texts):
 def main():
     is_over = False
     for name, find, rows in (
-        ("missed", misses, DATA["secrets"]),
-        ("false alarms", false_alarms, DATA["harmless"]),
+        ("missed", misses, "secrets"),
+        ("false alarms", false_alarms, "harmless"),
     ):
-        tuned, held_out = find(rows[::2]), find(rows[1::2])
-        half = len(rows) // 2
-        print(f"{name}: {len(tuned)} of {half} tuned on, {len(held_out)} of {half} held out")
-        is_over |= len(held_out) > LIMIT * half
+        tuned, held_out = find(DATA[rows]), find(HELD_OUT[rows])
+        print(
+            f"{name}: {len(tuned)} of {len(DATA[rows])} tuned on, "
+            f"{len(held_out)} of {len(HELD_OUT[rows])} held out"
+        )
+        is_over |= len(held_out) > LIMIT * len(HELD_OUT[rows])
         if "--show" in sys.argv:
             print(*(f"  {text!r}" for text in tuned), sep="\n")
     sys.exit(is_over)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from vault.model import secret_values as values
+from vault.model.patterns import pattern
 
 MASK = "[masked]"
 
@@ -16,36 +17,40 @@ MASK = "[masked]"
 @dataclass(frozen=True, slots=True)
 class Pattern:
     kind: str
-    hints: tuple[str, ...]
-    """Lower-case strings, one of which every match holds. Without any, it always runs."""
+    hints: frozenset[str]
+    """Lower-case strings. A match starts at one, or within `before` and `after` characters of it.
+    A pattern without any is tried everywhere."""
     regex: re.Pattern[str]
     accepts: Callable[[re.Match[str]], bool]
+    before: int = 0
+    after: int = 0
 
 
-def _token(kind: str, hints: str, body: str) -> Pattern:
-    regex = re.compile(rf"(?<![A-Za-z0-9_-])(?:{body})", re.ASCII)
-    return Pattern(kind, tuple(hints.split()), regex, values.is_random)
+def _token(kind: str, hints: str, body: str, before: int = 0) -> Pattern:
+    regex = pattern(rf"(?<![A-Za-z0-9_-])(?:{body})", re.ASCII)
+    return Pattern(kind, frozenset(hints.split()), regex, values.is_random, before)
 
 
-def _phrase(kind: str, hints: str, body: str, accepts: Callable[[re.Match[str]], bool]) -> Pattern:
-    return Pattern(kind, tuple(hints.split()), re.compile(body, re.I), accepts)
+def _phrase(
+    kind: str, hints: str, body: str, accepts: Callable[[re.Match[str]], bool], **reach: int
+) -> Pattern:
+    return Pattern(kind, frozenset(hints.split()), pattern(body, re.I), accepts, **reach)
 
 
 _B62 = "[A-Za-z0-9]"
 _ASSIGN = r"[\"']?[ \t]{0,8}(?::=|=>|[:=：])[ \t]{0,8}"
-_FOR_WHAT = r"(?: (?:for|to|on|of|at)(?: [\w.@'’/-]{1,40}+){1,5}?)?"
+_FOR_WHAT = r"(?: (?:(?:is )?generated )?(?:for|to|on|of|at)(?: [\w.@'’/-]{1,40}+){1,5}?)?"
 _IS = r"(?:['’]s| (?:is|was|will be)(?: (?:now|still|set to))?|(?: (?:changed|set|reset))? to):? +"
-_LABELS = (
-    "pass pw psk contraseña clave senha kennwort wachtwoord lösenord hasło heslo salasana jelszó "
-    "şifre parola mdp sandi khẩu пароль パスワード 密码 密碼 비밀번호 κωδικός סיסמה पासवर्ड المرور"
-)
+_FOREIGN = values.FOREIGN_LABELS.split()
 _PASSWORD = (
-    r"(?:pass(?:word|wd|phrase|code|wort|ord)|mot de passe|(?<![a-z])(?:pwd?|pass|psk|mdp|clave)"
-    r"|(?:ssh|store|key|require|db|admin|smtp)pass|" + "|".join(_LABELS.split()[3:]) + ")"
+    r"(?:pass(?:word|wd|phrase|code|wort|ord)|mot de passe"
+    r"|(?<![a-z])(?:pwd?|pass|psk|psw|mdp|clave)|(?:ssh|store|key|require|db|admin|smtp)pass|"
+    + "|".join(_FOREIGN)
+    + ")"
 )
 _IS_ABROAD = (
     r"(?: [^\s:=]{1,20}+){0,4}?(?: (?:ist|lautet|es|est|c'est|é|è|is|är|er|to|je|on|adalah|là|—):? "
-    r"|: ?)|[は는是为為] ?"
+    r"|: ?)|[は는은是为為] ?"
 )
 _PASSWORD_VALUE = (
     r"(?P<open>[\"'`“‘])?(?P<secret>(?(open)[^\"'`”’\n]{3,200}+(?=[\"'`”’])"
@@ -54,11 +59,10 @@ _PASSWORD_VALUE = (
 _KEY_NAME = (
     r"(?:key|secret|token|credential|auth(?![a-z])|authtoken|signature|(?<![a-z])(?:sig|pat"
     r"|salt|seed)"
-    r"|session(?=\w{0,9}=)|sid|cookie|schlüssel|clé|clave|chave|chiave|ключ|токен|密钥|キー|トークン|토큰)"
+    r"|session(?=\w{0,9}=)|sid|cookie|" + values.FOREIGN_KEYS.replace(" ", "|") + ")"
 )
 _KEY_HINTS = (
-    "key secret token credential auth sig pat salt seed session sid cookie schlüssel clé clave "
-    "chave chiave ключ токен 密钥 キー トークン 토큰"
+    f"key secret token credential auth sig pat salt seed session sid cookie {values.FOREIGN_KEYS}"
 )
 _QUOTED_OR_WORD = r"(?P<open>[\"'])?(?P<secret>(?(open)[^\"'\n]{3,200}+|[^\s\"'`]{3,200}+))"
 _OPTIONS = r"\b[^\n|;]{0,160}? "
@@ -73,8 +77,9 @@ _BEFORE_A_PASSWORD = (
     rf"\bredis-cli{_OPTIONS}-a |\bldap\w+{_OPTIONS}(?-i:-w) "
     rf"|\bsmbclient{_OPTIONS}-U ?[^\s%]{{1,80}}+%",
     r"\bhtpasswd -\w*b\w* (?:\S++ ){1,2}(?=\S++$)",
-    r"(?<![\w-])--?(?:[a-z]{1,12}[-.]){0,2}(?:pass(?:word|wd|phrase)?|(?:store|key)pass) "
-    r"(?!-|pass:)",
+    r"(?<![\w-])--?(?!no-|ask-)(?:[a-z]{1,12}[-.]){0,2}"
+    r"(?:pass(?:word|wd|phrase)?|(?:store|key)pass) (?!-|pass:)",
+    rf"\bssh-keygen{_OPTIONS}(?-i:-[NP]) ",
     r"(?:-pass(?:in|out|word)?) pass:|\b(?:requirepass|masterauth) |\blogin \S{1,80}+\s++password ",
     r"\b(?:identified (?:with \w+ )?by|(?:with|encrypted|login|set) password"
     r"|password\() ?N?(?=[\"'])",
@@ -84,7 +89,7 @@ _BEFORE_A_PASSWORD = (
 )
 _PASSWORD_PLACES = (
     "curl http wget mysql mariadb 7z unrar pass login mongo sqlcmd bcp mosquitto zip ipmitool "
-    "redis ldap smbclient auth identified securestring credential"
+    "redis ldap ssh-keygen smbclient auth identified securestring credential"
 )
 
 PATTERNS: tuple[Pattern, ...] = (
@@ -111,13 +116,13 @@ PATTERNS: tuple[Pattern, ...] = (
     _token("a Slack token", "xox xapp-", r"(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}+"),
     _token(
         "a webhook address",
-        "hooks.slack.com /api/webhooks/",
+        "hooks.slack.com discord",
         r"(?:hooks\.slack\.com/services|discord(?:app)?\.com/api/webhooks)/"
         r"(?P<secret>[\w/-]{24,}+)",
     ),
     _token(
         "a Stripe key",
-        "k_live_ k_test_ whsec_",
+        "sk_live_ sk_test_ rk_live_ rk_test_ whsec_",
         rf"(?:[sr]k_(?:live|test)|whsec)_{_B62}{{16,}}+",
     ),
     _token("a Hugging Face token", "hf_", rf"hf_{_B62}{{30,}}+"),
@@ -126,9 +131,11 @@ PATTERNS: tuple[Pattern, ...] = (
     _token("a Docker token", "dckr_pat_", r"dckr_pat_[\w-]{20,}+"),
     _token("a SendGrid key", "sg.", r"SG\.[\w-]{16,}+\.[\w-]{16,}+"),
     _token("a Twilio key", "sk", r"SK[0-9a-f]{32}(?![A-Za-z0-9])"),
-    _token("a DigitalOcean token", "_v1_", r"do[opr]_v1_[0-9a-f]{64}(?![A-Za-z0-9])"),
+    _token(
+        "a DigitalOcean token", "doo_v1_ dop_v1_ dor_v1_", r"do[opr]_v1_[0-9a-f]{64}(?![A-Za-z0-9])"
+    ),
     _token("a Shopify token", "shpat_ shpss_ shpca_", rf"shp(?:at|ss|ca)_{_B62}{{32,}}+"),
-    _token("a Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{30,}+"),
+    _token("a Telegram bot token", ":aa", r"(?:bot)?\d{8,10}:AA[\w-]{30,}+", before=13),
     _token("a HashiCorp Vault token", "hvs. hvb.", r"hv[sb]\.[\w-]{24,}+"),
     _token("a Tailscale key", "tskey-", r"tskey-[\w-]{20,}+"),
     _token("an Atlassian token", "atatt3", r"ATATT3[\w=-]{30,}+"),
@@ -137,6 +144,8 @@ PATTERNS: tuple[Pattern, ...] = (
         "gsk_ xai- pplx- r8_ lin_api_ ntn_ sbp_ dapi pmak- sntrys_",
         rf"(?:gsk_|xai-|pplx-|r8_|lin_api_|ntn_|sbp_|dapi|PMAK-|sntrys_){_B62}{{24}}[\w-]{{6,}}+",
     ),
+    _token("an API key", "sqp_ squ_ sqa_", r"sq[pua]_[0-9a-f]{40}"),
+    _token("a Discord bot token", ".g", r"[MNO][\w-]{23,27}+\.G[\w-]{5}\.[\w-]{27,}+", before=28),
     _token("a JSON Web Token", "eyj", r"eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]{8,}+"),
     _phrase(
         "an authorization header",
@@ -153,29 +162,32 @@ PATTERNS: tuple[Pattern, ...] = (
     ),
     _phrase(
         "a password",
-        _LABELS,
+        f"pass pw psk psw {values.FOREIGN_LABELS}",
         rf"{_PASSWORD}(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS})|[\"'], ?(?=[\"'])|>"
         rf"|[\"']?\s++value{_ASSIGN}|(?:(?<=password)|(?<=\bpass)|(?<=\bpw)) "
-        r"(?=\S{0,99}[a-z])(?=\S{0,99}\d))" + _PASSWORD_VALUE,
+        r"(?=\S{0,99}[a-z])(?=\S{0,99}\d))(?!'\w+';|@)" + _PASSWORD_VALUE,
         values.is_password,
+        before=7,
     ),
     _phrase(
         "a password",
-        " ".join(["passwort passord passe", *_LABELS.split()[3:]]),
-        rf"(?:passwort|passord|mot de passe|{'|'.join(_LABELS.split()[3:])})(?:{_IS_ABROAD}| )"
+        f"passwort passord passe {values.FOREIGN_LABELS}",
+        rf"(?:passwort|passord|mot de passe|{'|'.join(_FOREIGN)})(?:{_IS_ABROAD}| )"
         r"(?P<open>[\"'`“「«])?(?P<secret>"
         r"(?=\S{0,99}[\d!@#$%&*])[!#-&(-_a-~]{4,200}[!#-&*-+/-9=?-Z_a-z])",
         values.is_password,
+        before=7,
     ),
     _phrase(
         "a password",
         _PASSWORD_PLACES,
         f"(?m)(?:{'|'.join(_BEFORE_A_PASSWORD)}){_QUOTED_OR_WORD}",
         values.is_argument,
+        before=30,
     ),
     _phrase(
         "a password",
-        "sudo chpasswd stdin",
+        "echo",
         r"\becho (?:-n )?[\"']?(?:\w{1,32}+:)?(?P<secret>[^\s\"'|]{3,200}+)[\"']? ?\| ?"
         r"(?:sudo -S|(?:sudo )?chpasswd|[^\n|]{0,160}?--password-stdin)",
         values.is_argument,
@@ -186,10 +198,11 @@ PATTERNS: tuple[Pattern, ...] = (
         r"(?:(?<![\w.-])[\w.-]{1,64}+:(?=\S{1,200}@tcp\()|(?:thin:|sqlplus )\w{1,64}+/)"
         r"(?P<secret>\S{3,200})@",
         values.is_argument,
+        before=270,
     ),
     _phrase(
         "a password",
-        "login log cred sign",
+        "log cred sign",
         r"\b(?:log ?in|sign in|creds|credentials)(?: \w{1,20}+){0,4}?:? [\w.@+-]{2,64}+(?: ?/ ?|:)"
         r"(?P<secret>(?=\S{0,99}\d)(?=\S{0,99}[a-z])[^\s/]{5,200}[^\s/.,;)])(?![\w/])",
         values.is_argument,
@@ -199,6 +212,7 @@ PATTERNS: tuple[Pattern, ...] = (
         ":5432: :*:",
         r"(?m)^[\w.*-]{1,80}+:(?:\d{4,5}|\*):[\w*-]{1,64}+:[\w*-]{1,64}+:(?P<secret>\S{3,200}+)$",
         values.is_argument,
+        before=160,
     ),
     _phrase(
         "a password",
@@ -209,7 +223,7 @@ PATTERNS: tuple[Pattern, ...] = (
     ),
     _phrase(
         "a PIN or card code",
-        "pin cvv cvc code",
+        "pin cvv cvc door alarm gate safe unlock",
         rf"\b(?:pin(?: code| number)?{_FOR_WHAT}|cvv|cvc|(?:door|alarm|gate|safe|unlock) code)"
         rf"(?:{_ASSIGN}| is )(?P<secret>(?:\d{{4,8}}"
         r"|(?<=cv[vc] is )\d{3}|(?<=cv[vc]: )\d{3}))(?![\w-]|\.\d)",
@@ -219,7 +233,8 @@ PATTERNS: tuple[Pattern, ...] = (
         "a key or token",
         _KEY_HINTS,
         # A name, perhaps a few more words, and a long random value.
-        rf"{_KEY_NAME}[\w.-]{{0,24}}+(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS}| |>|\n)"
+        rf"{_KEY_NAME}[\w.-]{{0,24}}+(?: secr\w++| \([^()\n]{{1,30}}+\))?"
+        rf"(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS}| |>|\n)"
         rf"|[\"'], ?|\(|[\"']?\s++value{_ASSIGN}|{_IS_ABROAD})[\"'`]?"
         r"(?P<secret>(?a:(?![0-9A-F]{16}\b)[\w+/~.%|-]{15,}[\w+/]=*))",
         values.is_beside_telling_name,
@@ -233,6 +248,7 @@ PATTERNS: tuple[Pattern, ...] = (
         rf"[\"']?\]?{_ASSIGN}(?P<open>[\"'])?"
         r"(?P<secret>(?=\S{0,99}\d)(?(open)[^\s\"']{8,200}+|[^\s\"',;&]{8,200}+))",
         values.is_chosen_key,
+        before=11,
     ),
     _phrase(
         "a password in a URL",
@@ -253,10 +269,21 @@ PATTERNS: tuple[Pattern, ...] = (
     ),
     _phrase(
         "a password",
-        "pas pw cred log sign add_user secret pragma wifi wi-fi",
+        "passw pasw passs passp _pass pgpass pw psw creds log sign add_user secret pragma "
+        "wifi wi-fi",
         r"(?a)(?<![\w!@#$%^&*+/.-])(?=[^\s\"'`:=]{0,60}\d)(?=[^\s\"'`:=]{0,60}[a-z]{3})"
         r"[\w!@#$%^&*+.-]{7,60}[\w!@#$%^&*+](?![\w/(=-])",
         values.is_chosen_password,
+        before=95,
+        after=75,
+    ),
+    _phrase(
+        "a password",
+        "",
+        r"(?a)(?<![\w!@#$%^&*+/.-])(?=[\w!@#$%^&*+-]{8})(?-i:(?=[^\s\"'`:=]{0,30}[A-Z])"
+        r"(?=[^\s\"'`:=]{0,30}[a-z]{2}))(?=[^\s\"'`:=]{0,30}(?:\d|\w[!@#$]\w))"
+        r"\w[\w!@#$%^&*+-]{6,30}[\w!@#$%^&*+](?![\w/(=-]|\.\w)",
+        values.is_made_up,
     ),
     _phrase(
         "a card number",

@@ -3,15 +3,26 @@
 import operator
 import re
 
+FOREIGN_LABELS = (
+    "contraseña clave senha kennwort wachtwoord lösenord hasło heslo salasana jelszó şifre parola "
+    "mdp sandi khẩu lozinka geslo adgangskode palavra-passe пароль парола パスワード 密码 密碼 "
+    "비밀번호 비번 κωδικός סיסמה पासवर्ड รหัสผ่าน المرور عبور"
+)
+FOREIGN_KEYS = (
+    "schlüssel clé clave chave chiave jeton sleutel klucz nyckel anahtar kunci ключ токен 密钥 "
+    "密鑰 秘钥 令牌 キー トークン 토큰 키 مفتاح"
+)
+
 _PLACEHOLDER = re.compile(
     r"""\[\w+\]|<.*>|\$\{.*|\$\(.*|\$[A-Z_]+$|\$[a-z_]+$|\{.*\}|%\(?\w+[%)]|%s$|[*x.•_-]+$
     |(?:your|my|the|some|insert|enter|replace)[_ -]|(?:redacted|placeholder|todo|change_?me$)
-    |.*(?:x{6}|\*{4}|\.\.\.|…|[_-]here$)|\$env:|\$\w+(?:\[|->)|@?\w+\{|\\?\$\d|\?$|:\w+$""",
+    |.*(?:x{6}|\*{4}|\.\.\.|…|[_-]here$)|\$env:|\$\w+(?:\[|->)|@?\w+\{|\\?\$\d|\?$|:'?\w+'?$
+    |!(?:secret|vault|ref|env)\b""",
     re.I | re.X,
 )
 _CODE = re.compile(
     r"[A-Za-z_][\w.:]*[(\[][\w\"'()\[\].,= -]*$|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
-    r"|[a-z]+(?:_[a-z]+)+$|[~.]{0,2}/[\w.-]+/|[a-z]{2,10}://"
+    r"|[a-z]+(?:_[a-z]+)+$|[~.]{0,2}/[\w.-]+/|(?:[a-z]{2,10}:)?//"
 )
 _MEASURE = re.compile(
     r"\d{1,3}\+?(?:-[a-z-]+|%)?$|\d+[/.]\d+%?$|(?:sha|aes|base|argon|pbkdf|md|utf|varchar)[-(]?\d",
@@ -38,29 +49,56 @@ _HARMLESS_NAME = re.compile(
     r"""pub(?:lic|lishable)?[ _-]?(?:\w+[ _-])?key|(?:cache|idempotency|primary|foreign
     |sort|partition
     |object|s3|row|host|site|dedupe?|routing|lookup|translation|gpg|map)[ _-]?key
-    |design.token|arn:aws
-    |(?:page|next|continuation|cursor|sync)[ _-]?token|fingerprint|checksum|sha\d|digest|commit
-    |(?:key|secret|token|session)[ _-]?(?:id|name|arn|path|file|hash|ref|url)(?![a-z])""",
+    |design.token|arn:aws|"(?:\w+_)?id":
+    |pass(?:word)?_(?:encryption|hash\w*|algo\w*|policy)
+    |(?:page|next|continuation|cursor|sync)[ _-]?token
+    |fingerprint|checksum|\bh1:|\baddress\b|sha\d|digest|commit
+    |(?:key|secret|token|session(?!id=))[ _-]?(?:id|name|arn|path|file|hash|ref|url)(?![a-z])""",
     re.I | re.X,
 )
 _PUBLIC = re.compile(
-    r"pk[_.-]|AAAA[BCE]|age1|sha\d|[0-9a-f]{40}$|[0-9a-f]{8}-[0-9a-f]{4}-|[a-z]{2,5}_[^\W_]{14,27}$"
+    r"pk[_.-]|AAAA[BCE]|age1|sha\d|0x[0-9a-fA-F]{40}$|[0-9a-f]{40}$|[a-z]{2,5}_[^\W_]{14,27}$"
 )
 _SPEAKS_OF_A_KEY = re.compile(
-    r"(?i)(?:key|secret|token|credential|pass(?:word|wd)?|auth)s?(?![a-z])"
+    r"(?i)(?:key|secret|token|credential|pass(?:word|wd)?|auth)s?(?![a-z])|"
+    + FOREIGN_KEYS.replace(" ", "|")
 )
 _SPEAKS_OF_A_PASSWORD = re.compile(
-    r"""pas+w(?:or|ro)?d|passphrase|_pass\b|\bpwd?\b|pgpass|\bcreds\b|add_user
+    r"""pas+w(?:or|ro)?d|passphrase|_pass\b|\bpwd?\b|_psw\b|pgpass|\bcreds\b|add_user
     |\bsecret\b["']?\ ?[=:]
     |\b(?:log\ ?in|sign\ in)\ (?:with|as)\b|_secret\b|pragma\ key|\b(?:wifi|wi-fi)\ (?:key|code)""",
     re.I | re.X,
 )
+# Commands and calls take a password by its position, after a user's name or a short flag.
+_MAY_TAKE_A_PASSWORD = re.compile(
+    r"""(?<!\S)(?:-[upkaws]|/[up])\b|\b(?:user|admin\b|root\b|account|log\ ?[io]n|sign\ ?in|key\b
+    |cred|secret|unlock|decrypt|zugang|wi-?fi|wlan|p/w|psw|pa[sw]{2}|mysqli|snmp)
+    |pwd?\b|auth|conne\w+\(|"""
+    + FOREIGN_LABELS.replace(" ", "|"),
+    re.I | re.X,
+)
 _TECHNICAL_TERM = re.compile(
     r"""^(?:1password|oauth|auth0|ed25519|x25519|[hre]s256|wpa|fido|log4j|[a-z]+sha\d|i18n|python
-    |keepass|postgres|mysql|ubuntu|windows|cve-|rfc|iso|nist|v\d)|^(?-i:[A-Z]+)-\d+$|\d\.\d|@\w+\.\w
+    |base(?:32|58|64)|(?:user|pass(?:word)?|service|test|value|foo)(?:name)?_?\d$|(?:u?int|float|utf)\d
+    |keepass|postgres|mysql|ubuntu|windows|cve-|rfc|iso|nist|v\d)|^(?-i:[A-Z]+)-\d+$|\d\.\d|@[\w-]+\.\w|^@
     |\.[a-z]{1,4}(?::\d+)?$|^[0-9a-f]+$|^\d+-?[a-z-]+$|^\$""",
     re.I | re.X,
 )
+# How people meet a password policy. Names in code seldom look like this.
+_MADE_UP = re.compile(
+    r"[!@#$%^&*]|[A-Za-z][013457]{1,2}[a-z]{2}|[a-z][013457][a-z]|^[A-Z][a-z]{3,}(?:[_-]?[A-Z][a-z]+)*"
+    r"[_-]?\d{1,4}$|^[a-z]{3,}(?:[A-Z][a-z]+)+_?\d{2,4}$"
+)
+_PLAINLY_MADE_UP = re.compile(
+    r"(?=.*\d)(?!\w+[#@]\d+$|.*%[\dA-F]{2})\w*[a-z]{2}\w*(?:[#@$&*]\w+!*|!+\w+|\d[!#$*]+)$"
+)
+_NAMES_AN_ID = re.compile(
+    r"""(?<![a-z])(?:ids?|hash\w*|etag|nonce|base64|b64|integrity|h1|cid|ipfs|address|tx\w*|request
+    |trace|version|build|pub\w*|ssh-\w+|cert\w*|challenge|encod\w+|decod\w+|slug|file\w*|doc\w*|peer
+    |state|verification|wallet|playlist|sheet\w*|folder|bucket|data|image)(?![a-z])|(?-i:[a-z]I[dD]\b)""",
+    re.I | re.X,
+)
+_BLOCK_ABOVE = re.compile(r"(?:-----|[A-Za-z0-9+/]{24})\r?\n *\Z")
 _CLAUSE_END = re.compile(r"[ \t]*(?:[.,;!)\r\n]|$|(?:and|but|so|if|for|btw|please)\b)", re.I)
 
 
@@ -95,34 +133,56 @@ def is_chosen_key(match: re.Match[str]) -> bool:
 
 
 def _around(match: re.Match[str], before: int, after: int) -> str:
-    """The words on either side of a match, within its line."""
+    """The words on either side of a match, within its line and one that leads up to it."""
     text = match.string
-    left = text[max(0, match.start() - before) : match.start()].rpartition("\n")[2]
+    above, _, left = text[max(0, match.start() - before) : match.start()].rpartition("\n")
+    if above.rstrip().endswith((":", "{", "=", "|")):
+        left = f"{above.rpartition(chr(10))[2]} {left}"
     return f"{left} {text[match.end() : match.end() + after].partition(chr(10))[0]}"
 
 
 def is_unlabelled_key(match: re.Match[str]) -> bool:
-    """Random text needs a telling word nearby, or else a vendor's prefix as in `acme_…`."""
+    """Hexadecimal needs a telling word nearby. Other random text only needs no other name."""
     value, around = match[0], _around(match, 60, 30)
     if _SLUG.fullmatch(value) or _CODE.match(value) or not is_filled_in(match):
         return False
     sorts = [(letter.isdigit(), letter.isupper()) for letter in value]
     is_random = sum(map(operator.ne, sorts, sorts[1:])) > len(value) / 3
     is_mixed = len(set(sorts)) == 3
-    if not is_random or _HARMLESS_NAME.search(around) or _PUBLIC.match(value):
+    is_words = len("".join(re.findall(r"[A-Z][a-z]{3,}", value))) > len(value) * 0.6
+    if not is_random or is_words or _HARMLESS_NAME.search(around) or _PUBLIC.match(value):
         return False
     has_prefix = is_mixed and re.match(r"[a-z]{2,8}[_-](?:[a-z]{2,6}[_-])?[^\W_]{28}", value)
-    return bool(has_prefix or _SPEAKS_OF_A_KEY.search(around))
+    if re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-", value):
+        return bool(re.search(r"(?i)api.?(?:key|token)", around)) and not _NAMES_AN_ID.search(
+            around
+        )
+    # A certificate or an encoded file is many such lines, one under the other.
+    is_in_block = _BLOCK_ABOVE.search(match.string, max(0, match.start() - 32), match.start())
+    is_bare = (
+        is_mixed and 30 <= len(value) <= 90 and not (is_in_block or _NAMES_AN_ID.search(around))
+    )
+    return bool(has_prefix or is_bare or _SPEAKS_OF_A_KEY.search(around))
 
 
 def is_chosen_password(match: re.Match[str]) -> bool:
-    """A word with digits in it, as people make up, in a line that speaks of a password."""
+    """A word with digits in it, in a line that speaks of a password."""
+    return _may_be_chosen(match) and bool(_SPEAKS_OF_A_PASSWORD.search(_around(match, 60, 30)))
+
+
+def is_made_up(match: re.Match[str]) -> bool:
+    """The more a word looks like a password, the less its surroundings need to say so."""
+    if not (_MADE_UP.search(match[0]) and _may_be_chosen(match)):
+        return False
+    return bool(
+        _PLAINLY_MADE_UP.match(match[0]) or _MAY_TAKE_A_PASSWORD.search(_around(match, 50, 20))
+    )
+
+
+def _may_be_chosen(match: re.Match[str]) -> bool:
     value = match[0]
     is_code = _CODE.match(value) or _MEASURE.match(value) or _TECHNICAL_TERM.search(value)
-    around = _around(match, 60, 30)
-    if is_code or not is_filled_in(match) or not _SPEAKS_OF_A_PASSWORD.search(around):
-        return False
-    return not _HARMLESS_NAME.search(around)
+    return not is_code and is_filled_in(match) and not _HARMLESS_NAME.search(_around(match, 60, 30))
 
 
 def is_argument(match: re.Match[str]) -> bool:
@@ -133,7 +193,7 @@ def is_argument(match: re.Match[str]) -> bool:
 
 def _is_other_pass(match: re.Match[str]) -> bool:
     """Tests pass, so a bare "pass" needs quotes, or a value that looks chosen."""
-    is_bare = re.match(r"(?i)pass\b(?![\"'])", match[0]) and not match["open"]
+    is_bare = re.match(r"(?i)pass\b(?![\"'])", match[0]) and match["open"] in (None, "`")
     is_bare = is_bare and match.string[match.start() - 1 : match.start()] != "_"
     value = match["secret"]
     return bool(is_bare) and not re.fullmatch(
@@ -147,7 +207,8 @@ def is_password(match: re.Match[str]) -> bool:
         return False
     if match["open"]:
         # A sentence in quotation marks is a label or a message that speaks of a password.
-        return not re.search(r"(?i)\bpassword\b.* | .*\bpassword\b", value)
+        is_label = value.lower() in (*FOREIGN_LABELS.split(), "passwort", "mot de passe")
+        return not (is_label or re.search(r"(?i)\bpassword\b.* | .*\bpassword\b", value))
     if _CODE.match(value) or _MEASURE.match(value):
         return False
     if re.search(r"[\d!@#$%^&*+=?]|[a-z][A-Z]", value):

@@ -1,12 +1,13 @@
 """Finds text that looks like a credential, so that it can be refused or masked."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from vault.model.secret_patterns import MASK, PATTERNS
+from vault.model.patterns import scanned_once
+from vault.model.secret_patterns import MASK, PATTERNS, Pattern
 
-_ANY_HINT = re.compile("|".join(re.escape(hint) for each in PATTERNS for hint in each.hints))
-_UNHINTED = tuple(pattern for pattern in PATTERNS if not pattern.hints)
+_HINTS = frozenset(hint for pattern in PATTERNS for hint in pattern.hints)
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,18 +18,20 @@ class Finding:
     end: int
 
 
-def find_secrets(text: str) -> list[Finding]:
+@scanned_once
+def find_secrets(text: str) -> tuple[Finding, ...]:
     """Findings in the order of the text. They never overlap."""
-    lowered = text.lower()
+    lowered = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+    places = {hint: list(_places(hint, lowered)) for hint in _HINTS if hint in lowered}
     found = []
-    for pattern in PATTERNS if _ANY_HINT.search(lowered) else _UNHINTED:
-        if pattern.hints and not any(hint in lowered for hint in pattern.hints):
+    for pattern in PATTERNS:
+        if pattern.hints and pattern.hints.isdisjoint(places):
             continue
         part = "secret" if "secret" in pattern.regex.groupindex else 0
-        for match in pattern.regex.finditer(text):
+        for match in _matches(pattern, text, places):
             if pattern.accepts(match):
                 found.append(Finding(pattern.kind, *match.span(part)))
-    return _merged(found)
+    return tuple(_merged(found))
 
 
 def mask_secrets(text: str) -> str:
@@ -39,6 +42,26 @@ def mask_secrets(text: str) -> str:
         ends = [*(finding.start for finding in findings), len(text)]
         text = MASK.join(text[start:end] for start, end in zip(starts, ends, strict=True))
     return text
+
+
+def _places(hint: str, text: str) -> Iterator[int]:
+    place = -1
+    while (place := text.find(hint, place + 1)) >= 0:
+        yield place
+
+
+def _matches(pattern: Pattern, text: str, places: dict[str, list[int]]) -> Iterator[re.Match[str]]:
+    """As `finditer`, but tried only beside the hints, which in a long paste is far quicker."""
+    if not pattern.hints:
+        yield from pattern.regex.finditer(text)
+        return
+    start = 0
+    for place in sorted(at for hint in pattern.hints & places.keys() for at in places[hint]):
+        start = max(start, place - pattern.before)
+        while start <= min(place + pattern.after, len(text)):
+            if match := pattern.regex.match(text, start):
+                yield match
+            start = match.end() if match else start + 1
 
 
 def _merged(found: list[Finding]) -> list[Finding]:

@@ -21,6 +21,7 @@ CARD = " ".join(["4111"] + ["1111"] * 3)
 SAMPLES = [
     ("a private key", "", f"{pem('BEGIN')}\n{noise(64)}\n{noise(9)}\n{pem('END')}", " is mine"),
     ("a private key", "", f"{pem('BEGIN')}\n{noise(64)}\n{noise(64)}", "\nand so on"),
+    ("a Discord bot token", 'bot.run("', f"M{noise(24)}.G{noise(5)}.{noise(38)}", '")'),
     ("an age private key", "", "AGE-SECRET-" + "KEY-1" + noise(58).upper(), ""),
     ("a GitHub token", "Use ", "ghp" + "_" + noise(36), " to push."),
     ("a GitHub token", "GH_TOKEN=", "github" + "_pat_" + noise(60), ""),
@@ -140,10 +141,20 @@ def test_a_secret_is_named_and_only_it_is_masked(kind, before, secret, after):
 
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_is_left_alone(text):
-    assert find_secrets(text) == []
+    assert find_secrets(text) == ()
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from([part for each in SAMPLES for part in each[1:]] + [" ", "\n"])))
 def test_masked_text_has_no_findings(parts):
-    assert find_secrets(mask_secrets("".join(parts))) == []
+    assert find_secrets(mask_secrets("".join(parts))) == ()
+
+
+def test_searching_beside_the_hints_finds_what_a_whole_scan_does():
+    texts = [row["text"].replace("{}", "".join(row["value"])) for row in DATA["secrets"]]
+    for text in texts + ["".join(sample[1:]) for sample in SAMPLES]:
+        for pattern in PATTERNS:
+            part = "secret" if "secret" in pattern.regex.groupindex else 0
+            for match in filter(pattern.accepts, pattern.regex.finditer(text)):
+                start, end = match.span(part)
+                assert any(f.start <= start and end <= f.end for f in find_secrets(text)), text
