@@ -1,7 +1,10 @@
 """Checks what an agent claims the user said against what the user did say."""
 
 import re
-import unicodedata
+from itertools import pairwise
+
+from vault.model.patterns import scanned_once
+from vault.model.text import normalized
 
 _BOUNDARY = re.compile(
     r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[」』”）]*+|\n(?=[ \t]*+(?:[^a-z \t]|$))"
@@ -57,14 +60,8 @@ _KEEP = re.compile(
 
 def sentences(text: str) -> list[str]:
     """The sentences of a text, as written. A line wrapped in mid-sentence is not a boundary."""
-    found, start = [], 0
-    for boundary in _BOUNDARY.finditer(text):
-        if not _ends_sentence(text, start, boundary):
-            continue
-        found.append(text[start : boundary.end()].strip())
-        start = boundary.end()
-    found.append(text[start:].strip())
-    return [sentence for sentence in found if sentence]
+    pieces = (text[start:end].strip() for start, end in pairwise(_boundaries(text)))
+    return [sentence for sentence in pieces if sentence]
 
 
 def is_quoted_in(quote: str, turn_text: str) -> bool:
@@ -136,6 +133,15 @@ def words(text: str) -> list[str]:
     return _WORD.findall(folded)
 
 
+@scanned_once
+def _boundaries(text: str) -> tuple[int, ...]:
+    found = [0]
+    for boundary in _BOUNDARY.finditer(text):
+        if _ends_sentence(text, found[-1], boundary):
+            found.append(boundary.end())
+    return (*found, len(text))
+
+
 def _ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
     before = text[max(start, boundary.start() - 12) : boundary.start()]
     if boundary[0] == "\n":
@@ -149,7 +155,7 @@ def _ends_sentence(text: str, start: int, boundary: re.Match[str]) -> bool:
 
 
 def _folded(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
+    return " ".join(normalized("NFKC", text).translate(_TYPOGRAPHY).casefold().split())
 
 
 def _comparable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Literal
 
 from vault.model import limits
 from vault.model.errors import VaultError
@@ -9,6 +10,7 @@ from vault.model.errors import VaultError
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _INVISIBLE = " \u200b\u200c\u200d\u2060\ufeff"
 # Control characters, line separators, bidi overrides and the invisible "tag" alphabet.
+_STACKED_MARKS = re.compile(r"((?:[^\w\s!-~]|[\uff9e\uff9f]){64})")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
     "\ud800-\udfff\U000e0000-\U000e007f]"
@@ -62,9 +64,16 @@ def require_agent_name(name: str) -> str:
     return name
 
 
+def normalized(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Python takes quadratic time over a stack of combining marks, so a long one goes in pieces."""
+    if text.isascii():
+        return text
+    return "".join(unicodedata.normalize(form, piece) for piece in _STACKED_MARKS.split(text))
+
+
 def exact_form(text: str) -> str:
     """Equal for exact duplicates, which differ at most in spacing."""
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(normalized("NFC", text).split())
 
 
 def loose_form(text: str) -> str:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
+from vault.model.text import normalized
 from vault.recall.english import BASE_FORMS, STOP_WORDS
 
 VERSION = f"1, Unicode {unicodedata.unidata_version}, Snowball {Stemmer.version()}"
@@ -71,8 +72,8 @@ def fold(text: str) -> str:
 def _strip_accents(text: str) -> str:
     if text.isascii():
         return text
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("’", "'")))
-    return unicodedata.normalize("NFC", bare)
+    bare = _ACCENTS.sub("", normalized("NFKD", text.replace("’", "'")))
+    return normalized("NFC", bare)
 
 
 def _chunk_terms(chunk: str) -> tuple[Term, ...]:

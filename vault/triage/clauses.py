@@ -26,8 +26,8 @@ _SETS_TERMS = re.compile(
 )
 _FILLER = re.compile(_CONNECTIVE, re.I)
 _POINTS_BACK = re.compile(
-    r"""^(?:(?:but|and|so)\ )?(?!.*\b(?:i|we)\ \w+\ \w+\ \w)(?:it|its|it's|they|they're|he|she
-        |his|her|their|that's|thats|(?:that|this|those|these)
+    r"""^(?:(?:but|and|so)\ )?(?!.*\b(?:i|we)\ \w+\ \w+\ \w)(?!it'?s\ .{3,40}\ not\ \w)
+        (?:it|its|it's|they|they're|he|she|his|her|their|that's|thats|(?:that|this|those|these)
         (?=\ (?:is|are|was|one|should|must|can|has|needs)\b))\b
     |^(?:\S+\ ){0,5}(?:it|them|that|this|those|these|there|him|her)
         (?:\ (?:again|ever|later|alone|anymore|up|out|back|directly|by\ hand|tomorrow
@@ -35,7 +35,15 @@ _POINTS_BACK = re.compile(
     re.I | re.X,
 )
 _GIVES_A_REASON = re.compile(r"(?:but )?(?:it|its|they|that|there|this|the|too|i|we)\b", re.I)
+_ASKS = re.compile(
+    r"""(?:what|whats|which|why|how|where|wheres|who)\b(?!\ (?:i|we|you|ever)\b)
+    |(?:do|does|did|is|are|should)\ (?:we|i|you|it|the|there|our|my)\b
+        (?!.*\b(?:always|never|before)\b)
+    |(?:can|could|would)\ (?:you|u)\b(?!.*\b(?:always|never|stop|from\ now|in\ future)\b)""",
+    re.I | re.X,
+)
 _FEWEST_WORDS = 2
+_FEWEST_WORDS_ALONE = 4
 
 
 class Span(NamedTuple):
@@ -65,6 +73,19 @@ def without_filler(clause: str) -> str:
 def points_back(clause: str) -> bool:
     """Whether its subject or object is a pronoun for something said before it."""
     return bool(_POINTS_BACK.search(without_filler(clause)))
+
+
+def is_fragment(sentence: str, span: Span) -> bool:
+    """Whether a part of a sentence would lose its subject, or its verb, by standing alone."""
+    clause = sentence[slice(*span)]
+    if span.start and (clause.lower().startswith("but ") or points_back(clause)):
+        return True
+    return _length(clause) < _FEWEST_WORDS_ALONE and len(sentence.split()) < 12
+
+
+def asks(clause: str) -> bool:
+    """People often leave the question mark off."""
+    return bool(_ASKS.match(without_filler(clause)))
 
 
 def explains(clause: str) -> bool:

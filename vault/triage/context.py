@@ -1,7 +1,8 @@
 """What the rest of a turn says against a clause. The model sees one sentence at a time.
 
 People explain how their code works in order to ask about it, and such a sentence reads exactly like
-a lasting fact or rule. What they put off, and what they say of themselves, has no such double.
+a lasting fact or rule, as work to do now reads like a task. What they plainly put off, and what
+they say of themselves, has no such double.
 """
 
 import math
@@ -20,21 +21,28 @@ _EXPLAINING_KINDS = ("fact", "instruction", "constraint", "decision")
 _NAMES_CODE = re.compile(
     r"\b[A-Za-z][a-z]+[A-Z][a-z]+[A-Z]|\b[a-z]{2,}[A-Z]\w|\w\(\)|\.\w+:\d|\bline \d"
 )
+_PUT_OFF = re.compile(
+    r"""\b(?:later|future|some\ ?(?:time|day|point)|eventually|to.?do|still|yet|tomorrow|next|after
+    |backlog|park\w*|follow.?up|remind|forget|before|by|until|till|once|(?:mon|tues|wednes|thurs|fri
+    |satur|sun)day|week\w*|month|list)\b""",
+    re.I | re.X,
+)
 _OF_ANOTHER_TIME = re.compile(
     r"\b(?:tonight|this (?:once|time)|today\W*$|used to\b(?!.*\b(?:but|now|lately|until)\b))", re.I
 )
 
 
-def doubt_from_context(sentences: list[str], sentence: str, kind: Kind) -> float:
+def doubt_from_turn(sentences: list[str]) -> float:
+    words = sum(said.count(" ") + 1 for said in sentences)
+    length = math.log(min(max(words / _SHORT_TURN, 1), 6))
+    return _FOR_LENGTH * length + _FOR_A_QUESTION * any(said.endswith("?") for said in sentences)
+
+
+def doubt_from_context(from_turn: float, sentence: str, kind: Kind) -> float:
     """By how much to lower the log odds that a clause of `sentence` lasts."""
     if kind not in ("task", "goal") and _OF_ANOTHER_TIME.search(sentence):
         return _FOR_ANOTHER_TIME
-    if kind not in _EXPLAINING_KINDS:
+    is_work_at_hand = kind == "task" and not _PUT_OFF.search(sentence)
+    if kind not in _EXPLAINING_KINDS and not is_work_at_hand:
         return 0.0
-    words = sum(said.count(" ") + 1 for said in sentences)
-    length = math.log(min(max(words / _SHORT_TURN, 1), 6))
-    return (
-        _FOR_LENGTH * length
-        + _FOR_A_QUESTION * any(said.endswith("?") for said in sentences)
-        + _FOR_NAMING_CODE * bool(_NAMES_CODE.search(sentence))
-    )
+    return from_turn + _FOR_NAMING_CODE * bool(_NAMES_CODE.search(sentence))

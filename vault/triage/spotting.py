@@ -12,7 +12,7 @@ from vault.model.scope import default_scope
 from vault.model.secret_patterns import MASK
 from vault.model.triage.own_words import own_sentences
 from vault.triage import clauses, requests
-from vault.triage.context import doubt_from_context
+from vault.triage.context import doubt_from_context, doubt_from_turn
 from vault.triage.model import MODEL, ClauseModel, Scores
 
 PROPOSALS_PER_CONVERSATION = 20
@@ -25,9 +25,15 @@ SUGGESTED = 0.15
 
 # The model reads this many words of a turn, from both ends, so that a hook never waits long.
 _WORDS_READ = 400
+_WORDS_READ_OF_A_PASTE, _LONGEST_TYPED = 150, 8000
 _LONGEST_MERGED = 400
 _IN_EVERY_PROJECT = re.compile(
     r"\b(?:any|every|all(?: of)?(?: my)?) (?:repo|project|codebase)s?\b|\bglobally\b", re.I
+)
+_EVERYWHERE = re.compile(
+    r"(?:(?:and |i mean )?(?:that|this|same)(?:'?s| is| goes| applies)? )?(?:(?:for|in|to) )?"
+    r"(?:everywhere|globally|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
+    re.I,
 )
 _FORBIDS = re.compile(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
 
@@ -57,10 +63,10 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
     said = list(own_sentences(turn_text))
     if requests.is_withheld(said):
         return []
-    read = _within_budget(said)
+    read, from_turn = _within_budget(said), doubt_from_turn(said)
     found: list[Clause] = []
     for number, (sentence, following) in enumerate(zip_longest(said, said[1:], fillvalue="")):
-        if MASK in sentence or requests.is_bare_request(sentence):
+        if MASK in sentence or requests.is_bare_request(sentence) or _EVERYWHERE.match(sentence):
             continue
         if wanted := requests.asked_to_remember(sentence, following):
             scores = model.score(wanted) if number in read else Scores()
@@ -68,8 +74,10 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
             found.append(replace(_clause(sentence, sentence, asked), tier="sure"))
         elif number in read:
             for text, scores in _pieces(sentence, model):
-                doubt = doubt_from_context(said, sentence, scores.kind)
+                doubt = doubt_from_context(from_turn, sentence, scores.kind)
                 _append(found, turn_text, _clause(text, sentence, scores), scores, doubt)
+    if any(_EVERYWHERE.match(sentence) for sentence in said[1:]):
+        return [replace(c, is_global=c.is_global or LAYER_OF[c.kind] != "project") for c in found]
     return found
 
 
@@ -83,10 +91,11 @@ def _within_budget(sentences: list[str]) -> set[int]:
     """People say what they mean before and after what they paste."""
     chosen: set[int] = set()
     words = 0
+    budget = _WORDS_READ if sum(map(len, sentences)) < _LONGEST_TYPED else _WORDS_READ_OF_A_PASTE
     for number in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
         # Each run of the model has a fixed cost, of about ten words.
         words += 10 + min(len(sentences[number].split()), 100)
-        if words > _WORDS_READ:
+        if words > budget:
             break
         chosen.add(number)
     return chosen
@@ -114,6 +123,9 @@ def _pieces(sentence: str, model: ClauseModel) -> list[tuple[str, Scores]]:
         return [(sentence, whole)]
     if runs[0][0] == (0, len(sentence)):
         return [(sentence, replace(whole, lasts=_mean_odds(whole.lasts, runs[0][1].lasts)))]
+    if any(clauses.is_fragment(sentence, span) for span, _ in runs):
+        best = max((scores for _, scores in runs), key=lambda scores: scores.lasts)
+        return [(sentence, replace(best, lasts=_mean_odds(best.lasts, whole.lasts + whole.vague)))]
     pieces = []
     for span, scores in runs:
         text = sentence[slice(*span)]
@@ -153,7 +165,7 @@ def _append(
     elif leans and found and (both := _with_antecedent(turn_text, found[-1], clause)):
         found.append(_joined(found.pop(), clause, both, may_last >= SURE))
     else:
-        stands_alone = not leans and not text.endswith("?")
+        stands_alone = not (leans or text.endswith("?") or clauses.asks(text))
         tier = "sure" if stands_alone and lasts >= SURE and scores.foreign < 0.5 else "suggested"
         found.append(replace(clause, tier=tier, stands_alone=stands_alone and lasts >= 0.5))
 

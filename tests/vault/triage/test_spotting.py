@@ -222,6 +222,28 @@ def test_a_request_around_a_rule_is_left_out_and_a_condition_stays():
         assert noticed(text) == [text]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the spinner is off centre but park it till next sprint",
+        "deno then, node is too slow to start for us",
+        "slugs should be 20 chars, no digits",
+    ],
+)
+def test_a_piece_keeps_its_subject(text):
+    assert noticed(text) == [text]
+
+
+def test_a_question_needs_no_question_mark():
+    assert sure("which port does the worker listen on") == []
+
+
+def test_the_next_sentence_may_widen_a_rule():
+    assert [c.is_global for c in sure("never add a co-author line. thats for all my repos")] == [
+        True
+    ]
+
+
 def test_a_pronoun_is_saved_with_what_it_stands_for():
     text = "the replica is db-3, its read only. never migrate it"
     assert [clause.text for clause in sure(text)] == [text]

@@ -6,8 +6,9 @@ missed preference costs less than someone else's words taken for the user's.
 
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from vault.model.patterns import scanned_once
 from vault.model.quotes import sentences
 from vault.model.spoken import spoken_text
 
@@ -117,7 +118,7 @@ def _typed_runs(text: str) -> Iterator[str]:
             yield from _between(part, _sentences_with_speech(part))
 
 
-def _between(text: str, spans: list[Span]) -> Iterator[str]:
+def _between(text: str, spans: Iterable[Span]) -> Iterator[str]:
     position = 0
     for start, end in sorted(spans):
         if start > position:
@@ -126,18 +127,21 @@ def _between(text: str, spans: list[Span]) -> Iterator[str]:
     yield text[position:]
 
 
-def _pasted_blocks(text: str) -> list[Span]:
+@scanned_once
+def _pasted_blocks(text: str) -> tuple[Span, ...]:
     spans = [
         match.span()
-        for pattern in (_PASTED_BLOCK, _PASTED_LINE, _SPEAKER_LABEL)
-        for match in pattern.finditer(text)
+        for shape in (_PASTED_BLOCK, _PASTED_LINE, _SPEAKER_LABEL)
+        for match in shape.finditer(text)
     ]
     # Blanked, so that a comment or a label inside a code block starts nothing.
     prose = _PASTED_BLOCK.sub(lambda block: " " * len(block[0]), text)
     if _TEMPLATE.search(prose):
-        return [(0, len(text))]
+        return ((0, len(text)),)
     spans += [
-        run.span() for run in _LINES.finditer(prose) if len(run[0].strip()) > _LONGEST_TYPED_LINES
+        (_after_lead_in(run), run.end())
+        for run in _LINES.finditer(prose)
+        if len(run[0].strip()) > _LONGEST_TYPED_LINES
     ]
     starts = []
     if handover := _HANDOVER.search(prose):
@@ -151,14 +155,19 @@ def _pasted_blocks(text: str) -> list[Span]:
         back = _BACK_TO_THE_USER.search(text.rstrip(), min(starts))
         spans.append((min(starts), back.start() if back else len(text)))
     # A quotation may run over several lines, some of which look pasted by themselves.
-    return spans + [
-        match.span()
-        for match in _QUOTATION.finditer(prose)
-        if "\n" in match[0] and _is_speech(match[0])
-    ]
+    quotations = (match for match in _QUOTATION.finditer(prose) if "\n" in match[0])
+    return (*spans, *(match.span() for match in quotations if _is_speech(match[0])))
 
 
-def _sentences_with_speech(text: str) -> list[Span]:
+def _after_lead_in(lines: re.Match[str]) -> int:
+    """A sentence straight above a log or code is the user's, though no blank line parts them."""
+    first, _, rest = lines[0].partition("\n")
+    is_lead_in = first.rstrip().endswith((".", "?", ":")) and _PASTED_LINE.match(rest)
+    return lines.start() + (len(first) if is_lead_in else 0)
+
+
+@scanned_once
+def _sentences_with_speech(text: str) -> tuple[Span, ...]:
     """A few quoted words are a title or a term; more are somebody speaking."""
     speech = deque(match.span() for match in _QUOTATION.finditer(text) if _is_speech(match[0]))
     spans, end = [], 0
@@ -169,7 +178,7 @@ def _sentences_with_speech(text: str) -> list[Span]:
             speech.popleft()
         if speech and speech[0][0] < end:
             spans.append((start, end))
-    return spans
+    return tuple(spans)
 
 
 def _is_speech(quotation: str) -> bool:

@@ -2,7 +2,6 @@
 
 import calendar
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from itertools import pairwise
 
 from vault.model.quotes import sentences
 from vault.model.record import RecordView
+from vault.model.text import normalized
 from vault.recall.english import STOP_WORDS
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
@@ -34,7 +34,7 @@ _ENOUGH = 0.7
 def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text)).casefold()
+    return _ACCENT.sub("", normalized("NFKD", text)).casefold()
 
 
 def _stem(word: str) -> str:
@@ -64,7 +64,7 @@ def words_of(text: str) -> list[str]:
     if text.isascii():
         return _WORD.findall(text)
     found: list[str] = []
-    for word in _WORD.findall(unicodedata.normalize("NFKC", text)):
+    for word in _WORD.findall(normalized("NFKC", text)):
         is_run = len(word) > 2 and re.match(f"[{_CJK}]", word)
         found += [word[at : at + 2] for at in range(len(word) - 1)] if is_run else [word]
     return found

@@ -1,3 +1,4 @@
+import unicodedata
 from dataclasses import replace
 
 import pytest
@@ -78,3 +79,17 @@ def test_a_huge_prompt_is_stored_and_scored_outside_the_write_lock(local_vault, 
     turn = chat.say(f"I live in Porto.\n{text}")
     assert chat.record(turn).text.startswith("I live in Porto.")
     assert chat.proposed() == ["I live in Porto."]
+
+
+def test_a_stack_of_combining_marks_is_never_normalised_whole(local_vault, monkeypatch):
+    """That takes quadratic time: seconds, for a prompt of this size."""
+    normalize, lengths = unicodedata.normalize, []
+
+    def measured(form, text):
+        lengths.append(len(text))
+        return normalize(form, text)
+
+    monkeypatch.setattr(unicodedata, "normalize", measured)
+    chat, text = Chat(local_vault), "e" + "\u0301\u0323" * 16_000
+    assert chat.record(chat.say(text)).text == text
+    assert 0 < max(lengths) < 200
