@@ -114,6 +114,19 @@ def test_a_cold_verbose_start_puts_only_protocol_on_standard_output(vault):
     assert b"succeeded" in done.stderr and b"plumtree" not in done.stderr
 
 
+def test_the_daemon_outlives_a_client_that_ends_all_below_its_server(vault):
+    vault.add_agent("scout")
+    vault.stop()
+    with RawBridge(vault, "scout", MEMVAULT_PASSPHRASE=PASSPHRASE) as bridge:
+        bridge.call("context")
+        server = psutil.Process(bridge.process.pid)
+        family = [server, *server.children(recursive=True)]
+        for process in family:
+            process.terminate()
+    status = vault.owner.call("status")
+    assert status["pid"] not in {process.pid for process in family} and not status["locked"]
+
+
 def test_one_bridge_outlasts_a_missing_agent_a_lock_a_restart_and_a_new_token(vault):
     with RawBridge(vault, "scout") as bridge:
         assert "memvault connect scout" in bridge.refusal("context")

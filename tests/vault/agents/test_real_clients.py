@@ -1,11 +1,13 @@
 """Each client that can be run without an account, against a scripted model."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import vault.agents
+from tests.sync.importers.support import Found
 from tests.vault.agents.scripted_model import REPLY
 from tests.vault.agents.workstation import HEADLESS, Workstation, users_own_settings
 
@@ -16,6 +18,12 @@ NO_FIRING = "Never fire the kiln from a script"
 GLAZES = "Glaze recipes list grams"
 PLUGINS = Path(vault.agents.__file__).with_name("plugins")
 OPENCLAWS_RECALL = ("tool_call", {"id": "memvault__recall", "args": {"query": "spare key"}})
+TRANSCRIPTS = {
+    "claude-code": ".claude",
+    "codex": ".codex",
+    "gemini": ".gemini",
+    "copilot": ".copilot",
+}
 SHELLS = {
     "claude-code": ("Bash", "command"),
     "codex": ("exec_command", "cmd"),
@@ -73,6 +81,9 @@ def test_it_is_briefed_captured_reminded_and_stopped(station, client):
     if client in ("gemini", "copilot", "opencode"):  # The others offer a server's tools later.
         assert any(sent(station, "use_secret"))
     assert any(sent(station, "the fern")) == bool(recall)
+    if client in TRANSCRIPTS:
+        transcript = Found(station.vault.user_home / TRANSCRIPTS[client])
+        assert (transcript.texts, transcript.skips) == (["How is the kiln?", REPLY], [])
 
 
 @pytest.mark.parametrize(("program", "state"), [("claude", "Connected"), ("codex", "enabled")])
@@ -115,24 +126,49 @@ def test_what_is_typed_in_one_client_is_in_the_briefing_of_the_next(station):
     with station.terminal("claude") as claude:
         claude.expect("Claude Code")
         claude.type(first)
-        claude.until(lambda: ("user", first) in turns(station, "claude-code"))
         claude.expect(REPLY)
-        claude.type("memvault off")
-        claude.expect("this conversation is temporary")
-        claude.type("My neighbour keeps bees.")
-        claude.until(lambda: any(sent(station, "keeps bees")))
+        claude.paste("I prefer gas kilns. " * 50)
+        claude.type(" I prefer matte glazes.")
+        go_off_the_record(claude, "My neighbour keeps bees.")
 
-    with station.terminal("codex", "--no-daemon", "--dangerously-bypass-hook-trust") as codex:
+    # Its background server outlives a conversation, so the switch must not be the server's.
+    with station.terminal("codex", "--dangerously-bypass-hook-trust") as codex:
         codex.expect("scripted")
+        go_off_the_record(codex, "My uncle keeps wasps.")
+        assert not any(sent(station, "gas kilns")) and not any(sent(station, "bees"))
+        codex.command("/clear")
         codex.type(second)
-        codex.expect(REPLY)
-    assert any(sent(station, "stoneware clay")) and not any(sent(station, "bees"))
+        codex.until(lambda: ("user", second) in turns(station, "codex"))
+    briefed = next(request for request in station.requests if second in request)
+    assert "stoneware clay" in briefed and "matte glazes" in briefed
 
     for client in ("copilot", "opencode"):
         station.ask(client, "Hello")
         assert any(sent(station, "stoneware clay")) and any(sent(station, "ISO format"))
         assert ("user", "Hello") not in turns(station, client)
-    assert not any("bees" in text for _, text in turns(station, "claude-code"))
+
+    for folder in (".claude", ".codex"):
+        station.vault.cli("import", station.vault.user_home / folder, "--yes")
+    stored = [turn["text"] for turn in station.vault.records(kind="turn")]
+    assert stored.count(second) == stored.count(first) == 1
+    assert not any(word in text for text in stored for word in ("bees", "wasps", "7781"))
+
+
+def go_off_the_record(terminal, aside):
+    terminal.type("memvault off")
+    terminal.expect("this conversation is temporary")
+    terminal.type(aside)
+
+
+def test_a_gemini_command_is_kept_as_it_was_typed(station):
+    commands = station.folder / ".gemini" / "commands"
+    commands.mkdir(parents=True)
+    (commands / "look.toml").write_text('prompt = "Look at {{args}}. I prefer wood kilns."')
+    with station.terminal("gemini", "--model", "gemini-2.5-flash") as gemini:
+        gemini.expect("Type your message")
+        gemini.type("/look the till", then=lambda: any(sent(station, "wood kilns")))
+        gemini.until(lambda: ("user", "/look the till") in turns(station, "gemini"))
+    assert not any("wood" in record["text"] for record in station.vault.records())
 
 
 def test_claude_code_asks_before_a_tool_and_clears_its_scratch(station):
@@ -141,7 +177,7 @@ def test_claude_code_asks_before_a_tool_and_clears_its_scratch(station):
     calls = [scratch, shell("claude-code", "touch packed")]
     with station.terminal("claude", "--allowedTools=Bash,mcp__memvault", calls=calls) as claude:
         claude.expect("Claude Code")
-        claude.type("/mcp")
+        claude.type("/mcp", then=lambda: "MCP servers" in claude.screen())
         claude.expect("8 tools")
         claude.tmux("send-keys", "Escape")
         claude.until(lambda: "8 tools" not in claude.screen())
@@ -151,8 +187,7 @@ def test_claude_code_asks_before_a_tool_and_clears_its_scratch(station):
         claude.tmux("send-keys", "Enter")
         claude.expect(REPLY)
         assert (station.folder / "packed").exists()
-        claude.type("/clear")
-        claude.until(lambda: not station.vault.records(kind="scratch"))
+        claude.type("/clear", then=lambda: not station.vault.records(kind="scratch"))
 
 
 def test_claude_codes_plugin_is_valid_and_does_not_fire_beside_connect(station):
@@ -180,6 +215,9 @@ def test_openclaw_accepts_its_plugin(station):
 def test_openclaw_tells_a_group_nothing_private(station):
     station.vault.owner.remember("The studio opens at nine", sensitivity="public")
     station.vault.owner.remember("A spare key costs four euros", kind="event", sensitivity="public")
+    # A second start would spend long on migrating what the first one left.
+    for state in ("state", "agents"):
+        shutil.rmtree(station.vault.user_home / ".openclaw" / state, ignore_errors=True)
     options = ("--local", "--session-key", "agent:main:telegram:group:7", "--message", "Hello")
     station.run("openclaw", "agent", *options, calls=[OPENCLAWS_RECALL])
     assert any(sent(station, "opens at nine")) and any(sent(station, "four euros"))

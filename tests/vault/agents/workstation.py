@@ -5,7 +5,9 @@ import os
 import shlex
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from itertools import chain, cycle, repeat
 from pathlib import Path
 
 from tests.support.programs import missing, require
@@ -60,6 +62,7 @@ def users_own_settings(folder):
             f'[model_providers.scripted]\nname = "scripted"\nbase_url = "{URL}"\n'
             f'[projects."{folder}"]\ntrust_level = "trusted"\n'
         ),
+        ".copilot/config.json": {"trusted_folders": [folder]},
         ".config/opencode/opencode.json": {
             "model": "scripted/scripted",
             "provider": {
@@ -72,6 +75,7 @@ def users_own_settings(folder):
         },
         ".openclaw/openclaw.json": {
             "agents": {"defaults": {"model": "scripted/scripted", "workspace": folder}},
+            "plugins": {"allow": ["memvault"], "slots": {"memory": "none"}},  # For a quick start.
             "models": {"providers": {"scripted": {**provider, "models": [model]}}},
         },
     }
@@ -109,15 +113,15 @@ class Workstation:
         assert REPLY in output and (self._model / "calls.json").read_text() == "[]", output
 
     @contextmanager
-    def terminal(self, program, *arguments, calls=()):
+    def terminal(self, program, *arguments, calls=(), **variables):
         """The client as a person runs it. tmux's socket is a file, which we can reach."""
         tmux = [require("tmux"), "-S", str(self._model / "tmux"), "-f", os.devnull]
         command = shlex.join([require(program), *arguments])
         (self._model / "tmux").unlink(missing_ok=True)
-        with self._started([*tmux, "-D"], calls) as server:
+        with self._started([*tmux, "-D"], calls, **variables) as server:
             try:
                 wait_for((self._model / "tmux").exists)
-                terminal = Terminal(tmux, self.environment)
+                terminal = Terminal(tmux, self)
                 terminal.tmux("new", "-d", "-x", "150", "-y", "50", "-c", self.folder, command)
                 yield terminal
             finally:
@@ -138,8 +142,8 @@ class Workstation:
 
 
 class Terminal:
-    def __init__(self, tmux, environment):
-        self._tmux, self._environment = tmux, environment
+    def __init__(self, tmux, station):
+        self._tmux, self._station, self._environment = tmux, station, station.environment
 
     def tmux(self, *arguments):
         command = [*self._tmux, *arguments]
@@ -157,8 +161,37 @@ class Terminal:
         except AssertionError:
             raise AssertionError(f"It did not happen. The screen:\n{self.screen()}") from None
 
-    def type(self, line):
-        """Enter follows once the text shows, or a client would take both for one paste."""
-        self.tmux("send-keys", "-l", line)
-        self.expect(line)
-        self.tmux("send-keys", "Enter")
+    def type(self, line, then=None):
+        """Submit a line, until `then` holds or, by default, until the model has been sent it.
+
+        A client that is still starting drops keys, and takes a quick Enter for part of a paste.
+        """
+        retyped = chain([("-l", line)], cycle([("C-u",), ("-l", line)]))
+        self._press(retyped, lambda: line in self.screen(), seconds=5)
+        self._press(repeat(("Enter",)), then or (lambda: self._was_sent(line)), seconds=2)
+
+    def command(self, line):
+        """Submit a slash command that clears the screen or opens another."""
+        self.type(line, then=lambda: line not in self.screen())
+
+    def paste(self, text):
+        self.tmux("set-buffer", text)
+        self.tmux("paste-buffer", "-p")
+        self.expect("Pasted text")
+
+    def _was_sent(self, line):
+        return any(line in request for request in self._station.requests)
+
+    def _press(self, keys, condition, seconds):
+        due = 0
+
+        def has_worked():
+            nonlocal due
+            if due and condition():
+                return True
+            if time.monotonic() > due:
+                self.tmux("send-keys", *next(keys))
+                due = time.monotonic() + seconds
+            return False
+
+        self.until(has_worked)
