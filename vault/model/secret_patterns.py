@@ -150,7 +150,7 @@ PATTERNS: tuple[Pattern, ...] = (
     _phrase(
         "an authorization header",
         "bearer authorization",
-        rf"\b(?:bearer|authorization{_ASSIGN}[\"']?(?:basic|token)) +"
+        rf"\b(?:bearer|authorization{_ASSIGN}[\"']?[a-z-]{{3,20}}) +"
         r"(?P<secret>[\w~+/.-]{15,}\w=*)",
         values.is_random,
     ),
@@ -233,7 +233,7 @@ PATTERNS: tuple[Pattern, ...] = (
         "a key or token",
         _KEY_HINTS,
         # A name, perhaps a few more words, and a long random value.
-        rf"{_KEY_NAME}[\w.-]{{0,24}}+(?: secr\w++| \([^()\n]{{1,30}}+\))?"
+        rf"{_KEY_NAME}[\w.-]{{0,24}}+(?: secr\w++| api| \([^()\n]{{1,30}}+\))?"
         rf"(?:{_FOR_WHAT}(?:[\"']?\]?(?:: \w+)?{_ASSIGN}|{_IS}| |>|\n)"
         rf"|[\"'], ?|\(|[\"']?\s++value{_ASSIGN}|{_IS_ABROAD})[\"'`]?"
         r"(?P<secret>(?a:(?![0-9A-F]{16}\b)[\w+/~.%|-]{15,}[\w+/]=*))",

@@ -4,7 +4,8 @@ import operator
 import re
 
 FOREIGN_LABELS = (
-    "contraseña clave senha kennwort wachtwoord lösenord hasło heslo salasana jelszó şifre parola "
+    "contraseña contrasena clave senha kennwort wachtwoord lösenord losenord hasło haslo heslo "
+    "salasana jelszó şifre sifre parola motdepasse mot_de_passe "
     "mdp sandi khẩu lozinka geslo adgangskode palavra-passe пароль парола パスワード 密码 密碼 "
     "비밀번호 비번 κωδικός סיסמה पासवर्ड รหัสผ่าน المرور عبور"
 )
@@ -52,7 +53,7 @@ _HARMLESS_NAME = re.compile(
     |design.token|arn:aws|"(?:\w+_)?id":
     |pass(?:word)?_(?:encryption|hash\w*|algo\w*|policy)
     |(?:page|next|continuation|cursor|sync)[ _-]?token
-    |fingerprint|checksum|\bh1:|\baddress\b|sha\d|digest|commit
+    |fingerprint|recv-keys|checksum|\bh1:|\baddress\b|sha\d|digest|commit
     |(?:key|secret|token|session(?!id=))[ _-]?(?:id|name|arn|path|file|hash|ref|url)(?![a-z])""",
     re.I | re.X,
 )
@@ -80,7 +81,7 @@ _MAY_TAKE_A_PASSWORD = re.compile(
 _TECHNICAL_TERM = re.compile(
     r"""^(?:1password|oauth|auth0|ed25519|x25519|[hre]s256|wpa|fido|log4j|[a-z]+sha\d|i18n|python
     |base(?:32|58|64)|(?:user|pass(?:word)?|service|test|value|foo)(?:name)?_?\d$|(?:u?int|float|utf)\d
-    |keepass|postgres|mysql|ubuntu|windows|cve-|rfc|iso|nist|v\d)|^(?-i:[A-Z]+)-\d+$|\d\.\d|@[\w-]+\.\w|^@
+    |ctrl\+|cmd\+|keepass|postgres|mysql|ubuntu|windows|cve-|rfc|iso|nist|v\d)|^(?-i:[A-Z]+)-\d+$|\d\.\d|@[\w-]+\.\w|^@
     |\.[a-z]{1,4}(?::\d+)?$|^[0-9a-f]+$|^\d+-?[a-z-]+$|^\$""",
     re.I | re.X,
 )
@@ -118,7 +119,8 @@ def is_random(match: re.Match[str]) -> bool:
 def is_key_value(match: re.Match[str]) -> bool:
     value = match["secret"]
     mixed = re.search(r"\d", value) or len(re.findall(r"[a-z][A-Z]", value)) > 4
-    is_name = _CODE.match(value) or _SLUG.fullmatch(value)
+    is_call = match.string.startswith("(", match.end("secret"))
+    is_name = is_call or _CODE.match(value) or _SLUG.fullmatch(value)
     return bool(mixed) and is_filled_in(match) and not is_name
 
 
@@ -141,16 +143,21 @@ def _around(match: re.Match[str], before: int, after: int) -> str:
     return f"{left} {text[match.end() : match.end() + after].partition(chr(10))[0]}"
 
 
+def _is_jumbled(value: str) -> bool:
+    sorts = [(letter.isdigit(), letter.isupper()) for letter in value]
+    is_words = len("".join(re.findall(r"[A-Z][a-z]{3,}", value))) > len(value) * 0.6
+    return sum(map(operator.ne, sorts, sorts[1:])) > len(value) / 3 and not is_words
+
+
 def is_unlabelled_key(match: re.Match[str]) -> bool:
     """Hexadecimal needs a telling word nearby. Other random text only needs no other name."""
     value, around = match[0], _around(match, 60, 30)
     if _SLUG.fullmatch(value) or _CODE.match(value) or not is_filled_in(match):
         return False
-    sorts = [(letter.isdigit(), letter.isupper()) for letter in value]
-    is_random = sum(map(operator.ne, sorts, sorts[1:])) > len(value) / 3
-    is_mixed = len(set(sorts)) == 3
-    is_words = len("".join(re.findall(r"[A-Z][a-z]{3,}", value))) > len(value) * 0.6
-    if not is_random or is_words or _HARMLESS_NAME.search(around) or _PUBLIC.match(value):
+    is_mixed = all(re.search(sort, value) for sort in ("[A-Z]", "[a-z]", "[0-9]"))
+    if re.fullmatch(r"[0-9a-f]{40}", value) and match.string.endswith(" login ", 0, match.start()):
+        return True
+    if not _is_jumbled(value) or _HARMLESS_NAME.search(around) or _PUBLIC.match(value):
         return False
     has_prefix = is_mixed and re.match(r"[a-z]{2,8}[_-](?:[a-z]{2,6}[_-])?[^\W_]{28}", value)
     if re.match(r"[0-9a-f]{8}-[0-9a-f]{4}-", value):
@@ -162,7 +169,8 @@ def is_unlabelled_key(match: re.Match[str]) -> bool:
     is_bare = (
         is_mixed and 30 <= len(value) <= 90 and not (is_in_block or _NAMES_AN_ID.search(around))
     )
-    return bool(has_prefix or is_bare or _SPEAKS_OF_A_KEY.search(around))
+    is_told = _SPEAKS_OF_A_KEY.search(around) or (is_mixed and _MAY_TAKE_A_PASSWORD.search(around))
+    return bool(has_prefix or is_bare or is_told)
 
 
 def is_chosen_password(match: re.Match[str]) -> bool:
@@ -172,11 +180,11 @@ def is_chosen_password(match: re.Match[str]) -> bool:
 
 def is_made_up(match: re.Match[str]) -> bool:
     """The more a word looks like a password, the less its surroundings need to say so."""
-    if not (_MADE_UP.search(match[0]) and _may_be_chosen(match)):
+    value, around = match[0], _around(match, 50, 20)
+    is_generated = len(value) > 9 and _is_jumbled(value) and not _NAMES_AN_ID.search(around)
+    if not ((is_generated or _MADE_UP.search(value)) and _may_be_chosen(match)):
         return False
-    return bool(
-        _PLAINLY_MADE_UP.match(match[0]) or _MAY_TAKE_A_PASSWORD.search(_around(match, 50, 20))
-    )
+    return bool(_PLAINLY_MADE_UP.match(value) or _MAY_TAKE_A_PASSWORD.search(around))
 
 
 def _may_be_chosen(match: re.Match[str]) -> bool:
@@ -208,7 +216,7 @@ def is_password(match: re.Match[str]) -> bool:
     if match["open"]:
         # A sentence in quotation marks is a label or a message that speaks of a password.
         is_label = value.lower() in (*FOREIGN_LABELS.split(), "passwort", "mot de passe")
-        return not (is_label or re.search(r"(?i)\bpassword\b.* | .*\bpassword\b", value))
+        return not (is_label or re.search(r"(?i)\bpasswor[dt]\b.* | .*\bpasswor[dt]\b|^ ", value))
     if _CODE.match(value) or _MEASURE.match(value):
         return False
     if re.search(r"[\d!@#$%^&*+=?]|[a-z][A-Z]", value):
@@ -223,7 +231,8 @@ def is_row_of_words(match: re.Match[str]) -> bool:
     """A passphrase of several words has none of the small words that a description needs."""
     first, *rest = match["secret"].split()
     return not first.endswith(("ed", "ly")) and not any(
-        _DESCRIPTION.match(word) or word in ("and", "for", "with", "very", "than") for word in rest
+        _DESCRIPTION.match(word) or word in ("and", "for", "from", "with", "very", "than")
+        for word in rest
     )
 
 
