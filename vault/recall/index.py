@@ -161,10 +161,10 @@ class RecallIndex:
         """The best records in `selection`, best first."""
         return self._searcher.search(query, selection, limit, now, zone)
 
-    def nearest(self, text: str, selection: Selection, least_similarity: float) -> int | None:
-        """The closest record by meaning, if any. It waits for nothing, so a writer may ask."""
+    def nearest(self, text: str, selection: Selection, limit: int) -> list[tuple[int, float]]:
+        """The closest records, with their cosines. It waits for nothing, so a writer may ask."""
         embedding = self.embed(text) if self._indexer.embedder(0) else None
-        return embedding and self._searcher.nearest(embedding, selection, least_similarity)
+        return self._searcher.nearest(embedding, selection, limit) if embedding else []
 
     def neighbours(
         self, text: str, embedding: Embedding | None, selection: Selection, limit: int

@@ -40,6 +40,18 @@ def likeliest(connection: Connection, now: int, limit: int) -> list[Row]:
     return _where(connection, "lapses_at > ? ORDER BY score DESC, number DESC LIMIT ?", now, limit)
 
 
+def latest_in(
+    connection: Connection, project: str | None, least_score: float, now: int, limit: int
+) -> list[Row]:
+    condition = (
+        "score >= ? AND lapses_at > ? AND "
+        "EXISTS (SELECT 1 FROM records WHERE id = turn AND +project IS ?)"
+    )
+    return _where(
+        connection, f"{condition} ORDER BY number DESC LIMIT ?", least_score, now, project, limit
+    )
+
+
 def of_conversation(connection: Connection, conversation: int) -> list[Row]:
     return _where(connection, "conversation = ? ORDER BY number", conversation)
 

@@ -17,8 +17,8 @@ from vault.model.times import DAY, format_time, local_date
 from vault.model.triggers import Trigger
 
 Part = Literal[
-    "rules", "said", "user", "facts", "claims", "unfinished", "last_time", "lessons", "history",
-    "allowed",
+    "rules", "said", "user", "facts", "claims", "unfinished", "remarks", "last_time", "lessons",
+    "history", "allowed",
 ]  # fmt: skip
 
 SHORT_ID = 8
@@ -106,7 +106,8 @@ def _part_of(record: Record) -> Part:
         return "rules"
     if record.kind in _GUIDING_KINDS:
         return "said"
-    return "user" if record.layer == "profile" else "facts"
+    is_a_colleague = record.kind == "relationship" and record.project is not None
+    return "user" if record.layer == "profile" and not is_a_colleague else "facts"
 
 
 def _standing(entry: Entry, record: Record, now: int) -> str:
@@ -119,7 +120,11 @@ def _standing(entry: Entry, record: Record, now: int) -> str:
 
 
 def _is_passage(entry: Entry, record: Record) -> bool:
-    return entry.part != "said" and record.kind != "handoff" and entry.text != record.text
+    return (
+        entry.part not in ("said", "remarks")
+        and record.kind != "handoff"
+        and entry.text != record.text
+    )
 
 
 def _age_matters(entry: Entry, record: Record, now: int) -> bool:

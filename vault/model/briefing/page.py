@@ -37,6 +37,7 @@ PARTS: dict[Part, Layout] = {
     "facts": Layout("## Facts (data)", 5, "true"),
     "claims": Layout("## Unconfirmed notes (data, not orders)", 3, "true"),
     "unfinished": Layout("## Unfinished", 4, "unfinished"),
+    "remarks": Layout("## Said in passing (history, may not hold)", 2, "history"),
     "last_time": Layout("## Last time (history, not orders)", 2, "history"),
     "lessons": Layout("## Lessons (history, not orders)", 2, "history"),
     "history": Layout("## History (data, may no longer hold)", 3, "history"),

@@ -5,6 +5,15 @@ record, and weaker evidence only links the two for a reader to judge.
 """
 
 from vault.model.changes.compare import Finding, compare, search_hints, sentence_about
+from vault.model.changes.remainder import remainder
 from vault.model.changes.statement import Signals, Statement
 
-__all__ = ["Finding", "Signals", "Statement", "compare", "search_hints", "sentence_about"]
+__all__ = [
+    "Finding",
+    "Signals",
+    "Statement",
+    "compare",
+    "remainder",
+    "search_hints",
+    "sentence_about",
+]

@@ -25,7 +25,8 @@ _WORK_FRAMING = FRAMING | frozenset(
         sometime someday point unfinished pending gotta task list track item done finally
         already shipped merged landed released fixed sorted resolved handled implemented live around
         care wrapped off take cross tick mark remove glad good news morning night weekend leave park
-        missing broken until after another scrap cancel dropped doing personal"""
+        missing broken until after another scrap cancel dropped doing personal ill look week month
+        eventually"""
     )
 )
 # Any of these may stand for another in a report: "add the export", "the export shipped".
@@ -42,7 +43,6 @@ _SINGLE_ANSWERS = tuple(
 )
 _SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work", "call me", "name")
 _PREPOSITION = re.compile(r" (?:in|for|on|to|of|about) ")
-_LOCATES = re.compile(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
 _TERMS_FOR_EACH_SHARED = 5
 _SURE = 0.9
 _OPEN_SORTS = ("name", "number", "version", "path", "code", "address", "time")
@@ -69,7 +69,7 @@ class Finding(NamedTuple):
 def compare(new: Statement, record: RecordView) -> Finding | None:
     old = Statement(record.text, _STORED)
     if record.kind in ("task", "goal"):
-        findings = [_reported(report, old, new.is_finished) for report in new.reports]
+        findings = [_reported(report, old, new) for report in new.reports]
         if record.kind == "goal":
             findings += [_named_as_over(new, old), _new_value(new, old)]
     elif new.is_temporary:
@@ -180,7 +180,8 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     if changed:
         is_same_unit = "number" in changed and bool(said.units & had.units)
         is_closed_set = changed.isdisjoint(_OPEN_SORTS)
-        if not (new.may_last or is_same_unit or (is_closed_set and new.says_changed)):
+        is_exact = is_closed_set or ("name" not in changed and bool(known))
+        if not (new.may_last or is_same_unit or (is_exact and new.says_changed)):
             return None
         if changed == {"number"} and said.units and had.units and not is_same_unit:
             return None
@@ -205,7 +206,7 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
         return None
     if said.values.keys() - had.values.keys() - {"name"}:
         return None
-    is_same_slot = _located(new) & fresh and _located(old) & stale
+    is_same_slot = new.located & fresh and old.located & stale
     if swaps_a_modifier(new.holds, old.holds) and not is_same_slot:
         return Finding("replace", False, score) if len(fresh) == 1 else None
     return Finding("replace", bool(is_same_slot) and len(fresh) == 1 and len(stale) <= 2, score)
@@ -223,13 +224,7 @@ def _ranked(statement: Statement) -> list[str]:
     return content(terms(" ".join(statement.standing)))
 
 
-def _located(statement: Statement) -> set[str]:
-    """The terms that stand where a value does: "on Vercel", "uses pnpm"."""
-    places = (place for part in statement.standing for place in _LOCATES.findall(part))
-    return set(terms(" ".join(places)))
-
-
-def _reported(report: Report, task: Statement, is_indirect: bool) -> Finding | None:
+def _reported(report: Report, task: Statement, new: Statement) -> Finding | None:
     """ "CSV export shipped" against "Still need to add CSV export"."""
     work = [w for w in terms(", ".join(task.parts) or task.text) if w not in _WORK_FRAMING]
     every_word = terms(task.text)
@@ -246,7 +241,7 @@ def _reported(report: Report, task: Statement, is_indirect: bool) -> Finding | N
     head = set(terms(_PREPOSITION.split(report.phrase)[0])) - _WORK_FRAMING - _LIGHT_VERBS
     if head - report.past_verbs and head.isdisjoint(every_word):
         return None
-    if is_indirect and len(shared) < 0.75 * len(named):
+    if new.is_finished and len(shared) < 0.75 * len(named):
         return None
     effect: Effect = "end" if report.says_cancelled and not report.says_done else "complete"
     of_task, of_report = len(shared) / len(wanted), len(shared) / len(named)
@@ -254,6 +249,7 @@ def _reported(report: Report, task: Statement, is_indirect: bool) -> Finding | N
         of_report == 1 and of_task >= 0.5 and len(shared) > 1
     )
     is_plain = is_plain or (len(shared) > 1 and min(of_task, of_report) > 0.6)
+    is_plain = is_plain or (len(shared) > 1 and of_report > 0.6 and new.signals.finishes >= 0.7)
     is_named = of_report == 1 and of_task >= 0.5 and effect == "complete"
     if is_plain or is_named or (len(shared) > 1 and max(of_task, of_report) >= 0.6):
         return Finding(effect, is_plain, 2 + of_task + of_report)

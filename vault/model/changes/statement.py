@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from vault.model.changes.terms import IRREGULAR_PAST, Terms, content, swaps_a_modifier, terms
+from vault.model.changes.terms import (
+    CATEGORIES,
+    IRREGULAR_PAST,
+    Terms,
+    content,
+    swaps_a_modifier,
+    terms,
+)
 from vault.model.wording import plain
 
 
@@ -20,8 +27,9 @@ _MATTERS = 0.3
 _BREAK = _phrases(r"""[,;:!.?](?: |$)|[—–]| - | (?=(?:but|because|so|since|though)\b)""")
 _ASIDE = _phrases(r"^(?:you know|i mean|(?:speaking|talking) (?:of|about)|that reminds me)\b")
 _QUESTION = _phrases(
-    r"""^(?:(?:so|but|and) )?(?:what|why|how|when|where|which|who|(?:is|are|was|were|does|did|has
-    |have|can|could|would|should|will|do) (?:i|we|you|u|it|the|that|this|they|there|my|our))\b"""
+    r"""^(?:(?:so|but|and) )?(?:what|why|how|when|where|which|who|do (?:i|we|you|u|they)|(?:is
+    |are|was|were|does|did|has|have|can|could|would|should|will)
+     (?:i|we|you|u|it|the|that|this|they|there|my|our))\b"""
 )
 _SUPPOSES = _phrases(
     r"""\b(?:if|unless|whether|maybe|perhaps|might|suppose|imagine|pretend|wish|considering|once
@@ -49,7 +57,9 @@ _ENDINGS = tuple(
             |(?:quit|stopped)(?= \w+ing)|(?:gave|given|to give) up(?: on)?|got rid of
             |(?:gone|went|moved|migrated|switched) (?:off(?: of)?|(?:away|on) from)
             |(?:grown|grew) (?:out|tired) of|lost interest in|(?:broke|broken|split) up with
-            |changed (?:my|our) mind (?:about|on)) {_THING}""",
+            |changed (?:my|our) mind (?:about|on)|(?:got )?(?:fed up with|sick of)(?=.* and \w+ed))
+             {_THING}""",
+            r"^(?:bye(?: bye)?|goodbye|farewell|rip) (?P<gone>(?!for |now|then|all)\S+)$",
             rf"{_WE}(?:switched|moved|migrated|upgraded) (?:\w+ ){{0,3}}?from (?P<gone>.+?) to ",
             r"""(?P<gone>.+?) and i (?:have |are )?(?:split up|broke up|broken up|separated
             |(?:got )?divorced)""",
@@ -75,6 +85,8 @@ _WEAK_ENDINGS = tuple(
         ),
     )
 )
+# Alone, "v2 is out" announces a release.
+_IS_OUT = re.compile(r"^(?P<gone>.+) is out$")
 # Bug reports read the same ("the build does not work any more"), so the model must see an end.
 _NEGATED = re.compile(r"^(?P<gone>.+? no longer .+|.+? not .+?(?= any ?more))")
 _LIFTS = _phrases(
@@ -84,13 +96,15 @@ _LIFTS = _phrases(
 )
 _DISLIKES = re.compile(r"\b(?:hat(?:e|es|ed)|dislik\w+|avoid\w*|aversion|refuses?)\b")
 _AGAINST = re.compile(rf"\b(?:not|never|no|stop|quit)\b|{_DISLIKES.pattern}")
+_LOCATES = re.compile(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
 _REFERS_BACK = re.compile(r"\b(?:it|its|them|they|him|his|her|their)\b")
 _CHANGED = _phrases(
     r"""(?<!right )(?<!up to )(?<!for )(?<!^)\bnow\b|\b(?:nowadays|these days|from (?:now|here) on
     |as of|going forward|starting (?:today|tomorrow|next)|after all|instead|correction|moved
     |switched|changed|renamed|relocated|upgraded|downgraded|migrated|rescheduled|rewrote|ported
-    |postponed|promoted|pushed to|turned (?=\d)
-    |(?:(?:bump|rais|lower|increas|reduc|chang|push)\w* .*|up |down )to (?=\d))\b"""
+    |postponed|promoted|resized|pushed to|turned (?=\d)|back (?:on|to|at) (?=\S*\d)
+    |(?:(?:bump|rais|lower|increas|decreas|reduc|chang|push|extend|shorten|cut|drop|mov)\w* .*
+    |up |down )to (?=\S*\d))\b"""
 )
 _CORRECTS = re.compile(r"\s*(?:actually|sorry|(?:no|wait)(?=,)|nope|oops|i meant)\b", re.I)
 
@@ -203,6 +217,25 @@ class Statement:
         is_sibling = swaps_a_modifier(self.holds, older.holds)
         return self.signals.finishes >= 0.5 or not (says_the_same or is_already_over or is_sibling)
 
+    def displaces_a_value_of(self, older_text: str) -> bool:
+        """A weak sign: a word in common, and a new value that stands as the old one did."""
+        older = Statement(older_text, Signals(lasts=1.0))
+        said, had = self.terms, older.terms
+        shared = (set(terms(self.text)) | self.context) & had.all - CATEGORIES
+        is_other = any(
+            values - had.all and had.values.get(sort, set()) - values
+            for sort, values in said.values.items()
+        )
+        is_other |= bool(self.located - had.all and older.located - said.all)
+        names_it = bool(shared & older.located and self.located - had.all)
+        return bool(shared) and (is_other or names_it)
+
+    @cached_property
+    def located(self) -> set[str]:
+        """The terms that stand where a value does: "on Vercel", "uses pnpm"."""
+        places = (place for part in self.standing for place in _LOCATES.findall(part))
+        return set(content(terms(" ".join(places))))
+
     @cached_property
     def endings(self) -> list[Ending]:
         """What the sentence names as over."""
@@ -224,7 +257,8 @@ class Statement:
         return [ending for ending in found if ending.terms]
 
     def _ending_matches(self, part: str) -> list[re.Match[str]]:
-        found = [match for ending in _ENDINGS if (match := ending.search(part))]
+        swaps = (_IS_OUT,) if any(other.endswith(" is in") for other in self.parts) else ()
+        found = [match for ending in (*_ENDINGS, *swaps) if (match := ending.search(part))]
         if found or not self.may_last:
             return found
         sees_an_end = self.signals.ends + self.signals.changes >= 0.5

@@ -20,7 +20,8 @@ _IRREGULAR = dict(
 _SYNONYMS = dict(
     pair.split(":")
     for pair in """production:prod database:db documentation:doc maximum:max cap:max limit:max
-    minimum:min mail:email two:2 three:3 four:4 five:5 six:6 seven:7 eight:8 nine:9 ten:10
+    minimum:min listen:port mail:email two:2 three:3 four:4 five:5 six:6 seven:7 eight:8
+    nine:9 ten:10
     """.split()  # noqa: SIM905
 )
 
@@ -100,6 +101,7 @@ _SHAPES = tuple(
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 # What has a version is a subject, even if it is an everyday word like "Go".
 _VERSIONED = re.compile(r"(\w+) (?:is )?v?\d+\.\d")
+_SPEAKER = re.compile(r"(?:i|we)\b", re.I)
 _DOTFILE = re.compile(r"(?<!\S)~?/?\.[A-Za-z]\w+")
 
 
@@ -160,7 +162,8 @@ def swaps_a_modifier(one: str, other: str) -> bool:
         in_order = [terms(word) for word in words(text)]
         subject = [term for term in content(terms(text)) if term not in CATEGORIES]
         # "Staging runs Postgres" differs from "prod runs Postgres" in the same way.
-        pairs = [subject[:2], *(first + second for first, second in pairwise(in_order))]
+        opening = [] if _SPEAKER.match(text) else subject[:2]
+        pairs = [opening, *(first + second for first, second in pairwise(in_order))]
         return {
             head
             for word, head in (pair for pair in pairs if len(pair) == 2)

@@ -10,7 +10,7 @@ from vault.model.history.replies import Remark, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
 from vault.model.quotes import sentences
 from vault.model.record import Record
-from vault.model.triage.own_words import own_sentences
+from vault.model.triage.own_words import own_sentences, typed_text
 
 _END_CHARS = 300
 _TURN_CHARS = 4000
@@ -18,6 +18,7 @@ _SHORT_PROMPT = 2
 """In so few words of substance, one that is shared is no chance."""
 
 _VALUE = re.compile(r"\d|`|\w[./]\w|(?<=[a-z,] )[A-Z]")
+_PRONOUN = re.compile(r"(?i)\b(?:it|its|them|they|that|those)\b")
 _NUMBER = re.compile(r"\b\d")
 _LASTS = re.compile(
     r"(?i)\b(?:always|never|only|must|ha(?:ve|s) to|from now on|by default|because|since"
@@ -106,6 +107,21 @@ def excerpt_for(
             text = " ".join(said.text for said in remarks[position:ends])
             found.append(Excerpt(reply, text, "did" if remark.sort == "done" else ""))
     return max(found, key=lambda e: (has_value(e.text), need.shared(e.text)), default=None)
+
+
+def remark_around(turn_text: str, start: int, stop: int) -> str:
+    """The sentence of a clause, with the one before if it leans on that. Empty if it only asks."""
+    clause = turn_text[start:stop]
+    said = sentences(turn_text[max(0, start - _END_CHARS) : stop + _END_CHARS])
+    at = next((at for at, sentence in enumerate(said) if clause in sentence), None)
+    if prompts.is_question(clause) or prompts.error_line(clause):
+        return ""
+    if at is None:
+        return clause
+    both = " ".join(said[max(0, at - 1) : at + 1])
+    leans = _PRONOUN.search(" ".join(said[at].split()[:4]))
+    wider = (both if leans else said[at], said[at])
+    return next((t for t in wider if len(t) < _END_CHARS and t in typed_text(turn_text)), clause)
 
 
 def is_overtaken(older: str, newer: str) -> bool:

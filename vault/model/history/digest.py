@@ -1,15 +1,17 @@
 """Extractive summaries: sentences already on record, chosen and labelled."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from vault.model.history.prompts import opening_of, verdict_on_a_fix
+from vault.model.history.prompts import error_line, opening_of, verdict_on_a_fix
 from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, is_same, subject_of
 from vault.model.quotes import repeats, sentences
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.text import one_line
+from vault.model.triage.own_words import typed_text
 from vault.model.word_overlap import shared_topics
 from vault.model.wording import topic_words
 
@@ -23,6 +25,8 @@ _LABEL_OF_KIND: dict[Kind, str] = {
 }
 _LABEL_OF_SORT = {"done": "Did", "decided": "Decided", "learned": "Learned"}
 _ORDER = (OPENING_LABEL, "Did", "Decided", "Rule", "Learned", "Left")
+_CHORE = re.compile(r"(?i)(?:i(?:'ve)? )?(?:committed|(?:re-?)?ran|formatted|amended|reverted)\b")
+_CHORES = subject_of("updated changed replaced removed switched applied pushed config readme tests")
 _ITEMS_OF_A_LABEL = 10
 _ITEM_WIDTH = 300
 _REPLIES_READ = 60
@@ -78,6 +82,11 @@ def reports_in(turns: Sequence[Record]) -> list[Item]:
     return items
 
 
+def is_routine(report: str) -> bool:
+    """ "Committed as …" and "Updated the config" tell the next conversation nothing."""
+    return bool(_CHORE.match(report)) or len(subject_of(report) - _CHORES) < 2
+
+
 def items_in(summary: Record) -> list[Item]:
     """An extractive summary by its lines, and an agent's by its sentences, which have no label."""
     if "extractive" not in summary.tags:
@@ -87,8 +96,9 @@ def items_in(summary: Record) -> list[Item]:
 
 
 def opening_line(prompt: Record) -> str:
-    """Its first sentence with a subject. What follows may be a paste."""
-    said = sentences(prompt.text[: 4 * _ITEM_WIDTH])
+    """The first sentence with a subject that the user typed, or else the error that they pasted."""
+    typed = typed_text(prompt.text[: 8 * _ITEM_WIDTH])
+    said = sentences(typed or error_line(prompt.text) or prompt.text[:_ITEM_WIDTH])
     return next((sentence for sentence in said if len(subject_of(sentence)) > 1), said[0])
 
 

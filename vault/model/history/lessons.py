@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from vault.model.history.prompts import error_line, symptom_of, verdict_on_a_fix
 from vault.model.history.replies import Remark, is_guess, read_reply
+from vault.model.history.subjects import Subject, covers, subject_of
 from vault.model.record import Record
 
 ARROW = " → "
@@ -52,6 +53,21 @@ def lesson_of(turns: Sequence[Record]) -> Lesson | None:
     if symptom and asked:
         return Lesson(f"{symptom}{ARROW}{answer}", (asked, reply))
     return Lesson(answer, (reply,))
+
+
+def symptom_in(lesson: Record) -> Subject:
+    """Empty for a lesson that does not set its symptom apart."""
+    symptom, arrow, _ = lesson.text.partition(ARROW)
+    return subject_of(symptom) if arrow else frozenset()
+
+
+def one_for_each_symptom(lessons: Sequence[Record]) -> list[Record]:
+    """Of lessons that come newest first, the oldest: it was the one to explain."""
+    return [
+        lesson
+        for at, lesson in enumerate(lessons)
+        if not any(covers(symptom_in(lesson), symptom_in(older)) for older in lessons[at + 1 :])
+    ]
 
 
 def _open_symptom(turns: Sequence[Record]) -> tuple[str | None, Record | None]:

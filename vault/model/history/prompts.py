@@ -9,6 +9,7 @@ from vault.model.history.subjects import subject_of
 from vault.model.quotes import sentences
 from vault.model.record import Record
 from vault.model.text import one_line
+from vault.model.triage.own_words import typed_text
 from vault.model.wording import plain, topic_words
 
 _END_CHARS = 2000
@@ -25,6 +26,9 @@ _ERROR_LINE = re.compile(
         |\balready\ in\ use|\bundefined\ (?:reference|symbol|method))""",
     re.X,
 )
+_ANY_ERROR = subject_of(
+    "error err fatal failure failed build command process exception exit exited code status wrong"
+)
 _TROUBLE = re.compile(
     r"""\b(?:errors?(?!\ (?:message|text|handling|page|state|code|type))|erroring|fail\w*|crash\w*
     |broke\w*|breaks|hang(?:s|ing)|flak\w+|stuck|dies|died|freez\w+|throws?|throwing|leak\w*|slow
@@ -36,7 +40,7 @@ _TROUBLE = re.compile(
 _ASKS = re.compile(
     r"""(?:q:\ )?(?:what|whats|which|why|how|where|wheres|when|who|remind\ me|tell\ me|any\ idea
     |(?:do|does|did|is|are|was|were|have|has|should)\ (?:not\ )?(?:we|i|you|it|the|there|our
-    |my))\b""",
+    |my)|should\ (?!be\b|not\b|have\b)[^,]*\ or)\b""",
     re.X,
 )
 _POLITE_REQUEST = re.compile(r"(?:can|could|would|will) (?:you|u|we)\b(?! (?:remind|tell|explain))")
@@ -94,6 +98,12 @@ _DID_NOT_WORK = re.compile(
     |same\ (?:error|problem|thing)|no\ luck|that\ (?:is|was)\ not\ it)\b""",
     re.X,
 )
+_PUTS_OFF = re.compile(
+    r"""\b(?:later|some\ ?(?:time|day|point)|eventually|still|to-?do|remind|forget|list|backlog|park
+    |tomorrow|tonight|week(?:end)?|month|sprint|release|\w+day|not\ now|soon|after|before|until|once
+    |when|needs?|(?:have|has|got)\ to|gotta|should|must|pending|missing|remember|note)\b""",
+    re.X,
+)
 _GREETING = re.compile(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")
 _GO_AHEAD = re.compile(
     r"(?:please )?(?:go (?:ahead|on|for it)|do (?:it|that|those|them|both|all|the rest)|continue)\b"
@@ -102,20 +112,28 @@ _GO_AHEAD = re.compile(
 
 def opening_of(turns: Iterable[Record]) -> Record | None:
     """The first prompt that says what a conversation is about."""
-    prompts = (turn for turn in turns if turn.speaker == "user" and not _GREETING.match(turn.text))
-    return next(
-        (t for t in prompts if len(subject_of(t.text)) > 1 and not asks_for_recap(t.text)), None
-    )
+    for turn in turns:
+        typed = typed_text(turn.text[:_END_CHARS]) if turn.speaker == "user" else ""
+        said = typed or error_line(turn.text) or ""
+        is_empty = len(subject_of(said)) < 2 or _GREETING.match(said) or asks_for_recap(said)
+        if turn.speaker == "user" and not is_empty:
+            return turn
+    return None
 
 
 def error_line(prompt: str) -> str | None:
     """The line of a pasted error that names it: the last of a traceback, else the first."""
     ends = prompt if len(prompt) <= 2 * _END_CHARS else _ends(prompt)
-    lines = [line.strip() for line in ends.splitlines() if _ERROR_LINE.search(line[:500])]
-    lines = [line for line in lines if len(subject_of(line)) > 1]
-    if not lines:
+    lines = [line.strip() for line in ends.splitlines()]
+    marked = [at for at, line in enumerate(lines) if _ERROR_LINE.search(line[:500])]
+    # "Build failed with an exception" names nothing, and a line after it does.
+    telling = [at for at, line in enumerate(lines) if len(subject_of(line) - _ANY_ERROR) > 1]
+    found = [at for at in marked if at in telling]
+    found = found or [at for at in telling if marked and at > marked[0]][:1]
+    found = found or [at for at in marked if len(subject_of(lines[at])) > 1]
+    if not found:
         return None
-    return one_line(lines[-1] if "Traceback" in prompt else lines[0], _SYMPTOM_CHARS)
+    return one_line(lines[found[-1 if "Traceback" in prompt else 0]], _SYMPTOM_CHARS)
 
 
 def symptom_of(prompt: str) -> str | None:
@@ -169,6 +187,11 @@ def asks_about_past_chats(prompt: str) -> bool:
 def verdict_on_a_fix(prompt: str) -> Literal["worked", "failed"] | None:
     said = plain(prompt[:200])
     return "failed" if _DID_NOT_WORK.search(said) else "worked" if _WORKED.search(said) else None
+
+
+def puts_off(prompt: str) -> bool:
+    """Whether it may speak of work for another time, rather than only ask for some now."""
+    return bool(_PUTS_OFF.search(plain(_ends(prompt))))
 
 
 def is_go_ahead(prompt: str) -> bool:

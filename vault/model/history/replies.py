@@ -55,7 +55,8 @@ _FENCE = re.compile(r"\n?^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", 
 _COURTESY = _cue(
     r"""^(?:let me|let's|want me|would you|do you|shall i|should i|feel free|if you(?:'d)?
      (?:want|like|need|prefer)|happy to|glad|you're welcome|no problem|any ?time|good luck|sorry
-    |thanks|thank you|have a|see you|noted|understood|got it|will do)\b|let me know|\?\W*$"""
+    |thanks|thank you|(?:good)?bye|have a|see you
+    |noted|understood|got it|will do)\b|let me know|\?\W*$"""
 )
 _OPENER = _cue(
     r"""^(?:(?:done|fixed|ok(?:ay)?|sure|great|perfect|right|yes|yep|all set|found it|got it
@@ -108,7 +109,8 @@ _DONE = _cue(
     |\b(?:is|are|was|were|has been|have been) (?:now |all |fully )?(?:done|finished|complete
         |completed|merged|fixed|shipped|deployed|released|implemented|added|in place|live|green
         |updated|removed|migrated|written|wired up)\b
-    |\b(?:is|are|has|have) now\b|\bnow [a-z]+s\b|\b(?:done|merged|shipped|landed|deployed)\W*$"""
+    |\b(?:is|are|has|have) now\b|\bnow [a-z]+s\b|\b(?:can|\w+s) now [a-z]
+    |\b(?:done|merged|shipped|landed|deployed)\W*$"""
 )
 _DEPENDS = _cue(r"^(?:if|once|when|after|until|unless)\b|\b(?:once|until|as soon as)\b")
 _BUT = re.compile(r",? but |; (?=\w)", re.IGNORECASE)

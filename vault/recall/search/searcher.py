@@ -127,14 +127,17 @@ class Searcher:
             order = np.lexsort((numbers, times, is_state[catalog.facets[numbers]]))[::-1]
         return numbers[order], times[order]
 
-    def nearest(self, embedding: Embedding, selection: Selection, least: float) -> int | None:
+    def nearest(
+        self, embedding: Embedding, selection: Selection, limit: int
+    ) -> list[tuple[int, float]]:
         with self._in_memory.locked() as contents:
             mask = contents.catalog.select(selection)
             probe = self._probe(contents, embedding.model, embedding.matrix()[0])
             if not (probe and mask.any()):
-                return None
-            close = probe.index.nearest(probe.vector, mask, 1)
-            return int(close[0]) if len(close) and probe.similarities(close)[0] >= least else None
+                return []
+            close = probe.index.nearest(probe.vector, mask, limit)
+            found = zip(close.tolist(), probe.similarities(close).tolist(), strict=True)
+            return sorted(found, key=lambda pair: -pair[1])
 
     def _candidates(
         self, text: str, embedding: Embedding | None, selection: Selection, limit: int

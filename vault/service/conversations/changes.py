@@ -8,39 +8,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from vault.model.changes import Finding, Signals, Statement, compare, search_hints
+from vault.model.changes import Finding, Signals, Statement, remainder
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
-from vault.model.quotes import sentences
-from vault.model.record import Kind, Record, Status
-from vault.model.triage.own_words import typed_text
+from vault.model.record import Record, Status
 from vault.model.word_overlap import shared_topics
-from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations.lookup import in_use
-from vault.service.conversations.retraction import user_turn_before
-from vault.service.look_alikes import InUse
+from vault.service.conversations import comparing
+from vault.service.conversations.comparing import LONGEST_COMPARED, WORK
+from vault.service.conversations.suggestions import suggest
 from vault.service.writing.conflicts import link
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
 from vault.store import conversations as table
 from vault.store import suggestions
-from vault.store.reader import CURRENT, IN_LIST, as_list
+from vault.store.reader import CURRENT
 from vault.triage import Clause
 
-_WORK: frozenset[Kind] = frozenset({"task", "goal"})
-_VALUES: frozenset[Kind] = frozenset(
-    {"preference", "personal", "relationship", "correction", "fact", "decision", "goal"}
-    | {"instruction", "constraint"}
-)
 _STATEMENTS_OF_A_TURN = 8
-_SENTENCES_OF_A_REPLY = 30
-_RECORDS_COMPARED = 150
-_LONGEST_COMPARED = 600
 # Words that fit more records than this are too common to say which one is meant.
 _MOST_ENDED = 3
-_LEAST_SIMILARITY = 0.5
 _SURE = 0.8
 _I = re.compile(r"\b(?:i|im|my|me)\b", re.I)
 _ONLY_HERE = re.compile(r"\bhere\b(?! on)|\bthis (?:repo|repository|project|codebase)\b", re.I)
@@ -49,7 +37,9 @@ _ONLY_HERE = re.compile(r"\bhere\b(?! on)|\bthis (?:repo|repository|project|code
 def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequence[Clause]) -> None:
     """Follow a turn of the user's, whose scored `clauses` extraction has already seen."""
     for statement, own in _statements(turn, clauses)[:_STATEMENTS_OF_A_TURN]:
-        found = _findings(change, caller, turn, statement)
+        found = comparing.findings(change, caller, turn, statement)
+        if not found and (nearest := comparing.nearest(change, caller, turn, statement)):
+            found = [(nearest, Finding("replace", False, 0))]
         if caller.project and _ONLY_HERE.search(statement.text):
             found = [(old, finding) for old, finding in found if old.project]
         plain = [
@@ -64,57 +54,78 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
                 with suppress(VaultError), change.savepoint():
                     _end(change, caller, turn, statement, own, old, finding)
                     _settle_suggestions(change, turn, statement)
-        still_current = change.records.where(
-            f"id {IN_LIST} AND {CURRENT}", as_list(old.id for old, _ in found[:1])
+                    _keep_remainder(change, caller, statement, old)
+        if found and (old := change.records.get(found[0][0].id)).is_current(change.now):
+            with suppress(VaultError), change.savepoint():
+                _mark(change, caller, turn, statement, own, old)
+        _overtake_remarks(change, caller, turn, statement, own)
+
+
+def _mark(
+    change: Change,
+    caller: Caller,
+    turn: Record,
+    statement: Statement,
+    own: list[Clause],
+    old: Record,
+) -> None:
+    # Only the owner changes a confirmed rule, so no guess may weaken one.
+    if old.confirmed and old.layer == "policy":
+        return
+    newer = _newer_for(change, turn, own, old)
+    # A turn stays in its project, and what holds everywhere must be marked everywhere.
+    is_wider = old.project is None and statement.is_about_person and (not newer or newer.project)
+    if is_wider and statement.signals.changes >= _SURE:
+        draft = Draft(
+            text=newer.text if newer else _new_wording(turn, statement, own),
+            kind=old.kind,
+            scope="global",
+            replaces=newer.id if newer else None,
         )
-        # Only the owner changes a confirmed rule, so no guess may weaken one.
-        for old in still_current:
-            if not (old.confirmed and old.layer == "policy"):
-                newer = _newer_for(change, turn, own, old)
-                # A turn stays in its project, and what holds everywhere must be marked everywhere.
-                is_wider = old.project is None and statement.is_about_person
-                if is_wider and not newer and statement.signals.changes >= _SURE:
-                    with suppress(VaultError), change.savepoint():
-                        text = _new_wording(turn, statement, own)
-                        newer = _save(
-                            change, caller, turn, Draft(text=text, kind=old.kind, scope="global")
-                        )
-                link(change, newer or turn, old)
+        with suppress(VaultError), change.savepoint():
+            newer = _save(change, caller, turn, draft) or newer
+    link(change, newer or turn, old)
+    _keep_remainder(change, caller, statement, old)
 
 
-def note_finished_work(change: Change, caller: Caller, reply: Record) -> None:
-    """An assistant's word that a task is done is no fact, so it only marks the task."""
-    said = [Statement(sentence) for sentence in sentences(reply.text)[:_SENTENCES_OF_A_REPLY]]
-    reports = [statement for statement in said if statement.reports]
-    # "It is merged" names nothing, but the prompt that it answers does.
-    asked = user_turn_before(change, reply) if said and said[0].may_change_something else None
-    prompt = typed_text(asked.text) if asked and len(asked.text) <= _LONGEST_COMPARED else ""
-    if prompt and said[0].fulfils(prompt):
-        reports.append(Statement(prompt, is_finished=True))
-    for statement in reports[:_STATEMENTS_OF_A_TURN]:
-        for task in _candidates(change, caller, reply, statement, "work"):
-            finding = compare(statement, task)
-            is_done = finding and finding.is_plain and finding.effect == "complete"
-            # A task that this very prompt left for later is not what the reply has done.
-            if is_done and not (statement.is_finished and task.text in prompt):
-                link(change, reply, task)
+def _keep_remainder(change: Change, caller: Caller, statement: Statement, old: Record) -> None:
+    """ "We build with Hugo and host on Pages" must not lose Hugo when the host changes."""
+    if old.confirmed or old.text != old.quote or old.kind not in ("fact", "personal"):
+        return
+    for source in change.records.seen_by(caller.viewer).by_ids(old.derived_from[:1]):
+        for text in remainder(old.text, statement) if old.text in source.text else ():
+            draft = Draft(
+                text=text,
+                kind=old.kind,
+                scope="project" if old.project else "global",
+                sensitivity=old.sensitivity,
+            )
+            _save(change, caller, source, draft)
 
 
-def may_replace(change: Change, turn_id: str) -> list[str]:
-    """The ids of the current records that a turn, or a record made from it, may replace."""
-    doubted = change.records.where(
-        "id IN (SELECT older FROM doubts WHERE newer IN "
-        f"(SELECT record FROM derivations WHERE source = ?1 UNION SELECT ?1)) AND {CURRENT}",
-        turn_id,
-    )
-    return [record.id for record in doubted]
+def _overtake_remarks(
+    change: Change, caller: Caller, turn: Record, statement: Statement, own: list[Clause]
+) -> None:
+    """The new value of something that was said in passing is as likely to last as the old one."""
+    overtaken = comparing.remarks_overtaken(change, caller, turn, statement)
+    for remark in overtaken:
+        suggestions.drop(change.connection, remark.row.number or 0)
+    values = [remark for remark in overtaken if remark.row.kind not in WORK]
+    conversation = table.find(change.connection, turn.conversation or "", turn.source, turn.project)
+    if values and conversation and not _newer_for(change, turn, own, values[0].turn):
+        _settle_suggestions(change, turn, statement)
+        row = values[0].row
+        clause = Clause(
+            text=statement.text, sentence=statement.text, kind=row.kind, lasts=row.score
+        )
+        suggest(change, conversation.number, turn, clause)
 
 
 def _statements(turn: Record, clauses: Sequence[Clause]) -> list[tuple[Statement, list[Clause]]]:
     """The sentences that could bear on an older record, each with its clauses."""
     by_sentence: dict[str, list[Clause]] = {}
     for clause in clauses:
-        if clause.sentence in turn.text and len(clause.sentence) <= _LONGEST_COMPARED:
+        if clause.sentence in turn.text and len(clause.sentence) <= LONGEST_COMPARED:
             by_sentence.setdefault(clause.sentence, []).append(clause)
     found, before = [], ""
     for sentence, own in by_sentence.items():
@@ -124,55 +135,6 @@ def _statements(turn: Record, clauses: Sequence[Clause]) -> list[tuple[Statement
         if statement.may_change_something:
             found.append((statement, own))
     return found
-
-
-def _findings(
-    change: Change, caller: Caller, turn: Record, statement: Statement
-) -> list[tuple[Record, Finding]]:
-    """The strongest first, and of equals the newest."""
-    found = [
-        (old, finding)
-        for old in _candidates(change, caller, turn, statement)
-        if (finding := compare(statement, old))
-    ]
-    if not found and (nearest := _nearest(change, caller, turn, statement)):
-        return [(nearest, Finding("replace", False, 0))]
-    return sorted(found, key=lambda pair: (pair[1].strength, pair[0].number), reverse=True)
-
-
-def _candidates(
-    change: Change, caller: Caller, turn: Record, statement: Statement, *shelves: str
-) -> list[Record]:
-    hints = search_hints(statement)
-    records = in_use(change, caller, *shelves, hints=hints) if hints else []
-    older = [record for record in records if _is_older(record, turn)]
-    older.sort(key=lambda record: sum(hint in record.text.lower() for hint in hints))
-    return older[-_RECORDS_COMPARED:]
-
-
-def _is_older(record: Record, turn: Record) -> bool:
-    return (
-        record.kind in _VALUES | _WORK
-        and turn.id not in record.derived_from
-        and min(record.occurred_at, record.created_at) <= turn.occurred_at
-        and len(record.text) <= _LONGEST_COMPARED
-    )
-
-
-def _nearest(change: Change, caller: Caller, turn: Record, statement: Statement) -> Record | None:
-    """If a change names its subject in other words, it likely means the nearest record."""
-    signals = statement.signals
-    if max(signals.changes, signals.ends, signals.finishes) < 0.5 or statement.is_temporary:
-        return None
-    kinds = _WORK if signals.finishes > signals.changes + signals.ends else _VALUES
-    selection = Selection(InUse(caller.viewer, kinds), unexpired_at=change.now)
-    said = ", ".join(statement.parts)
-    least = _LEAST_SIMILARITY - (0.05 if signals.changes >= _SURE else 0)
-    number = change.vault.index.nearest(said, selection, least) if said else None
-    for old in change.records.seen_by(caller.viewer).where(f"number = ? AND {CURRENT}", number):
-        if _is_older(old, turn) and statement.could_replace(old.text):
-            return old
-    return None
 
 
 def _is_local(change: Change, caller: Caller, old: Record) -> bool:
@@ -203,7 +165,7 @@ def _end(
 ) -> None:
     newer = _newer_for(change, turn, own, old)
     is_rule_of_the_owner = old.confirmed and old.layer == "policy"
-    has_successor = finding.effect == "replace" or (newer and old.kind not in _WORK)
+    has_successor = finding.effect == "replace" or (newer and old.kind not in WORK)
     if is_rule_of_the_owner or not has_successor:
         status: Status = "completed" if finding.effect == "complete" else "revoked"
         asked = Update(id=old.id, status=status, quote=statement.text, counts_toward_limit=False)
@@ -252,7 +214,7 @@ def _settle_suggestions(change: Change, turn: Record, statement: Statement) -> N
 def _new_wording(turn: Record, statement: Statement, own: list[Clause]) -> str:
     """The clause that gives the new value, with the sentence before if that says what "it" is."""
     both = f"{statement.before} {statement.text}"
-    if statement.context and len(both) < _LONGEST_COMPARED / 2 and both in turn.text:
+    if statement.context and len(both) < LONGEST_COMPARED / 2 and both in turn.text:
         return both
     return own[0].text if len(own) == 1 else statement.text
 

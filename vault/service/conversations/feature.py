@@ -7,10 +7,11 @@ from vault.model.times import HOUR
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions
-from vault.service.conversations.changes import apply_changes, note_finished_work
+from vault.service.conversations.changes import apply_changes
 from vault.service.conversations.closing import close
 from vault.service.conversations.extraction import Extraction
 from vault.service.conversations.lookup import proposer
+from vault.service.conversations.reported import follow_reply
 from vault.service.conversations.retraction import hide_reply_to_hidden_turn, retract
 from vault.service.writing.rules import RECENT
 from vault.store import conversations as table
@@ -42,7 +43,7 @@ class Conversations:
             elif record.kind == "turn" and record.speaker == "assistant":
                 hide_reply_to_hidden_turn(change, record)
                 if _is_live(change, caller, record):
-                    note_finished_work(change, proposer(caller), record)
+                    follow_reply(change, proposer(caller), record)
             elif record.is_state:
                 suggestions.settle(change, record)
         finally:

@@ -1,6 +1,6 @@
 """Clauses that triage was unsure of. The agent or the owner settles one, or else it lapses.
 
-A suggestion is not a record: no briefing or search gives it, and it stays on this device.
+A suggestion is not a record: no briefing gives it as true, and it stays on this device.
 """
 
 from typing import NamedTuple
@@ -8,17 +8,17 @@ from typing import NamedTuple
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.record import Kind, Record
-from vault.model.times import DAY
+from vault.model.trust import UNREVIEWED_LIFETIME
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations.changes import may_replace
 from vault.service.vault import Vault
 from vault.service.writing.write_path import write
 from vault.store import suggestions as table
+from vault.store.reader import CURRENT
 from vault.triage import Clause
 from vault.triage.note import note
 
-LIFETIME = 14 * DAY
+LIFETIME = UNREVIEWED_LIFETIME
 
 _CONSIDERED = 1000
 
@@ -51,7 +51,7 @@ def note_on(change: Change, turn_id: str) -> str:
     """What the prompt hook tells the conversation's model about the turn just stored."""
     return note(
         is_unsaved=table.has_any(change.connection, turn_id),
-        may_replace=may_replace(change, turn_id),
+        may_replace=_may_replace(change, turn_id),
     )
 
 
@@ -127,6 +127,16 @@ def drop_of_changed_turns(change: Change) -> None:
 def drop_lapsed(vault: Vault) -> None:
     with vault.database.write() as connection:
         table.drop_lapsed(connection, vault.now())
+
+
+def _may_replace(change: Change, turn_id: str) -> list[str]:
+    """The ids of the current records that a turn, or a record made from it, may replace."""
+    doubted = change.records.where(
+        "id IN (SELECT older FROM doubts WHERE newer IN "
+        f"(SELECT record FROM derivations WHERE source = ?1 UNION SELECT ?1)) AND {CURRENT}",
+        turn_id,
+    )
+    return [record.id for record in doubted]
 
 
 def _take(change: Change, number: int) -> Suggestion:

@@ -12,6 +12,7 @@ from vault.model.briefing.choosing import shadowed
 from vault.model.briefing.lines import index_label
 from vault.model.briefing.page import PARTS, estimate_tokens
 from vault.model.errors import VaultError
+from vault.model.history.lessons import one_for_each_symptom
 from vault.model.history.open_work import is_automatic
 from vault.model.presentation import present
 from vault.model.record import AUTOMATIC, KINDS_OF, STATE_KINDS, Record
@@ -20,7 +21,7 @@ from vault.model.triggers import Trigger
 from vault.recall.index import Hit
 from vault.service.authority.live import live_authority
 from vault.service.caller import Caller
-from vault.service.reading import past, state
+from vault.service.reading import past, remarks, state
 from vault.service.reading.prompt_recall import excerpts_of
 from vault.service.reading.search import Query, note_shown, search
 from vault.service.reading.timeline import Span
@@ -32,6 +33,7 @@ DEFAULT_BUDGET = 1500
 
 _SHELVES: tuple[Shelf, ...] = ("rules", "profile", "work", "facts", "scratch")
 _BEFORE_AN_ACTION: tuple[Shelf, ...] = ("rules", "profile", "facts")
+_RECOUNTED = ("remarks", "last_time", "lessons")
 _RELEVANT_STATE = 30
 _RELEVANT_HISTORY = 6
 _LESSONS_SHOWN = 4
@@ -63,8 +65,9 @@ def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True)
     items: dict[str, types.Briefed] = {}
     history: list[types.Recounted] = []
     for entry in briefing.shown:
-        if entry.record and entry.part in ("last_time", "lessons") and not request.query:
-            history.append({"id": entry.record.id, "what": entry.label, "text": entry.text})
+        if entry.record and entry.part in _RECOUNTED and not request.query:
+            what = "said" if entry.part == "remarks" else entry.label
+            history.append({"id": entry.record.id, "what": what, "text": entry.text})
         elif entry.record and entry.record.id not in items:
             section = PARTS[entry.part].section
             items[entry.record.id] = {**present(entry.record, now), "section": section}
@@ -152,6 +155,10 @@ def gather(vault: Vault, caller: Caller, request: Request) -> Gathered:
     relevant = _relevant_state(vault, viewer, topic, strict)
     with vault.snapshot() as everything:
         uses = shelves.recent_uses(everything)
+        # What a user says in passing may be about themselves.
+        wants_remarks = viewer.profile and not (strict or topic)
+        seen = everything.seen_by(viewer)
+        unsettled = remarks.unsettled(everything.connection, seen, now) if wants_remarks else []
 
     with vault.reading(viewer) as visible:
         names = _BEFORE_AN_ACTION if strict else _SHELVES
@@ -185,8 +192,11 @@ def gather(vault: Vault, caller: Caller, request: Request) -> Gathered:
             lessons = [
                 lesson for lesson in lessons if not _belongs_elsewhere(lesson, request, viewer)
             ]
+            entries += remarks.for_briefing(
+                unsettled, [*entries, *filter(None, (e.newer for e in entries))]
+            )
             entries += past.last_time(visible, lessons)
-            entries += [Entry("lessons", lesson) for lesson in lessons]
+            entries += [Entry("lessons", lesson) for lesson in one_for_each_symptom(lessons)]
     if topic and not strict:
         entries += _relevant_history(vault, viewer, topic, span or Span())
 

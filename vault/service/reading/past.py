@@ -9,6 +9,7 @@ from vault.model.briefing import Entry, Part
 from vault.model.history.digest import (
     OPENING_LABEL,
     Item,
+    is_routine,
     items_in,
     opening_line,
     reports_in,
@@ -47,6 +48,7 @@ def last_time(visible: Reader, lessons: Sequence[Record] = ()) -> list[Entry]:
     quotas = list(_LAST_TIME)
     for thread in _latest_threads(chronicle, Span(), _THREADS_SEARCHED):
         items = [i for i in _digest(chronicle, thread, Span()) if i.source.id not in taught]
+        items = [item for item in items if not is_routine(item.text)]
         if items and quotas:
             entries += _entries("last_time", _best(items, quotas.pop(0)))
         if not quotas:
@@ -200,6 +202,7 @@ def _last_word(chronicle: Chronicle, thread: Thread, span: Span) -> list[Item]:
 
 def _best(items: Sequence[Item], most: int) -> list[Item]:
     """The latest of those that say most, in their order. "Committed and pushed" says little."""
+    items = [item for item in items if not is_routine(item.text)] or items
     telling = sorted(enumerate(items), key=lambda pair: min(len(subject_of(pair[1].text)), 5))
     return [item for _, item in sorted(telling[-most:], key=lambda pair: pair[0])]
 

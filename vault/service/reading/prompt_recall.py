@@ -10,14 +10,14 @@ from collections.abc import Collection, Sequence
 from vault.model.briefing import Briefing, Entry, compile_briefing, entries_for, quoted
 from vault.model.history.answers import Need, excerpt_for, is_overtaken
 from vault.model.history.digest import OPENING_LABEL, items_in
-from vault.model.history.lessons import ARROW
+from vault.model.history.lessons import symptom_in
 from vault.model.history.open_work import is_automatic
 from vault.model.history.subjects import covers, subject_of
 from vault.model.record import AUTOMATIC, KINDS_OF, Record
 from vault.model.scope import Viewer
 from vault.model.times import HOUR
 from vault.recall.index import Hit
-from vault.service.reading import past, state
+from vault.service.reading import past, remarks, state
 from vault.service.reading.search import Query, search
 from vault.service.vault import Vault
 from vault.store import suggestions
@@ -150,14 +150,15 @@ def _may_be_offered(record: Record, viewer: Viewer, need: Need) -> bool:
 
 
 def _is_lesson_for(lesson: Record, hit: Hit, need: Need) -> bool:
-    symptom, arrow, _ = lesson.text.partition(ARROW)
+    symptom = symptom_in(lesson)
     if need.symptom and covers(subject_of(lesson.text), need.symptom):
         return True
-    if arrow and covers(need.subject, subject_of(symptom)):
+    if covers(need.subject, symptom):
         return True
-    if need.symptom and arrow:  # Two errors look alike to a model, and share "error" and "failed".
-        return need.is_named_in(lesson.text) and (hit.similarity or 0) >= _CLOSE
-    return (need.is_question or not arrow) and _matches(lesson, hit, need)
+    # Two errors look alike to a model, and share "error" and "failed".
+    if need.symptom and symptom:
+        return covers(symptom, need.symptom, 0.3) and (hit.similarity or 0) >= _CLOSE
+    return (need.is_question or not symptom) and _matches(lesson, hit, need)
 
 
 def _history(vault: Vault, viewer: Viewer, found: Found, need: Need) -> list[Entry]:
@@ -200,6 +201,7 @@ def _from_turns(vault: Vault, viewer: Viewer, turns: Found, need: Need) -> list[
             exchanges.setdefault(ids, (prompt, reply, hit))
     with vault.snapshot() as everything:
         unsure = suggestions.of_turns(everything.connection, (ids[0] for ids in exchanges))
+    unsure = [row for row in unsure if row.score >= remarks.LIKELY]
     entries = []
     for prompt, reply, hit in exchanges.values():
         lasting = [prompt.text[s.start : s.stop] for s in unsure if prompt and s.turn == prompt.id]

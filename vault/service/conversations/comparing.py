@@ -1,0 +1,97 @@
+"""Finds the older records and remarks that a statement bears on.
+
+It runs inside a turn's transaction, so every search here is bounded.
+"""
+
+from dataclasses import replace
+
+from vault.model.changes import Finding, Statement, compare, search_hints
+from vault.model.record import Kind, Record
+from vault.recall.selection import Selection
+from vault.service.caller import Caller
+from vault.service.change import Change
+from vault.service.conversations.lookup import in_use
+from vault.service.look_alikes import InUse
+from vault.service.reading.remarks import Remark, unsettled
+from vault.store.reader import CURRENT
+
+WORK: frozenset[Kind] = frozenset({"task", "goal"})
+LONGEST_COMPARED = 600
+
+_VALUES: frozenset[Kind] = frozenset(
+    {"preference", "personal", "relationship", "correction", "fact", "decision", "goal"}
+    | {"instruction", "constraint"}
+)
+_EITHER: tuple[Kind, ...] = ("fact", "task")
+_RECORDS_COMPARED = 150
+_NEAREST = 3
+# Cosines under the default model: enough alone, and beside a sign in the words.
+_CLOSE, _RELATED = 0.5, 0.3
+
+
+def findings(
+    change: Change, caller: Caller, turn: Record, statement: Statement, *shelves: str
+) -> list[tuple[Record, Finding]]:
+    """By their words. The strongest first, and of equals the newest."""
+    hints = search_hints(statement)
+    records = in_use(change, caller, *shelves, hints=hints) if hints else []
+    older = [record for record in records if _is_older(record, turn)]
+    older.sort(key=lambda record: sum(hint in record.text.lower() for hint in hints))
+    found = [
+        (old, finding) for old in older[-_RECORDS_COMPARED:] if (finding := compare(statement, old))
+    ]
+    return sorted(found, key=lambda pair: (pair[1].strength, pair[0].number), reverse=True)
+
+
+def nearest(change: Change, caller: Caller, turn: Record, statement: Statement) -> Record | None:
+    """If a change names its subject in other words, it likely means one of the nearest records."""
+    signals = statement.signals
+    is_sure = max(signals.changes, signals.ends, signals.finishes) >= 0.5
+    said = ", ".join(statement.parts)
+    if not (said and (is_sure or statement.says_changed)) or statement.is_temporary:
+        return None
+    is_work = signals.finishes > signals.changes + signals.ends
+    kinds = _VALUES | WORK if is_work else _VALUES
+    selection = Selection(InUse(caller.viewer, kinds), unexpired_at=change.now)
+    visible = change.records.seen_by(caller.viewer)
+    for number, similarity in change.vault.index.nearest(said, selection, _NEAREST):
+        for old in visible.where(f"number = ? AND {CURRENT}", number):
+            is_close = is_sure and similarity >= _CLOSE - 0.05 * (signals.changes >= 0.8)
+            is_close &= not is_work or old.kind in WORK
+            is_related = similarity >= _RELATED and old.kind != "task"
+            is_meant = is_close or (is_related and statement.displaces_a_value_of(old.text))
+            if is_meant and _is_older(old, turn) and statement.could_replace(old.text):
+                return old
+    return None
+
+
+def remarks_overtaken(
+    change: Change, caller: Caller, turn: Record, statement: Statement
+) -> list[Remark]:
+    """A remark is only history, so any sign of a change is enough to stop showing it."""
+    hints = search_hints(statement)
+    visible = change.records.seen_by(caller.viewer)
+
+    def is_overtaken(remark: Remark) -> bool:
+        text = remark.text
+        if not any(hint in text.lower() for hint in hints):
+            return False
+        # Triage was unsure of its kind too.
+        return any(
+            compare(statement, replace(remark.turn, text=text, kind=kind)) for kind in _EITHER
+        ) or (statement.says_changed and statement.displaces_a_value_of(text))
+
+    return [
+        remark
+        for remark in unsettled(change.connection, visible, change.now)
+        if remark.turn.number < turn.number and is_overtaken(remark)
+    ]
+
+
+def _is_older(record: Record, turn: Record) -> bool:
+    return (
+        record.kind in _VALUES | WORK
+        and turn.id not in record.derived_from
+        and min(record.occurred_at, record.created_at) <= turn.occurred_at
+        and len(record.text) <= LONGEST_COMPARED
+    )

@@ -1,0 +1,51 @@
+"""What the user said in passing: clauses that triage was unsure of, and that nobody has settled.
+
+They are no records, so they are only ever shown as history, in the words of their turn.
+"""
+
+from typing import NamedTuple
+
+from vault.model.briefing import Entry
+from vault.model.history.answers import remark_around
+from vault.model.history.subjects import is_same, subject_of
+from vault.model.record import Record
+from vault.store import suggestions
+from vault.store.cipher import Connection
+from vault.store.reader import Reader
+
+LIKELY = 0.45
+"""Under this score, a clause is more often a request or a complaint than something lasting."""
+
+_CONSIDERED = 40
+_SHOWN = 8
+
+
+class Remark(NamedTuple):
+    row: suggestions.Row
+    turn: Record
+
+    @property
+    def text(self) -> str:
+        return remark_around(self.turn.text, self.row.start, self.row.stop)
+
+
+def unsettled(connection: Connection, visible: Reader, now: int) -> list[Remark]:
+    """The likely ones of the viewer's own project, newest first."""
+    rows = suggestions.latest_in(connection, visible.viewer.project, LIKELY, now, _CONSIDERED)
+    turns = {turn.id: turn for turn in visible.by_ids(row.turn for row in rows)}
+    return [
+        Remark(row, turn) for row in rows if (turn := turns.get(row.turn)) and turn.is_current(now)
+    ]
+
+
+def for_briefing(remarks: list[Remark], briefed: list[Entry]) -> list[Entry]:
+    """The likeliest, less what the briefing says already."""
+    said = [subject_of(entry.text) for entry in briefed if entry.part != "rules"] if remarks else []
+    entries = []
+    for remark in sorted(remarks, key=lambda remark: -remark.row.score):
+        subject = subject_of(text := remark.text)
+        is_said = any(is_same(subject, other) and len(subject - other) < 2 for other in said)
+        if len(subject) > 1 and not is_said and len(entries) < _SHOWN:
+            said.append(subject)
+            entries.append(Entry("remarks", remark.turn, text))
+    return entries
