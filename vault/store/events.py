@@ -16,6 +16,18 @@ def latest(connection: Connection, count: int) -> list[Event]:
     return where(connection, "TRUE ORDER BY number DESC LIMIT ?", count)
 
 
+def last_words_of_others(connection: Connection, device: str) -> list[tuple[int, int | None]]:
+    """When each other device last wrote, by its clock, and when `device` next did, by its own."""
+    rows = connection.execute(
+        "SELECT last.at, (SELECT at FROM events WHERE number > last.number AND +device = ?1 "
+        "ORDER BY number LIMIT 1) FROM devices CROSS JOIN events AS last ON last.number = "
+        "(SELECT number FROM events WHERE device = devices.id ORDER BY sequence DESC LIMIT 1) "
+        "WHERE devices.id != ?1",
+        (device,),
+    )
+    return list(rows)
+
+
 def count_by_quarter_hour(
     connection: Connection, table: Literal["events", "reads"], since: int, until: int
 ) -> list[tuple[int, int]]:

@@ -10,24 +10,38 @@ from vault.service.forgetting.forget import cut_or_erase
 from vault.service.privacy.cutting import Cut
 from vault.service.vault import Vault
 from vault.store import events
+from vault.store.cipher import Connection
 
 _CLOCK_SLACK = 7 * DAY
 _AT_ONCE = 20_000
 _CAPTURED = "kind = 'turn' AND lapses_at NOT NULL"
 _LAPSED = "kind = 'turn' AND lapses_at <= ?"
+_ARRIVED_SINCE = "EXISTS (SELECT 1 FROM events WHERE record = id AND action = 'merge' AND +at > ?)"
 
 
 def erase_lapsed_turns(vault: Vault) -> None:
-    with vault.database.read() as connection:
-        trusted = min((event.at for event in events.latest(connection, 100)), default=0)
-    # Erasing cannot be undone, so after a forward clock jump, retention waits for 100 more events.
-    # Whole days, so that a large vault is rewritten at most once a day.
-    horizon = min(vault.now(), trusted + _CLOCK_SLACK) // DAY * DAY
-    with vault.reading() as everything:
-        if not everything.count(_LAPSED, horizon, most=1):
+    with vault.inspecting() as everything:
+        lapsed, values = _surely_lapsed(vault, everything.connection)
+        if not everything.count(lapsed, *values, most=1):
             return
     with vault.change(THE_VAULT) as change:
-        _erase_turns(change, f"{_LAPSED} LIMIT {_AT_ONCE}", horizon)
+        _erase_turns(change, f"{lapsed} LIMIT {_AT_ONCE}", *values)
+
+
+def _surely_lapsed(vault: Vault, connection: Connection) -> tuple[str, list[int]]:
+    """Erasing is for good and reaches every device, so it never rests on one look at a clock."""
+    now = vault.now()
+    # After a forward jump, retention waits for 100 more events.
+    trusted = min((event.at for event in events.latest(connection, 100)), default=0)
+    # Whole days, so that a large vault is rewritten at most once a day.
+    horizon = min(now, trusted + _CLOCK_SLACK) // DAY * DAY
+    # Another device's events, which tell its time, may arrive after its turns.
+    condition, values = f"{_LAPSED} AND NOT {_ARRIVED_SINCE}", [horizon, now - DAY]
+    for its_time, heard_at in events.last_words_of_others(connection, vault.ledger.device):
+        # What is older than a device's last event must also have lapsed by that device's clock.
+        condition += " AND (created_at > ? OR lapses_at <= ?)"
+        values += [its_time, its_time + max(horizon - (heard_at or now), 0) + _CLOCK_SLACK]
+    return condition, values
 
 
 def apply_period(change: Change, days: int, *, may_erase: bool) -> None:
@@ -46,9 +60,9 @@ def apply_period(change: Change, days: int, *, may_erase: bool) -> None:
         change.move(turn, "retain", lapses_at=turn.created_at + days * DAY)
 
 
-def _erase_turns(change: Change, condition: str, instant: int) -> None:
+def _erase_turns(change: Change, condition: str, *values: int) -> None:
     """A summary outlives its turns, but not the line in which it quotes the first prompt."""
-    turns = change.unverified.where(condition, instant)
+    turns = change.unverified.where(condition, *values)
     summaries = change.unverified.derived_from(turn.id for turn in turns if turn.speaker == "user")
     for turn in turns:
         change.erase(turn, fingerprint=False)
