@@ -9,7 +9,7 @@ from vault.service.privacy.matching import Subject, Wordings, split
 SEEDS = [
     text.encode()
     for text in (
-        '<pasted_content id="7">I prefer gas.</pasted_content id="7">\nI prefer wood. Dr. No agrees',
+        '<pasted_content id="7">I prefer gas.</pasted_content id="7">\nI prefer wood. Dr. No',
         'from dana in chat:\nnever deploy\n\nshe said "I live in Ghent". > quoted\n```\ncode\n```',
         "# Context from my IDE setup:\n## My request for Codex:\nI have asthma, 07700 900412",
         "[SYSTEM NOTIFICATION a] <command-name>/b</command-name> 我的护照在抽屉里。好。£84,500",
