@@ -21,7 +21,7 @@ import faiss
 import numpy as np
 import psutil
 
-from tests.bench import corpus
+from tests.bench import corpus, waits
 from tests.support.local import open_local_vault
 from tests.support.vaults import RunningVault
 from vault.recall import models
@@ -45,6 +45,8 @@ class Figures(NamedTuple):
     context: float
     megabytes: float
     start_seconds: float
+    first_briefing: float
+    bare_start: float
     idle_cpu_ms: float
     kept_of_exact: float
     disk_megabytes: float
@@ -85,6 +87,7 @@ class GrowingVault:
         self._chance = np.random.default_rng(3)
         self.vault = RunningVault(folder, model=True)
         self.client = self.vault.agent("bench", "bench")
+        self.vault.add_agent("claude-code")
         kinds = ("turn", "fact")
         self._patterns = self.client.remember_many({"text": "Hello", "kind": k} for k in kinds)
         self.vault.wait_until_indexed()
@@ -96,6 +99,7 @@ class GrowingVault:
         corpus.say(f"Growing the vault to {records:,} records…")
         self._grow(records)
         asked = corpus.questions()[: QUERIES + 1]
+        first_briefing = waits.first_briefing(self.vault, self.vault.user_home / "bench")
         begun = time.perf_counter()
         self.vault.start()
         self.client.recall(asked.pop())
@@ -115,6 +119,7 @@ class GrowingVault:
             context,
             daemon.memory_info().rss / 1e6,
             start_seconds,
+            *first_briefing,
             _idle_cpu_ms(daemon),
             self._kept_of_exact(asked[:50]),
             self.vault.home.database.stat().st_size / 1e6,

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from mcp import StdioServerParameters
 
-from tests.bench import corpus, products, scale
+from tests.bench import corpus, products, scale, waits
 from vault.recall import models
 from vault.server.client import Client
 
@@ -128,6 +128,16 @@ def import_row(vault, count):
     return Row(measure, corpus.p95(busy), "idle", corpus.p95(idle), 3)
 
 
+def paste_rows(vault):
+    vault.add_agent("claude-code")
+    times = waits.long_prompts(vault, vault.user_home / "bench")
+    short = times.pop("short")
+    return [
+        Row(f"60 KB of {name} through the prompt hook, ms", took, "short prompt", short, 3)
+        for name, took in times.items()
+    ]
+
+
 def peer_rows(folder, peer_command, count):
     with (
         closing(products.Compartment(folder / "peer", peer_command)) as compartment,
@@ -135,15 +145,16 @@ def peer_rows(folder, peer_command, count):
     ):
         peer, ours = asyncio.run(exercise([compartment, memvault], count))
         alone = [asyncio.run(start_row(memvault.server)), import_row(memvault.vault, count)]
+        alone += paste_rows(memvault.vault)
 
     def beside_peer(measure, name, most, summary=float):
         return Row(measure, summary(ours[name]), "peer", summary(peer[name]), most)
 
     after_save, usual = median(ours["after save"]), median(ours["usual"])
     return [
-        beside_peer("Search, median, ms", "search", 1 / 3, median),
+        beside_peer("Search, median, ms", "search", 1 / 8, median),
         beside_peer("Search, p95, ms", "search", 1 / 3, corpus.p95),
-        beside_peer("Durable save, median, ms", "save", 1 / 1.5, median),
+        beside_peer("Durable save, median, ms", "save", 1 / 3, median),
         beside_peer("Loading until all is indexed, s", "load", 1 / 2),
         beside_peer("All processes with three clients, MB", "memory", 0.7),
         Row("Search after another client's save, ms", after_save, "usual", usual, 1.5),
@@ -153,6 +164,20 @@ def peer_rows(folder, peer_command, count):
 
 def scale_rows(small, medium, large):
     return [
+        Row(
+            "No daemon to first briefing, ms",
+            small.first_briefing,
+            "bare Python",
+            small.bare_start,
+            30,
+        ),
+        Row(
+            f"The same at {large.records:,}, ms",
+            large.first_briefing,
+            f"at {small.records:,}",
+            small.first_briefing,
+            1.2,
+        ),
         Row(f"`recall` at {medium.records:,}, ms", medium.recall, "floor", medium.floor, 3),
         Row(f"`recall` at {large.records:,}, ms", large.recall, "floor", large.floor, 1.5),
         Row(
