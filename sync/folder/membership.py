@@ -27,6 +27,8 @@ class Membership(Portable):
     refilled_at: int | None = None
     repairs: int = 0
     """How often the database had been salvaged when the index was last started over."""
+    place: str | None = None
+    """The inode of the vault's folder when it joined. A copy of the folder has another."""
 
     @property
     def path(self) -> Path:
@@ -57,11 +59,16 @@ def new_membership(vault: Vault, folder: Path, name: str, roster: Roster) -> Mem
     )
     return Membership(
         folder=str(folder),
+        place=place_of(vault),
         member=me.id,
         signing_key=seed.hex(),
         identity=str(identity),
         roster=roster.with_member(me),
     )
+
+
+def place_of(vault: Vault) -> str:
+    return str(vault.home.folder.stat().st_ino)
 
 
 def load_membership(vault: Vault) -> Membership | None:

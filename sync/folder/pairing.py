@@ -9,11 +9,12 @@ from sync.folder.codes import identity_of, is_pairing_code, new_pairing_code
 from sync.folder.envelope import Unreadable
 from sync.folder.files import Files
 from sync.folder.link import Link
-from sync.folder.membership import META_NAME, Membership, new_membership, save_membership
+from sync.folder.membership import META_NAME, Membership, new_membership, place_of, save_membership
 from sync.folder.roster import FolderKey, Member, Roster
 from vault.model.errors import VaultError
 from vault.model.text import one_line
 from vault.service.caller import Caller
+from vault.service.upkeep.new_device import become_new_device
 from vault.service.vault import Vault
 from vault.store import sync_index
 from vault.store.meta import delete_value
@@ -85,17 +86,29 @@ def read_roster(folder: Path, code: str) -> Roster:
 def join(
     vault: Vault, owner: Caller, folder: Path, name: str | None, roster: Roster, old: Link | None
 ) -> Link:
-    """A member that joins again only learns the folder's new place, or a key that it missed."""
+    """A member that joins again only learns the folder's new place, or a key that it missed.
+
+    A copy of a member becomes a device of its own.
+    """
     if old is not None and is_same_group(old.roster, roster):
         roster, me = roster.joined_with(old.roster), old.membership.me
-        name = name or me.name
-        if me.id not in roster.removed:
+        if _is_copy(old):
+            become_new_device(vault)
+        elif me.id in roster.removed:
+            name = name or me.name
+        else:
+            name = name or me.name
             me = me.model_copy(update={"name": name, "version": me.version + 1})
             news = {"folder": str(folder), "roster": roster.with_member(me).without()}
             return _enrol(vault, owner, old.membership.model_copy(update=news), "join_sync")
     return _enrol(
         vault, owner, new_membership(vault, folder, _name(name), roster.without()), "join_sync"
     )
+
+
+def _is_copy(link: Link) -> bool:
+    has_moved = link.membership.place not in (None, place_of(link.vault))
+    return has_moved or any(each.kept_because == "copied_vault" for each in link.segments())
 
 
 def is_same_group(one: Roster, other: Roster) -> bool:

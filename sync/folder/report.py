@@ -133,8 +133,8 @@ def _other_problems(link: Link) -> Iterator[ProblemInfo]:
             "copied_vault",
             "The folder has changes that were made in this device's name, but not by this vault: "
             "its own folder was copied to another machine, or put back from a backup.",
-            "Memories still merge. If both copies are in use, give one a new vault with `memvault "
-            "sync join`, since each can spend the other's approvals.",
+            "Memories still merge. If both copies are in use, run `memvault sync join` on the "
+            "copy to make it a device of its own: until then each can spend the other's approvals.",
         )
 
 

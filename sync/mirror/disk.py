@@ -1,13 +1,22 @@
 """Reading and replacing a file that an editor may be saving at the same moment."""
 
 import io
+import os
 import stat
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from memvault.system.files import changed_at, open_plain, replacing, sync_folder
+from memvault.system.files import (
+    changed_at,
+    flush_to_disk,
+    open_plain,
+    replace,
+    replacing,
+    sync_folder,
+)
 from sync.importers.items import Unreadable
 from sync.importers.reading.text import encoding_of, storable
 from vault.model.errors import VaultError
@@ -25,6 +34,9 @@ class Signature(NamedTuple):
     size: int
     modified: int
     changed: int
+
+    def has_content_of(self, other: "Signature") -> bool:
+        return self._replace(changed=other.changed) == other
 
 
 def signature_of(path: Path) -> Signature | None:
@@ -69,8 +81,51 @@ def as_text(content: bytes) -> str:
 def replace_if_unchanged(path: Path, expected: Signature | None, content: bytes) -> None:
     path.parent.mkdir(mode=0o700, exist_ok=True)
     mode = 0o600 if expected is None else stat.S_IMODE(path.lstat().st_mode)
-    with replacing(path, mode, lambda: _require_unchanged(path, expected)) as file:
-        file.write(content)
+    _require_unchanged(path, expected)
+    with _second_name(path) as old:
+        # The second name has moved the file's time of change.
+        linked = signature_of(path) if old else expected
+        if old and not (linked and expected and linked.has_content_of(expected)):
+            raise Unsettled
+        with replacing(path, mode, lambda: _require_unchanged(path, linked)) as file:
+            file.write(content)
+        if old and expected:
+            _keep_inode(path, old, expected, content)
+
+
+@contextmanager
+def _second_name(path: Path) -> Iterator[Path | None]:
+    """None if the disk has no hard links, or the file has a name elsewhere already."""
+    link, is_linked = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp"), False
+    with suppress(OSError):
+        if path.lstat().st_nlink == 1:
+            os.link(path, link)
+            is_linked = True
+    try:
+        yield link if is_linked else None
+    finally:
+        if is_linked:
+            link.unlink(missing_ok=True)
+
+
+def _keep_inode(path: Path, old: Path, expected: Signature, content: bytes) -> None:
+    """An editor may have the old file open, and save through it later.
+
+    So the old file gets the new content too, out of sight, and then takes its name back.
+    """
+    stand_in, found = signature_of(path), signature_of(old)
+    was_saved = found is None or not found.has_content_of(expected)
+    if not was_saved:
+        try:
+            with old.open("r+b") as file:
+                file.write(content)
+                file.truncate()
+                flush_to_disk(file.fileno())
+        except OSError:
+            return  # Read-only, or a full disk. The new content is in place.
+    replace(old, path, lambda: _require_unchanged(path, stand_in))
+    if was_saved:
+        raise Unsettled
 
 
 def remove_if_unchanged(path: Path, expected: Signature | None) -> None:

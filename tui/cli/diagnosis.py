@@ -9,6 +9,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from memvault import launch
+from memvault.system.cloud import syncing_tool
 from memvault.system.files import is_open_to_others
 from vault import __version__
 from vault.agents.connect import outdated_clients
@@ -72,6 +73,17 @@ def diagnose(home: Home) -> Iterator[Finding]:
         yield Finding(reason, *_DAEMON_FAULTS.get(reason, default))
 
 
+def synced_folder(home: Home) -> Finding | None:
+    if not (tool := syncing_tool(home.folder)):
+        return None
+    return Finding(
+        "synced_folder",
+        f"The vault is in a folder that {tool} syncs, which can damage a database that is in use.",
+        "Run `memvault stop` and move it out. To use several machines, see `memvault sync init`.",
+        is_fault=False,
+    )
+
+
 def _folder(home: Home) -> Iterator[Finding]:
     free = shutil.disk_usage(home.folder).free
     if free < _LOW_SPACE:
@@ -83,10 +95,12 @@ def _folder(home: Home) -> Iterator[Finding]:
     if is_open_to_others(home.folder):
         message = "Other users could enter the vault's folder."
         yield Finding("open_folder", message, "The daemon resets it to 0700.", is_fault=False)
+    if finding := synced_folder(home):
+        yield finding
     if home.originals.exists():
         yield Finding(
             "kept_original",
-            "A repair kept the old database, and forgetting does not reach it.",
+            "A repair kept another database, and forgetting does not reach it.",
             f"Delete `{home.originals.name}` in the vault's folder once you are sure.",
             is_fault=False,
         )

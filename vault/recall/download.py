@@ -14,6 +14,7 @@ from vault.recall import models
 
 _PATIENCE = 10
 """Seconds to wait for the hub's first answer."""
+_REFUSALS = (401, 403, 404)
 _SMALL_FILES = (".json", ".txt", ".model")
 
 
@@ -23,16 +24,23 @@ def download(name: str, progress: models.Progress) -> None:
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
-        _download(name, progress)
+        try:
+            # A public model needs no token, and the hub refuses a stale one even for those.
+            _download(name, progress, token=False)
+        except HfHubHTTPError as error:
+            if name == models.DEFAULT_MODEL or error.response.status_code not in _REFUSALS:
+                raise
+            _download(name, progress, token=None)  # The owner's own, if they have one.
     except VaultError:
         raise
     except Exception as error:  # The hub's client lets its transport's many errors through.
         status = error.response.status_code if isinstance(error, HfHubHTTPError) else None
-        if status in (401, 403, 404):
+        if status in _REFUSALS:
             raise VaultError(
                 "not_found",
                 f"The hub has no model {name} that you may download (HTTP {status}). "
-                "Check the name, or give the folder of a model.",
+                "Check the name, and your Hugging Face token if the model is private, or give the "
+                "folder of a model.",
             ) from None
         cause = (str(error).splitlines() or [type(error).__name__])[0][:160].rstrip(".")
         raise VaultError(
@@ -42,13 +50,13 @@ def download(name: str, progress: models.Progress) -> None:
         ) from None
 
 
-def _download(name: str, progress: models.Progress) -> None:
+def _download(name: str, progress: models.Progress, token: bool | None) -> None:
     from huggingface_hub import hf_hub_download
 
     cache = models.cache_folder()
     is_default = name == models.DEFAULT_MODEL
     revision = models.DEFAULT_REVISION if is_default else "main"
-    sizes = _within_patience(lambda: _default_sizes() if is_default else _sizes(name))
+    sizes = _within_patience(lambda: _default_sizes() if is_default else _sizes(name, token))
     total, done = sum(sizes.values()), 0
     progress(done, total)
     for file, size in sizes.items():
@@ -59,6 +67,7 @@ def _download(name: str, progress: models.Progress) -> None:
         options: dict[str, Any] = {
             "revision": revision,
             "cache_dir": cache,
+            "token": token,
             "tqdm_class": _reporting_bar(report),
         }
         path = Path(hf_hub_download(name, file, **options))
@@ -75,15 +84,15 @@ def _download(name: str, progress: models.Progress) -> None:
 
 def _default_sizes() -> dict[str, int]:
     """The sizes are known. Asking anyway fails fast, where a download would retry for long."""
-    _size(models.DEFAULT_MODEL, models.DEFAULT_WEIGHTS, models.DEFAULT_REVISION)
+    _size(models.DEFAULT_MODEL, models.DEFAULT_WEIGHTS, models.DEFAULT_REVISION, token=False)
     return {file: size for file, (size, _) in models.DEFAULT_FILES.items()}
 
 
-def _sizes(name: str) -> dict[str, int]:
+def _sizes(name: str, token: bool | None) -> dict[str, int]:
     """The files that sentence-transformers reads, with the weights last and in one format."""
     from huggingface_hub import model_info
 
-    listed = model_info(name, timeout=_PATIENCE).siblings or []
+    listed = model_info(name, timeout=_PATIENCE, token=token).siblings or []
     paths = [PurePosixPath(entry.rfilename) for entry in listed]
     paths = [path for path in paths if len(path.parts) == 1 or path.parts[0][0].isdigit()]
     safe = {path.parent for path in paths if path.suffix == ".safetensors"}
@@ -95,14 +104,14 @@ def _sizes(name: str) -> dict[str, int]:
             "invalid", f"{name} has no weights that sentence-transformers reads. Choose another."
         )
     small = {str(path): 0 for path in paths if path.suffix in _SMALL_FILES}
-    return small | {str(path): _size(name, str(path), "main") for path in weights}
+    return small | {str(path): _size(name, str(path), "main", token) for path in weights}
 
 
-def _size(name: str, file: str, revision: str) -> int:
+def _size(name: str, file: str, revision: str, token: bool | None) -> int:
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
     url = hf_hub_url(name, file, revision=revision)
-    return get_hf_file_metadata(url, timeout=_PATIENCE).size or 0
+    return get_hf_file_metadata(url, timeout=_PATIENCE, token=token).size or 0
 
 
 def _within_patience(ask: Callable[[], dict[str, int]]) -> dict[str, int]:

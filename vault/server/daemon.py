@@ -113,6 +113,7 @@ class _Acceptor:
             with suppress(TimeoutError):
                 self._stop_signal.recv(1)
                 return
+            self._lockable.reopen_if_displaced()
             heap.trim_after_work()
 
     def _shut_down(self) -> None:

@@ -18,6 +18,8 @@ class Call:
     vault: OpenVault
     caller: Caller
     visit: Visit
+    is_abandoned: Callable[[], bool]
+    """Whether the client has hung up, which is how it cancels."""
 
 
 @dataclass(frozen=True)

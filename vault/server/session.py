@@ -5,10 +5,11 @@ import socket
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 from memvault.client import REQUEST_BYTES, request_too_large
-from memvault.system import transport
+from memvault.system import sockets, transport
 from vault import __version__
 from vault.bug_log import log_bug
 from vault.model.errors import VaultError
@@ -58,8 +59,10 @@ class Session:
         self._shut_down = shut_down
         self._visit: Visit | None = None
         self._closing = False
+        self._is_abandoned: Callable[[], bool] = lambda: False
 
     def serve(self, connection: Connection, *, over_tcp: bool = False) -> None:
+        self._is_abandoned = partial(_has_hung_up, connection, over_tcp)
         connection.settimeout(_HELLO_SECONDS)
         with connection.makefile("rb") as lines:
             while not self._closing:
@@ -129,7 +132,7 @@ class Session:
                 require_not_paused(vault, caller)
             except VaultError as refusal:
                 if method.when_paused is not None:
-                    call = Call(vault, caller, visit)
+                    call = Call(vault, caller, visit, self._is_abandoned)
                     method.when_paused(call, validate(method.params, given), refusal)
                 raise
             params = validate(method.params, given)
@@ -137,7 +140,7 @@ class Session:
                 caller = replace(caller, passed_gate=self._lockable.passes_gate(passphrase))
             if method.gate is not None:
                 caller.require_gate(method.gate)
-            return method.handler(Call(vault, caller, visit), params)
+            return method.handler(Call(vault, caller, visit, self._is_abandoned), params)
 
     def _hello(self, given: dict[str, Any]) -> Json:
         if self._visit is not None:
@@ -175,6 +178,10 @@ class Session:
             "conversation": visit.conversation,
             "notice": visit.match and relink_notice(visit.match),
         }
+
+
+def _has_hung_up(connection: Any, over_tcp: bool) -> bool:
+    return sockets.has_hung_up(connection) if over_tcp else transport.has_hung_up(connection)
 
 
 def _drain(connection: Connection) -> None:

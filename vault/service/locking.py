@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from typing import Generic, TypeVar
 
 from vault.files import write_atomically
@@ -11,10 +11,12 @@ from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
 from vault.model.errors import VaultError
 from vault.service.vault import Vault, wall_clock
+from vault.store import placement
 
 log = logging.getLogger(__name__)
 
 _ASKS = b"passphrase"
+_SET_ASIDE = "set-aside-"
 
 
 AnyVault = TypeVar("AnyVault", bound=Vault)
@@ -137,16 +139,40 @@ class LockableVault(Generic[AnyVault]):
                 if vault is not None:
                     vault.closing.set()
                 self._state.wait_for(lambda: self._borrowers == 0, timeout=20)
-            if vault is not None:
+            if vault is not None and vault.database.placement.has_other_database:
+                self._close_and_put_back(vault)
+            elif vault is not None:
                 vault.close()
             self._announce()
 
+    def reopen_if_displaced(self) -> None:
+        """A folder that was swapped is left alone: it may have a daemon of its own already."""
+        vault = self._vault
+        if vault is None or vault.database.placement.is_intact:
+            return
+        with self._turning:
+            if self._vault is vault and vault.database.placement.has_same_folder:
+                log.warning("the database or its log was replaced or deleted while in use")
+                self.close()
+                with suppress(VaultError):  # It is kept as `failure`.
+                    self._open(vault.keys)
+
+    def set_aside_warnings(self) -> list[str]:
+        return [
+            f"Another file was put in the place of vault.db while the vault was open. The vault "
+            f"was put back, and that file is in {folder}. Delete it, or to use it, run `memvault "
+            "stop` first."
+            for folder in sorted(self.home.originals.glob(f"{_SET_ASIDE}*"))
+        ]
+
     @contextmanager
     def borrow(self) -> Iterator[AnyVault]:
+        self.reopen_if_displaced()
         with self._state:
             vault = self._vault
             if vault is None:
                 raise self._locked_error()
+            vault.database.placement.require_intact()
             self._borrowers += 1
         try:
             yield vault
@@ -161,6 +187,19 @@ class LockableVault(Generic[AnyVault]):
         with self._state:
             self._state.wait_for(lambda: self._version != seen, timeout)
             return self._version
+
+    def _close_and_put_back(self, vault: AnyVault) -> None:
+        """The open database has all that was acknowledged or forgotten. The newcomer may not."""
+        home = self.home
+        try:
+            with closing(vault):
+                placement.remove(home.repairing)
+                vault.database.copy_to(home.repairing)
+            placement.swap(home.database, home.repairing, home.originals, _SET_ASIDE)
+        except (OSError, VaultError) as error:
+            log.error("the database could not be put back: %s", error)
+        finally:
+            placement.remove(home.repairing)
 
     def _open(self, keys: VaultKeys) -> None:
         if self.is_locked:

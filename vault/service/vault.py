@@ -20,6 +20,7 @@ from vault.service.directory import load_directory
 from vault.service.privacy.matching import Wordings
 from vault.service.settings import Settings
 from vault.store import erasure
+from vault.store.cipher import Connection
 from vault.store.database import Database
 from vault.store.ledger import Ledger
 from vault.store.meta import get_value, set_value
@@ -30,6 +31,8 @@ from vault.store.tombstones import Fingerprints
 from vault.triage import Clause
 
 INDEX_DUE = "index_rebuild_due"
+DEVICE_SALT = "device_salt"
+"""Set in a copy of a vault that has become a device of its own."""
 CREDENTIAL_RUNS_AT_ONCE = 8
 
 
@@ -63,9 +66,9 @@ def wall_clock() -> int:
     return time.time_ns() // 1000
 
 
-def signers(keys: VaultKeys) -> tuple[Sealer, Ledger]:
-    sealer = Sealer(keys.derive("row seals"))
-    return sealer, Ledger(keys.derive("ledger signatures"), sealer)
+def signers(keys: VaultKeys, connection: Connection) -> tuple[Sealer, Ledger]:
+    sealer, salt = Sealer(keys.derive("row seals")), get_value(connection, DEVICE_SALT, "")
+    return sealer, Ledger(keys.derive(f"ledger signatures{salt}"), sealer)
 
 
 class Vault(ABC):
@@ -83,7 +86,6 @@ class Vault(ABC):
         self.key_file = key_file
         self.keys = keys
         self.now = clock
-        self.sealer, self.ledger = signers(keys)
         self.fingerprints = Fingerprints(keys.derive("fingerprints"))
         self.closing = threading.Event()
         """Set when a lock or a stop is waiting: long work should give up."""
@@ -101,6 +103,7 @@ class Vault(ABC):
                 closing(Database(home.database, keys.database_key, clock))
             )
             with self.database.write() as connection:
+                self.sealer, self.ledger = signers(keys, connection)
                 self.ledger.begin_if_new(connection)
                 self.directory = load_directory(connection)
             # A crash between an erasure's commit and its checkpoint leaves old frames behind.

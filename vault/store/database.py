@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from vault.model.errors import VaultError
@@ -11,6 +11,7 @@ from vault.model.scope import EVERYTHING, Viewer
 from vault.store import directory
 from vault.store.cipher import Connection, StorageError, connect, explain
 from vault.store.migrations import format_version, migrate, refuse_newer
+from vault.store.placement import Placement
 from vault.store.row_security import NOBODY, ScopedConnection
 
 _IDLE_READERS = 3
@@ -40,6 +41,7 @@ class Database:
                 migrate(connection)
                 self.writer = ScopedConnection(connection, confined=False)
                 directory.watch(connection, self._note_directory_write)
+                self.placement = Placement(path)
             except BaseException:
                 connection.close()
                 raise
@@ -66,6 +68,7 @@ class Database:
                 yield connection
                 if commit:
                     connection.execute("COMMIT")
+                    self.placement.require_intact()
             finally:
                 self.writer.loan += 1
                 if connection.in_transaction:
@@ -84,8 +87,17 @@ class Database:
             self._require_open()
             yield self.writer.connection
 
+    def copy_to(self, path: Path) -> None:
+        """All that is committed, even if the files have lost their names."""
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+        with self.writer_lock, explained(), closing(connect(path, self._key)) as copy:
+            self.writer.connection.backup(copy)
+
     def close(self) -> None:
         with self.writer_lock:
+            if not self.placement.is_intact:  # SQLite would leave the log as it is.
+                with suppress(StorageError):
+                    self.writer.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self._closed = True
             for pool in self._idle.values():
                 while pool:
@@ -126,6 +138,7 @@ class Database:
     def _require_open(self) -> None:
         if self._closed:
             raise VaultError("locked", "The vault is locked. Run `memvault unlock`.")
+        self.placement.require_intact()
 
 
 @contextmanager

@@ -11,9 +11,9 @@ from vault.model.record import KINDS, LIVE_STATUSES, STATUSES, Record
 from vault.store import writer
 from vault.store.cipher import Connection, Row, StorageError, connect
 from vault.store.database import Database, explained
-from vault.store.ledger import Chain, Ledger, add_device
+from vault.store.ledger import Chain, Head, Ledger, add_device
 from vault.store.migrations import format_version, refuse_newer
-from vault.store.rows import SEALED_COLUMNS, Sealer, to_record
+from vault.store.rows import SEALED_COLUMNS, Sealer, row_digest, to_record
 from vault.store.verification import REPAIR, verify_ledger
 
 _DERIVED = ("sqlite_", "recall_", "tallies")
@@ -172,6 +172,22 @@ def reseal(connection: Connection, sealer: Sealer, ledger: Ledger, now: int) -> 
     for table in ("revisions", "attachments", "derivations"):
         connection.execute(f"DELETE FROM {table} WHERE record NOT IN (SELECT id FROM records)")
     return Resealed(kept, held, lost)
+
+
+def begin_new_chain(connection: Connection, ledger: Ledger, now: int) -> None:
+    """Have a new device vouch for each row, as it would had the row come from another."""
+    add_device(connection, ledger.public_key)
+    ledger.save_head(connection, Head(tick=(ledger.stored_head(connection) or Head()).tick))
+    chain = Chain(ledger, connection, now)
+    columns = ", ".join(SEALED_COLUMNS)
+    for row in connection.execute(f"SELECT {columns}, number, salt, seal, 0 FROM records"):
+        record = to_record(row, Record)
+        chain.append(
+            chain.stamp(), "owner", "merge",
+            record=record.id, status=record.status, revision=record.revision,
+            digest=row_digest(row),
+        )  # fmt: skip
+    chain.finish()
 
 
 def _readable(row: Row) -> Record | None:

@@ -32,6 +32,10 @@ def issue(connection: Connection, terms: Terms) -> None:
     )
 
 
+def disown_all(connection: Connection) -> None:
+    connection.execute("DELETE FROM issued_terms")
+
+
 def with_balances(connection: Connection, records: list[Record]) -> list[Approval]:
     """Those of the records that have terms, each with what was spent under them."""
     approvals = []

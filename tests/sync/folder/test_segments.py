@@ -10,6 +10,7 @@ from sync.folder import publishing
 from tests.support.programs import require
 from tests.sync.folder.devices import Device, copy_files, files_in, readable_in
 from tests.sync.vaults import (
+    OWNER,
     attachments_of,
     dumped,
     edit,
@@ -21,6 +22,8 @@ from tests.sync.vaults import (
     texts,
 )
 from vault.model.errors import VaultError
+from vault.model.times import DAY
+from vault.service.authority.approvals import Offer, approve, list_approvals
 from vault.store import events
 
 
@@ -185,3 +188,34 @@ def test_a_vault_that_was_copied_to_a_second_machine_still_merges(vaults, first,
         assert device.problems() == ["copied_vault"]
         assert findings(device.vault) == []
     assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("was_used", [True, False])
+def test_a_copy_that_joins_becomes_a_device_of_its_own(vaults, first, second, folder, was_used):
+    edit(first.vault, remember(first.vault, "The van is grey"), text="The van is green")
+    terms = {"agent": None, "limit": None, "currency": None, "uses": 1}
+    offer = Offer(action="buy", project="shop", expires_at=first.vault.now() + DAY, **terms)
+    approve(first.vault, OWNER, offer)
+    first.now()
+    copy = Device(vaults.copy_of(first.vault), folder)
+    remember(first.vault, "From the original"), remember(copy.vault, "From the copy")
+    for device in (first, copy, second) if was_used else ():
+        device.now()
+
+    copy.pair(first.code()["code"], "third")
+    own = copy.vault.ledger.device
+    copy.pair(first.code()["code"])
+    remember(copy.vault, "From the third"), remember(first.vault, "From the first")
+    for device in (first, copy, second) * 2:
+        device.now()
+
+    assert copy.vault.ledger.device == own != first.vault.ledger.device
+    assert copy.problems() == second.problems() == []
+    for device in (first, copy, second):
+        assert dumped(device.vault) == dumped(first.vault)
+        assert {each["name"] for each in device.view["devices"]} == {"first", "second", "third"}
+        assert findings(device.vault) == []
+    states = [list_approvals(d.vault, None, ended_too=True)[0]["state"] for d in (first, copy)]
+    assert states[0] == "live" != states[1]
+    reopened = vaults.copy_of(copy.vault)
+    assert (reopened.ledger.device, findings(reopened)) == (own, [])

@@ -241,6 +241,33 @@ def test_forgetting_removes_the_line_at_once_and_a_stale_save_does_not_restore_i
     assert list(mirror.proposals()) == ["Typed just now"]
 
 
+@pytest.mark.parametrize("mode", ["r+", "a"])
+def test_a_save_through_a_handle_from_before_our_rewrites_is_read(mirror, mode):
+    mirror.remember("Deploy with the blue script")
+    mirror.start()
+    buffer = mirror.file.read_text() if mode == "r+" else ""
+    with mirror.file.open(mode) as editor:
+        for text in ("The office is in Tartu", "Invoices go out on Fridays"):
+            mirror.remember(text)
+            assert text in mirror.everything()
+        editor.write(f"{buffer}- The staging host is called heron\n")
+        editor.truncate()
+
+    shown = mirror.everything()
+    assert list(mirror.proposals()) == ["The staging host is called heron"]
+    assert "Tartu" in shown
+    assert [path.name for path in mirror.file.parent.iterdir()] == [mirror.file.name]
+
+
+def test_a_rewrite_does_not_reach_another_name_of_the_file(mirror, tmp_path):
+    mirror.remember("Deploy with the blue script")
+    mirror.start()
+    os.link(mirror.file, tmp_path / "snapshot")
+    mirror.remember("The office is in Tartu")
+    assert "Tartu" in mirror.everything()
+    assert "Tartu" not in (tmp_path / "snapshot").read_text()
+
+
 def test_a_file_that_it_did_not_create_is_never_touched(mirror, tmp_path):
     mirror.remember("A fact")
     mirror.remember("A task", kind="task")

@@ -2,7 +2,9 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
@@ -77,6 +79,33 @@ def test_with_no_network_fetch_fails_quickly_and_says_what_to_do(tmp_path):
     assert done.stdout.startswith("unavailable")
     assert "memvault model fetch" in done.stdout
     assert done.stderr == ""
+
+
+def test_a_stale_token_does_not_stop_the_download(tmp_path):
+    source = models.locate(require_model(DEFAULT_MODEL)).folder
+
+    class Hub(BaseHTTPRequestHandler):
+        """Like the real one, it refuses a bad token even for a public model."""
+
+        def do_GET(self):
+            content = (source / self.path.partition(f"{models.DEFAULT_REVISION}/")[2]).read_bytes()
+            self.send_response(401 if "Authorization" in self.headers else 200)
+            self.send_header("X-Repo-Commit", models.DEFAULT_REVISION)
+            self.send_header("ETag", f'"{len(content)}"')
+            self.send_header("Content-Length", str(len(content)))
+            self.end_headers()
+            self.wfile.write(content if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
+        endpoint = f"http://127.0.0.1:{hub.server_port}"
+        script = "from vault.recall import models; models.fetch(models.DEFAULT_MODEL)"
+        env = {"HF_HOME": tmp_path, "HF_ENDPOINT": endpoint, "HF_TOKEN": "revoked"}
+        done = subprocess.run([sys.executable, "-c", script], env=env, capture_output=True)
+        hub.shutdown()
+    assert models.locate(DEFAULT_MODEL, tmp_path / "hub"), done.stderr
 
 
 def test_a_model_is_whole_only_with_all_its_weights(tmp_path):

@@ -2,18 +2,21 @@
 
 import base64
 import json
+import socket
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from itertools import count
 
+import psutil
 import pytest
 from pyrage import decrypt, x25519
 
 from tests.support.keyring import secret_service
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import PASSPHRASE, RunningVault, wait_for
+from tests.vault.agents.support import RawBridge, request
 from vault.model.errors import VaultError
 from vault.service.creation import create_vault
 
@@ -214,7 +217,7 @@ def test_keyring_trouble_is_told_apart_and_changes_nothing(vault, keyring, name)
         assert refusal(vault.owner.call, "secret.remove", name=name).reason == "keyring_locked"
     with keyring.stopped():
         error = refusal(vault.owner.call, "secret.set", name="new", value=VALUE)
-        assert "install gnome-keyring" in error.message
+        assert "Install gnome-keyring" in error.message
     assert "new" not in [each["name"] for each in vault.owner.call("secret.list")["items"]]
     assert agent.use_secret(name)["exit_code"] == 0
     keyring.delete(f"/{name}/")
@@ -238,6 +241,57 @@ def test_locking_the_vault_ends_a_running_command(vault, name, tmp_path):
         vault.owner.call("lock")
         vault.owner.call("unlock")
         assert (use.result()["exit_code"], use.result()["timed_out"]) == (-9, False)
+
+
+@pytest.fixture
+def endless(vault, name, tmp_path):
+    """Allows a command whose child never ends. Returns a function that waits for that child."""
+    code = (
+        "import os, time; os.fork() or print(os.getpid(), file=open('pid', 'w')); time.sleep(600)"
+    )
+    allow(vault, name, code, folder=str(tmp_path), timeout=300)
+    file = tmp_path / "pid"
+    return lambda: psutil.Process(int(wait_for(lambda: file.exists() and file.read_text())))
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_cancelling_the_tool_call_ends_the_command(vault, name, endless):
+    cancel = {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 90}}
+    with RawBridge(vault, "scout", "--project", "site") as bridge:
+        use = request(90, "tools/call", name="use_secret", arguments={"name": name})
+        bridge.exchange(use + request(91, "ping"))
+        child = endless()
+        bridge.exchange(json.dumps(cancel).encode() + b"\n" + request(92, "ping"))
+        wait_for(lambda: has_ended(child))
+
+
+def test_over_tcp_hanging_up_ends_it_and_having_sent_all_does_not(vault, name, endless):
+    vault.stop()
+    vault.start("--tcp", "0")
+    with socket.create_connection(("127.0.0.1", vault.owner.call("status")["tcp_port"])) as tcp:
+        hello = request(1, "hello", token=vault.tokens["scout"], project="site")
+        tcp.sendall(hello + request(2, "secret.use", name=name))
+        tcp.shutdown(socket.SHUT_WR)
+        child = endless()
+        with tcp.makefile("rb") as replies:
+            assert replies.readline() and replies.read(3) == b"   "
+        assert not has_ended(child)
+    wait_for(lambda: has_ended(child))
+
+
+def test_a_command_does_not_outlive_a_killed_daemon(vault, name, endless):
+    with ThreadPoolExecutor() as pool:
+        pool.submit(vault.agent("scout", "site").use_secret, name)
+        child = endless()
+        vault.kill()
+    vault.start()
+    wait_for(lambda: has_ended(child))
 
 
 def test_the_owner_runs_a_command_and_gets_its_status(vault, name):

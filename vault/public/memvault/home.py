@@ -36,6 +36,7 @@ class Home:
     locked_marker = _Inside("locked")
     owner_token_file = _Inside("owner.token")
     tokens = _Inside("agents")
+    repairing = _Inside("repairing.db")
     originals = _Inside("before-repair")
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:

@@ -112,12 +112,16 @@ def disallow(call: Call, params: Disallow) -> Disallowed:
 
 @API.for_owner(SECRET_RUN, gate="Running a command with a credential")
 def run(call: Call, params: Run) -> CommandOutput:
-    return credential_runs.run_as_owner(call.vault, call.caller, params.name, _command(params))
+    return credential_runs.run_as_owner(
+        call.vault, call.caller, params.name, _command(params), call.is_abandoned
+    )
 
 
 @API.for_anyone(SECRET_USE)
 def use(call: Call, params: Use) -> CommandOutput:
-    return credential_runs.use_credential(call.vault, call.caller, params.name, params.use)
+    return credential_runs.use_credential(
+        call.vault, call.caller, params.name, params.use, call.is_abandoned
+    )
 
 
 def _audit_paused_use(call: Call, params: Use, refusal: VaultError) -> None:

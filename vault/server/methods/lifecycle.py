@@ -76,7 +76,7 @@ def status(call: Control, params: Params) -> VaultStatus:
         "paused": None,
         "counts": {},
         "index": {"pending": None, "model": None},
-        "warnings": [],
+        "warnings": lockable.set_aside_warnings(),
     }
     if lockable.is_locked and lockable.failure is None:
         return base
@@ -157,7 +157,7 @@ def _open_status(vault: Vault, base: VaultStatus) -> VaultStatus:
         **base,
         "locked": False,
         "idle_minutes": vault.settings.idle_minutes,
-        "warnings": [index["notice"]] if index["notice"] else [],
+        "warnings": base["warnings"] + ([index["notice"]] if index["notice"] else []),
         "paused": vault.settings.paused,
         "counts": browse.counts(vault),
         "index": {"pending": index["pending"], "model": index["model"], "notice": index["notice"]},

@@ -1,6 +1,6 @@
 """Using a credential by reference: the caller names it, and gets only masked output."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from memvault.types import CommandOutput
@@ -13,18 +13,25 @@ from vault.service.vault import CREDENTIAL_RUNS_AT_ONCE, Vault
 from vault.store.credentials import note_used
 
 
-def use_credential(vault: Vault, caller: Caller, name: str, label: str | None) -> CommandOutput:
+def use_credential(
+    vault: Vault, caller: Caller, name: str, label: str | None, is_abandoned: Callable[[], bool]
+) -> CommandOutput:
     """Run a command that the owner allowed this agent."""
     with _refusals_audited(vault, caller, name):
         use = _choose(vault, caller, name, label)
-        return {"use": use.label, **_run(vault, caller, name, use.command, f"{name} {use.label}")}
+        output = _run(vault, caller, name, use.command, f"{name} {use.label}", is_abandoned)
+        return {"use": use.label, **output}
 
 
 def run_as_owner(
-    vault: Vault, owner: Caller, name: str, command: commands.Command
+    vault: Vault,
+    owner: Caller,
+    name: str,
+    command: commands.Command,
+    is_abandoned: Callable[[], bool],
 ) -> CommandOutput:
     with _refusals_audited(vault, owner, name):
-        return _run(vault, owner, name, command, name)
+        return _run(vault, owner, name, command, name, is_abandoned)
 
 
 def audit_refusal(vault: Vault, caller: Caller, name: str, refusal: VaultError) -> None:
@@ -63,7 +70,12 @@ def _choose(vault: Vault, caller: Caller, name: str, label: str | None) -> Allow
 
 
 def _run(
-    vault: Vault, caller: Caller, name: str, command: commands.Command, note: str
+    vault: Vault,
+    caller: Caller,
+    name: str,
+    command: commands.Command,
+    note: str,
+    is_abandoned: Callable[[], bool],
 ) -> CommandOutput:
     running = vault.credential_runs
     if not running.acquire(blocking=False):
@@ -79,7 +91,7 @@ def _run(
         with vault.change(caller) as change:
             note_used(change.connection, name, change.now)
             change.note("use_secret", note)
-        output = commands.run(command, value, vault.closing.is_set)
+        output = commands.run(command, value, lambda: vault.closing.is_set() or is_abandoned())
         return {
             "name": name,
             "exit_code": output.exit_code,

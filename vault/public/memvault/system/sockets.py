@@ -32,3 +32,20 @@ class SocketListener:
     def close(self) -> None:
         for resource in (self._selector, self.socket, self._stop_signal, self._stop_switch):
             resource.close()
+
+
+def has_hung_up(connection: socket.socket) -> bool:
+    """For a reply that is still to come over TCP, where only sending tells a peer that has closed
+    from one that has finished sending. JSON may begin with spaces."""
+    timeout = connection.gettimeout()
+    connection.settimeout(0)
+    try:
+        if not connection.recv(1, socket.MSG_PEEK):
+            connection.send(b" ")
+    except BlockingIOError:
+        pass
+    except OSError:
+        return True
+    finally:
+        connection.settimeout(timeout)
+    return False
