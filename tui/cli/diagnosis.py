@@ -176,6 +176,9 @@ def _daemon(home: Home) -> Iterator[Finding]:
 def _model(index: IndexInfo) -> Iterator[Finding]:
     if index["model"] is not None:
         return
+    if cause := models.obstacle(models.DEFAULT_MODEL):
+        yield Finding("no_runtime", "Search uses keywords alone.", cause, is_fault=False)
+        return
     started = models.cache_folder() / f"models--{models.DEFAULT_MODEL.replace('/', '--')}"
     fix = "Run `memvault model fetch`."
     if any(path.is_file() for path in started.rglob("*")) and not models.is_on_disk(

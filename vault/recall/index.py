@@ -107,8 +107,8 @@ class RecallIndex:
             pending, outdated = contents.pending, contents.outdated
         name, notice = indexer.model_name, None
         keywords_only = "Recall uses keywords only"
-        if not models.can_run(name):
-            notice = f"{keywords_only}: {name} needs sentence-transformers. {models.EXTRA_ADVICE}"
+        if obstacle := models.obstacle(name):
+            notice = f"{keywords_only}: {obstacle}"
         elif indexer.model is None:
             notice = f"{keywords_only}: the model {name} is missing. Run `memvault model fetch`."
         elif indexer.failure:

@@ -33,6 +33,10 @@ DEFAULT_FILES = {
 """Each file's size and SHA-256."""
 
 EXTRA_ADVICE = "Install memvault again with its extra, as in `pip install '.[transformers]'`."
+_RUNTIME_ADVICE = (
+    "Without it, little is saved from conversations unless an agent saves it. It has no build for "
+    "Python 3.14 on an Intel Mac: there, install memvault with Python 3.13."
+)
 
 Progress = Callable[[int, int], None]
 
@@ -78,13 +82,22 @@ def full_name(name: str) -> str:
     return hub_name
 
 
+def obstacle(name: str) -> str | None:
+    """Why the model cannot run in this installation."""
+    if name == DEFAULT_MODEL:
+        library, advice = "onnxruntime", _RUNTIME_ADVICE
+    else:
+        library, advice = "sentence-transformers", EXTRA_ADVICE
+    return None if find_spec(library.replace("-", "_")) else f"{name} needs {library}. {advice}"
+
+
 def can_run(name: str) -> bool:
-    return name == DEFAULT_MODEL or find_spec("sentence_transformers") is not None
+    return obstacle(name) is None
 
 
 def require_runnable(name: str) -> None:
-    if not can_run(name):
-        raise VaultError("unavailable", f"{name} needs sentence-transformers. {EXTRA_ADVICE}")
+    if cause := obstacle(name):
+        raise VaultError("unavailable", cause)
 
 
 def is_on_disk(name: str) -> bool:

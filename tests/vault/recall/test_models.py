@@ -139,3 +139,11 @@ def test_names(tmp_path):
 def test_asking_about_models_loads_no_numerical_library():
     script = "import sys, vault.recall.models; print({'numpy', 'huggingface_hub'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_with_no_onnx_runtime_keywords_work_and_the_notice_names_it(without_model, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    without_model.restart(DEFAULT_MODEL)
+    without_model.add("Tea is in the left tin")
+    assert without_model.find("tea") == ["Tea is in the left tin"]
+    assert "needs onnxruntime" in without_model.index.status()["notice"]
