@@ -23,12 +23,16 @@ from vault.service.creation import create_vault
 PASSPHRASE = "correct horse battery staple"
 MEMVAULT = str(Path(sys.executable).with_name("memvault"))
 MODEL_CACHE = cache_folder()
+_IS_WINDOWS = sys.platform == "win32"
+_WINDOWS_NEEDS = ("SYSTEMROOT", "TEMP")
+_HOME_VARIABLES = ("HOME", "USERPROFILE") if _IS_WINDOWS else ("HOME",)
 
 
 def clean_environment(user_home, *, model=False):
     """No variable of the developer's reaches a test, and no keyring of theirs."""
     return {
-        "HOME": str(user_home),
+        **{name: os.environ[name] for name in _WINDOWS_NEEDS if name in os.environ},
+        **dict.fromkeys(_HOME_VARIABLES, str(user_home)),
         "PATH": os.environ["PATH"],
         "LANG": "C.UTF-8",
         "HF_HUB_CACHE": str(MODEL_CACHE if model else Path(user_home, "no-models")),
@@ -92,7 +96,10 @@ class RunningVault:
 
     def stop(self, how=signal.SIGTERM):
         """Stop whichever daemon has the vault, also one that a command started."""
-        if self.process is not None and self.process.poll() is None:
+        if _IS_WINDOWS and launch.is_running(self.home):
+            with OwnerClient(self.home, start=False) as client:
+                client.call("stop")
+        elif self.process is not None and self.process.poll() is None:
             self.process.send_signal(how)
             self.process.send_signal(signal.SIGCONT)
             self.process.wait(60)

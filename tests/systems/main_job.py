@@ -130,7 +130,7 @@ def before(shared):
     for clone in ("kiln", "Kiln clone é"):
         subprocess.run(["git", "init", "-q", shared / clone], check=True)
         subprocess.run(["git", "-C", shared / clone, "remote", "add", "origin", REMOTE], check=True)
-    with step("the other laptop shares a folder and a bundle"), other_laptop(shared) as other:
+    with step("the other laptop shares a folder"), other_laptop(shared) as other:
         other.cli("init", "--no-keyring", "--no-model")
         other.cli("remember", FROM_THERE, "--project", shared / "kiln")
         other.cli("remember", TO_FORGET)
@@ -172,22 +172,23 @@ def run(shared):
             assert launch.wait_until_stopped(here.home)
             wait_for(lambda: "7411" in here.hook("SessionStart", project, source="clear"), 120)
             assert FROM_HERE in here.records()
+        with step("a backup"):
+            here.cli("backup", "set", shared / "backups")
         with step("import, the mirror, and a forget that leaves nothing on the decrypted pages"):
             import_mirror_and_forget(here, scratch)
         with step("the terminal UI"):
             asyncio.run(look_at_tui(here))
-        with step("export, backup, check and repair"):
+        with step("export, check and repair"):
             recipient = (shared / "age.public").read_text("ascii")
             here.cli("export", shared / "from-here.memvault", "--recipient", recipient)
-            assert here.cli("check")["ok"]
+            assert here.cli("check", "--repair")["ok"]
             here.cli("sync", "now")
             here.cli("secret", "rm", "long", "--force")
             here.cli("key", "keyring", "--off")
     shutil.copytree(scratch / "vault", shared / "copy-from-here")
-    with step("the other laptop's vault opens here"):
-        with other_laptop(shared, "copy-from-there") as copy:
-            assert copy.cli("check")["ok"]
-            assert FROM_THERE in copy.records()
+    with step("the other vault opens here"), other_laptop(shared, "copy-from-there") as copy:
+        assert copy.cli("check")["ok"]
+        assert FROM_THERE in copy.records()
     shutil.rmtree(scratch)
 
 
@@ -275,6 +276,12 @@ def after(shared):
         bundle, key = shared / "from-here.memvault", shared / "age.key"
         restored.cli("import", bundle, "--own", "--identity", key, "--yes")
         assert FROM_HERE in restored.records()
+    with step("and each backup, less what was forgotten"), other_laptop(shared, "new") as new:
+        new.cli("init", "--no-keyring", "--no-model")
+        for backup in (shared / "backups").glob("*.age"):
+            code = (shared / "recovery").read_text("ascii")
+            new.cli("backup", "restore", backup, "--yes", input=code)
+        assert FROM_HERE in new.records() and TO_FORGET not in new.records()
 
 
 if __name__ == "__main__":
