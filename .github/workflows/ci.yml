@@ -42,3 +42,39 @@ jobs:
       - run: brew install age syncthing
       - run: .ci/check-install wheel
       - run: env -u CI bash -c "$(grep -m1 '/pytest' README.md)"
+
+  # The installed commands with the system's own keyring. The other tests need a POSIX system.
+  main-job:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [windows-latest, macos-latest]
+        python: ["3.11", "3.14"]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - run: python -m pip install '.[test]'
+      - run: python -m pytest tests/systems/test_this_system.py
+      - run: |
+          mkdir "$RUNNER_TEMP/job"
+          for part in before run after; do
+            python -m tests.systems.main_job "$part" "$RUNNER_TEMP/job"
+          done
+
+  wheels:
+    runs-on: ubuntu-latest
+    timeout-minutes: 10
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: python -m pip install uv
+      - run: .ci/check-wheels
