@@ -118,7 +118,11 @@ def excerpt(record: Record) -> str:
 
 
 def who(source: str) -> str:
-    return "you" if source == "owner" else source
+    return f"{client_of(source)} import" if source.startswith("import:") else client_of(source)
+
+
+def client_of(source: str) -> str:
+    return "you" if source == "owner" else source.removeprefix("import:")
 
 
 def why_erased(reason: str) -> str:
@@ -159,10 +163,10 @@ def agent_terms(agent: AgentInfo) -> str:
     """How its access differs from the usual."""
     terms = {
         "read-only": not agent["write"],
-        "no profile": not agent["profile"],
+        "nothing about you": not agent["profile"],
         "isolated": agent["isolated"],
         "sees private records": agent["sensitive"],
-        "no capture": not agent["capture"],
+        "conversations not kept": not agent["capture"],
     }
     return ", ".join(term for term, applies in terms.items() if applies) or "standard"
 

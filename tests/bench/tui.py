@@ -1,4 +1,4 @@
-"""The terminal UI on a small vault and on a large one: first paint, and scrolling.
+"""The terminal UI on a small vault and on a large one: opening each screen, and scrolling.
 
     python -m tests.bench.tui [--records 100000] [--rounds 7]
 
@@ -14,10 +14,12 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import median
 
 from textual.events import Key
+from textual.widgets import Input
 
 from tests.support.vaults import RunningVault
 from tests.tui.driver import opened
@@ -31,22 +33,29 @@ PAGES_SCROLLED = 30
 
 _PROJECTS = ("orchard", "harbour", "studio", "archive", "kitchen")
 _KINDS = ["turn"] * 12 + ["fact"] * 4 + ["event", "task", "preference", "decision"]
+_PEOPLE = ("Ines", "Marek", "Tomas")
 _WORDS = ("crate", "kiln", "ledger", "rope", "invoice", "ladder", "ferry", "loom", "lamp", "seed")
 
 
 def fill(vault, count):
-    """Mostly turns, as in a real vault. All the rest are proposals, so the inbox is long too."""
+    """Mostly turns, as in a real vault. All the rest are proposals, so the inbox is long too.
+
+    Each day has three conversations, so the large vault is a longer life and not a busier one.
+    """
     vault.owner.call("config.set", name="daily_proposals", value=count)
-    chance = random.Random(1)
+    chance, today = random.Random(1), datetime.now(UTC)
     agents = [vault.agent("scout", project) for project in _PROJECTS]
     size = min(BATCH_ITEMS, count // len(agents))
     for first in range(0, count, size):
         items = [
             {
-                "text": f"Note {number}: {' '.join(chance.choices(_WORDS, k=12))}",
+                "text": f"Note {number}: ask {chance.choice(_PEOPLE)} about the "
+                + " ".join(chance.choices(_WORDS, k=10)),
                 "kind": (kind := chance.choice(_KINDS)),
                 "origin": "user_stated",
                 "speaker": "assistant" if kind == "turn" else None,
+                "conversation": f"talk-{number // 20}",
+                "occurred_at": (today - timedelta(days=(count - number) / 60)).isoformat(),
             }
             for number in range(first, min(first + size, count))
         ]
@@ -63,13 +72,23 @@ async def drawn(ui, condition):
 
 async def open_section(ui, key, title):
     if key:
-        ui.app.post_message(Key(key, key))
+        ui.app.post_message(Key(key, None))
+    await drawn(ui, lambda: title == ui.app.main.section.TITLE and ui.app.main.section.is_loaded)
 
-    def has_rows():
-        sections = ui.app.main.query(f"#{title}")
-        return sections and sections.first().is_loaded
 
-    await drawn(ui, has_rows)
+async def search(ui, words):
+    """Without the pause that lets a person finish typing."""
+    browse = ui.app.main.section
+    with browse.prevent(Input.Changed):
+        browse.query_one(Input).value = words
+    before = browse.listing.border_title
+    browse.reload(own=True)
+    await drawn(ui, lambda: browse.listing.border_title != before)
+
+
+async def open_page(ui):
+    ui.app.main.section.listing.go_to(_PEOPLE[0])
+    await open_section(ui, "enter", "Page")
 
 
 async def scroll(ui, key, times):
@@ -87,13 +106,19 @@ async def one_round(vault):
     gc.collect()
     started = time.perf_counter()
     async with opened(vault.home, size=SIZE) as ui:
-        await open_section(ui, None, "now")
+        await open_section(ui, None, "Now")
         timings["first paint (Now)"] = time.perf_counter() - started
         for name, step in (
-            ("open Inbox", lambda: open_section(ui, "2", "inbox")),
-            ("open Browse", lambda: open_section(ui, "3", "browse")),
+            ("open Inbox", lambda: open_section(ui, "2", "Inbox")),
+            ("open Browse", lambda: open_section(ui, "3", "Browse")),
             (f"scroll {ROWS_SCROLLED} rows", lambda: scroll(ui, "down", ROWS_SCROLLED)),
             (f"scroll {PAGES_SCROLLED} pages", lambda: scroll(ui, "pagedown", PAGES_SCROLLED)),
+            ("search, many match", lambda: search(ui, "kiln")),
+            ("search, none match", lambda: search(ui, "zeppelin")),
+            ("open Timeline", lambda: open_section(ui, "4", "Timeline")),
+            ("read a conversation", lambda: open_section(ui, "enter", "Conversation")),
+            ("open People", lambda: open_section(ui, "5", "People")),
+            ("a person's page", lambda: open_page(ui)),
         ):
             await ui.settle()
             started = time.perf_counter()

@@ -36,7 +36,7 @@ class Driver:
         return value
 
     async def see(self, *words):
-        await self.until(lambda: all(each in self.text for each in words))
+        await self.until(lambda: all(map(self.text.__contains__, words)))
 
     async def see_no(self, words):
         await self.until(lambda: words not in self.text)
@@ -85,9 +85,10 @@ class Driver:
             await asyncio.sleep(0.05)
             main = self.app.main
             is_busy = main and any(w.node is main.section for w in self.app.workers)
-            if not is_busy and self.text == before:
+            text = None if is_busy else self.text
+            if text is not None and text == before:
                 return
-            before = None if is_busy else self.text
+            before = text
 
     async def look(self):
         """Take the moment that a person needs to notice a row that has changed."""

@@ -6,6 +6,8 @@ import time
 from contextlib import asynccontextmanager, contextmanager
 from unittest import mock
 
+from textual.content import Content
+
 from tests.tui.driver import opened
 from tui import words
 from tui.demo.sandbox import demo_vault
@@ -19,15 +21,19 @@ SCENES = (
     ("now", "", "Since your last visit"),
     ("inbox", "2", "Would replace"),
     ("inbox-quote", ">commits", "In your words"),
-    ("forget", "f", "Forget for good?"),
+    ("inbox-outdated", ">Parcelwing", "Said since"),
+    ("inbox-suggestion", ">From", "Save this"),
+    ("forget", ">commits f", "Forget for good?"),
     ("select", "escape A enter c", "Kinds"),
     ("browse", "escape escape slash p o s t g r e s enter", "matches"),
     ("timeline", "4 >Lisbon", "Yesterday"),
     ("conversation", "t 9 d enter enter", "↳ saved"),
     ("people", "5 >Marek", "Topics"),
     ("person", "slash t o m a s enter", "How it changed"),
-    ("agents", "6", "Access"),
-    ("allowed", "7 >book_travel", "661.60 of 900"),
+    ("forget-person", "F", "close to it"),
+    ("agents", "escape 6", "Access"),
+    ("documents", "d v", "celadon"),
+    ("allowed", "v 7 >book_travel", "661.60 of 900"),
     ("activity", "8", "Who did what"),
     ("vault", "9", "Start sync"),
     ("help", "2 question_mark", "Help: Inbox"),
@@ -66,8 +72,9 @@ async def walk(ui):
     for name, keys, ready in SCENES:
         for key in keys.split():
             await (ui.go_to(key[1:]) if key[0] == ">" else ui.press(key))
-            if key.isdigit() or key in ("enter", "A", "c", "t"):
+            if key.isdigit() or key in ("enter", "A", "c", "t", "d"):
                 await ui.settle()
+        ui.app.flash(Content())  # Or it would be there, or not, by the machine's speed.
         await ui.settle()
         await ui.see(ready)
         yield name

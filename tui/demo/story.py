@@ -6,10 +6,12 @@ left are the vault's own answers to these calls.
 
 from collections.abc import Callable
 
+from memvault.documents import Documents, put
 from tui.demo.stage import Stage
 from tui.demo.talks import TALKS, hold
 from vault.protocol.access import AGENT_ADD
 from vault.protocol.authority import APPROVE
+from vault.protocol.memory import REMEMBER
 from vault.protocol.records import VISIT
 
 FIRST_DAY = 27
@@ -51,6 +53,10 @@ def _moving_in(stage: Stage) -> None:
     me.remember("My sister Ines lives in Lisbon", kind="relationship")
     shop = stage.owner(SHOP)
     shop.remember("Never deploy on a Friday or during a sale", kind="constraint")
+    shop.call(
+        REMEMBER, text="Never push to main by force", kind="constraint",
+        on_command=["git push --force*"], enforce="deny",
+    )  # fmt: skip
     shop.remember("Orders are stored in SQLite", key="database")
     shop.remember("Delivery is free on orders over £60", key="free-delivery")
     shop.remember("Open the shop to Europe before the autumn fair", kind="goal")
@@ -100,6 +106,8 @@ def _booking_flights(stage: Stage) -> None:
     booked = concierge.remember("Return flights are booked, seat 14C both ways", origin="tool")
     concierge.remember("Find a room within walking distance of the fair", kind="task")
     concierge.close_conversation("Booked the flights")
+    notes = b"# Packing\n- Two celadon bowls for Ines\n- Price list, in euros\n"
+    Documents(concierge).write([put(["anthropic-memory"], "/memories/packing.md", notes, "text")])
     stage.owner().call("confirm", ids=[booked["id"]])
 
 
@@ -134,7 +142,7 @@ def _this_morning(stage: Stage) -> None:
     claude = stage.agent("claude-code", SHOP, conversation="checkout")
     said = "I prefer small commits with one change in each."
     claude.remember("Shall I squash the checkout work?", kind="turn", speaker="assistant")
-    claude.remember(f"No, leave it. {said}", kind="turn", speaker="user")
+    claude.remember(f"Why would we? {said}", kind="turn", speaker="user")
     claude.remember("Understood, they stay apart.", kind="turn", speaker="assistant")
     claude.remember(said, kind="preference", quote=said, origin="user_stated")
     claude.remember(

@@ -24,7 +24,7 @@ class Talk(NamedTuple):
 
 TALKS = (
     Talk(25, "concierge", "studio", (
-        "Can you draft a rota? My friend Marek and I share the kiln, and we keep clashing.",
+        "Can you draft a rota for the kiln, so that my friend Marek stops clashing with me?",
         Saved("Shares the kiln with Marek, a week each", key="kiln-rota"),
         "Here is one with alternate weeks, starting with yours. Marek gets the bank holiday.",
         "Should I ask Marek before I print it?",
@@ -43,6 +43,11 @@ TALKS = (
         "Would my accountant Priya see that in the quarterly export?",
         Saved("Priya does the accounts, and wants the export as CSV", "relationship"),
         "She would: eleven orders differ. I have listed them in rounding.csv.",
+    )),
+    Talk(15, "codex", "web-shop", (
+        "Which couriers does the shop know about?",
+        Saved("We use Parcelwing for delivery and Tillpoint for payments"),
+        "Only Parcelwing. Tillpoint takes the payment before a label is printed.",
     )),
     Talk(13, "concierge", "lisbon-trip", (
         "What could I take as a present for my sister Ines?",
@@ -67,6 +72,12 @@ TALKS = (
         "Net, VAT and gross for each order, in euros, with the rate on the day.",
         "Can the checkout record that rate?",
         "Yes, with one new column in Postgres. I will write the migration first.",
+    )),
+    Talk(2, "codex", "web-shop", (
+        "We dropped Parcelwing.",
+        "Then I will print plain labels, with the fragile mark on two sides.",
+        "From now on always do it that way.",
+        "I will.",
     )),
     Talk(1, "concierge", "lisbon-trip", (
         "Which evening in Lisbon is free for dinner with Ines?",

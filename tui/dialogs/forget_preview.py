@@ -15,7 +15,7 @@ from tui.widgets.blocks import empty_state
 from tui.widgets.records import is_private, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.wording import also_erased, removed_words, why_erased
-from tui.words import ACCENT, BAD, MUTED, line, plain
+from tui.words import ACCENT, BAD, CAUTION, MUTED, dotted, line, plain
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of
@@ -56,9 +56,11 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         self._has_sources = has_sources
         self._ticked: set[str] = set()
         self._list = RowList(one_click=True)
+        self._overview = Static(id="overview")
         self._notes = Static(id="outcome")
 
     def compose_body(self) -> ComposeResult:
+        yield self._overview
         yield self._list
         yield self._notes
         yield buttons("Forget", danger=True)
@@ -109,9 +111,9 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
         preview = self._preview
         count, listed = preview["count"], len(preview["items"])
         cut = f"the first {listed} are listed" if listed < count else ""
-        near = f"{len(self._alike):,} more at the end, to tick" if self._alike and count > 5 else ""
-        aside = " · ".join(filter(None, (cut, near)))
-        entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", aside)]
+        entries: list[ListEntry] = [Heading(f"{count_of(count, 'record')} will go", cut)] * bool(
+            count
+        )
         entries += [Row(each["id"], each, _going) for each in preview["items"]]
         if preview["cuts"]:
             cut_from = count_of(len(preview["would_cut"]), "record")
@@ -119,6 +121,9 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
                 Heading(f"These sentences will be cut from {cut_from}", "the rest stays")
             )
             entries += [Row(cut["id"], cut, _cut) for cut in preview["cuts"]]
+        if others := also_erased(preview):
+            entries.append(Heading("These go too"))
+            entries += [Row(words, words, lambda words: Look(line(words))) for words in others]
         if self._has_sources:
             words = Look(Content("Keep the messages that it came from"))
             entries.append(Row(f"tick {_SOURCES}", (_SOURCES, words), self._box))
@@ -129,10 +134,22 @@ class ForgetPreview(Dialog[tuple[Json, ErasePreview]]):
             entries.append(Heading("From the same messages", "these stay"))
             entries += [Row(r["id"], r, _look) for r in preview["supported"]]
         self._list.show(entries, empty_state("Nothing matches"))
-        notes = [f"Also goes: {each}" for each in also_erased(preview)]
-        notes += ["There is no undo.", *preview["out_of_reach"]]
-        self._notes.update(plain("\n".join(notes), MUTED))
-        self.query_one("#accept", Button).label = f"Forget {count_of(count, 'record')}"
+        self._notes.update(plain(" ".join(["There is no undo.", *preview["out_of_reach"]]), MUTED))
+        self._overview.update(self._in_short())
+        self._overview.display = bool(preview["would_cut"] or self._alike)
+        label = "Forget" if preview["would_cut"] else f"Forget {count_of(count, 'record')}"
+        self.query_one("#accept", Button).label = label
+
+    def _in_short(self) -> Content:
+        """A long list hides its later parts."""
+        count, cuts = self._preview["count"], len(self._preview["would_cut"])
+        left = len({record["id"] for record in self._alike} - self._ticked)
+        parts = (
+            (count, "to forget", "bold"),
+            (cuts, "to cut sentences from", "bold"),
+            (left, "close to it, left unless ticked", CAUTION),
+        )
+        return dotted(*(line(f"{n:,} {what}", style) for n, what, style in parts if n))
 
     def _box(self, data: tuple[str, Look]) -> Look:
         key, words = data[0], self._list.screened(data[1]).text

@@ -9,7 +9,7 @@ from typing import Any
 from memvault.types import Record, Written
 from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.picker import Option, Picker
-from tui.flows.deciding import done, naming, undoably
+from tui.flows.deciding import done, naming, quoted, undoably
 from tui.flows.places import as_typed, local_when, project_names, typed_path
 from tui.link import in_thread
 from tui.shell import Shell
@@ -112,7 +112,8 @@ async def edit(app: Shell, record: Record) -> None:
         if "expires_at" in changed:
             changed["expires_at"] = local_when(changed["expires_at"], end_of_day=True)
             changed["clear"] = [] if changed["expires_at"] else ["expires_at"]
-        what = naming([{**record, "text": values["text"], "sensitivity": values["sensitivity"]}])
+        is_private = values["sensitivity"] == "sensitive"
+        what = "a private record" if is_private else quoted(values["text"])
         await undoably(app, f"Saved {what}", EDIT, [{"id": record["id"], **changed}])
 
     intro = _EDIT_CONFIRMS if record["status"] == "proposed" else ""

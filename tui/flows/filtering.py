@@ -61,7 +61,7 @@ async def ask_filters(app: Shell, filters: Filters) -> Filters | None:
 
 async def ask_day(app: Shell, filters: Filters) -> Filters | None:
     field = Field("as_of", "Day", value=filters.get("as_of", ""), hint=DAY_HINT)
-    intro = "See what the vault held true at the end of that day. Leave it empty for today."
+    intro = "See what was true at the end of that day. Leave it empty for today."
     return await _ask(app, "As of", [field], filters, intro)
 
 

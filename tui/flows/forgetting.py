@@ -82,20 +82,28 @@ async def mark_private(app: Shell, what: str, selectors: list[Json]) -> None:
         app.flash(done(f"Marked {marked} as {'private' if sensitive else 'not private'}"))
 
 
+def _summary(receipt: Receipt) -> str:
+    cut = count_of(len(receipt["cut"]), "other")
+    return (
+        f"Forgot {count_of(receipt['count'], 'record')}"
+        + f", and cut sentences from {cut}" * bool(receipt["cut"])
+    )
+
+
 def _receipt_page(receipt: Receipt) -> list[Block]:
     left = [paragraph(summary(covered(record))) for record in receipt["mentions"][:_LISTED]]
     went = [*erased_by_reason(receipt), *also_erased(receipt)]
-    if receipt["cut"]:
-        went.append(f"sentences cut from {count_of(len(receipt['cut']), 'other record')}")
+    near = [paragraph("They did not name it, and were not ticked.")] * bool(receipt["related"])
     if receipt["searched"] and not left:
         went.append("A search finds no other mention of it.")
     return [
-        paragraph(f"Forgot {count_of(receipt['count'], 'record')}.", "bold"),
+        paragraph(f"{_summary(receipt)}.", "bold"),
         *(bullet(words, "✓", GOOD) for words in went),
         section(
             f"Still mentioned in {count_of(len(receipt['still_mentioned']), 'record')}",
             left,
             CAUTION,
         ),
+        section(f"Left {count_of(len(receipt['related']), 'record')} close to it", near, CAUTION),
         section("Out of reach", [bullet(words) for words in receipt["out_of_reach"]], CAUTION),
     ]

@@ -47,11 +47,7 @@ async def agree_to_many(app: Shell, verb: str, records: list[Record]) -> bool:
         f"{count_of(len(pairs), 'pair')} that may contradict each other"
     ] * bool(pairs)
     blocks = [
-        *(
-            [paragraph(f"Among them, listed below: {' and '.join(risks)}.", f"bold {CAUTION}")]
-            if risks
-            else []
-        ),
+        *([paragraph(f"Below: {' and '.join(risks)}.", f"bold {CAUTION}")] if risks else []),
         fields(counts),
         *([paragraph(unchecked, MUTED)] if len(facts) > _COMPARED else []),
         section(

@@ -44,7 +44,7 @@ class Browse(ListSection[Fetched, Record], RecordKeys[Fetched, Record]):
         Binding(
             "F", "filter", "Filter", tooltip="By kind, project, status, agent, privacy or date"
         ),
-        Binding("t", "as_of", "As of", tooltip="See what was held true on another day"),
+        Binding("t", "as_of", "As of", tooltip="See what was true on another day"),
         Binding("a", "add", "Add", tooltip="Remember something yourself"),
         Binding("w", "save_file", "Save attachment", tooltip="Write an attachment to a file"),
     ]

@@ -35,14 +35,14 @@ class Reader(RecordKeys[ConversationRecords, Record]):
 
     def __init__(self, conversation: str, *, at: str | None = None, day: str | None = None) -> None:
         """It opens at the record with the id `at`, or at the first message of `day`."""
-        super().__init__()
+        super().__init__(Transcript())
         self._conversation = conversation
         self._at, self._day = at, day
         self._wanted = _PAGE
         self._has_more = False
 
     def compose(self) -> ComposeResult:
-        yield Transcript()
+        yield self.listing
 
     async def fetch(self) -> ConversationRecords:
         whole: ConversationRecords = {
@@ -112,7 +112,7 @@ class Reader(RecordKeys[ConversationRecords, Record]):
         self.act(editing.add, self.targets[0]["project"], self.targets[0])
 
     def action_forget_all(self) -> None:
-        self.act(forgetting.forget, {"conversation": self._conversation})
+        self.forget_and_leave({"conversation": self._conversation})
 
     def action_mark_all(self) -> None:
         self.act(

@@ -11,7 +11,7 @@ from textual.content import Content
 
 from memvault.types import Record
 from tui.dialogs.picker import Option, Picker
-from tui.flows import reviewing
+from tui.flows import editing, reviewing
 from tui.flows.deciding import Decision, decide, naming
 from tui.flows.selecting import agree_to_listed
 from tui.link import Declined, in_background
@@ -39,6 +39,8 @@ from vault.protocol.records import LIST, OVERVIEW_INBOX, REVIEW, Counted, InboxL
 
 _PAGE = 100
 _REVIEW_PAUSE = 2.0
+_SUGGESTED = 20
+"""The review lists no more at once."""
 
 Item = Record | Pair | Doubt | Suggestion
 Asked = TypeVar("Asked", Pair, Doubt, Suggestion)
@@ -57,6 +59,7 @@ class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
         Binding("e", "edit", "Edit"),
         Binding("c", "doubt(True)", "It changed", tooltip="What may be outdated becomes history"),
         Binding("r", "doubt(False)", "Still true", tooltip="What may be outdated stays"),
+        Binding("e", "mend", "Edit", tooltip="Put it right, if only a part of it changed"),
         Binding("c", "suggestion(True)", "Save", tooltip="Remember what is suggested"),
         Binding("r", "suggestion(False)", "Dismiss", tooltip="Drop what is suggested"),
         Binding("e", "reword", "Edit and save", tooltip="Remember it in other words"),
@@ -117,6 +120,8 @@ class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
                 return bool(self._chosen_of(Doubt))
             case "suggestion":
                 return bool(self._chosen_of(Suggestion))
+            case "mend":
+                return len(self._chosen_of(Doubt)) == 1
             case "reword":
                 return len(self._chosen_of(Suggestion)) == 1
         return super().check_action(action, parameters)
@@ -143,6 +148,9 @@ class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
         suggestions = self._chosen_of(Suggestion)
         flow = partial(reviewing.answer_suggestions, suggestions=suggestions, save=save)
         self._answer("Save" if save else "Dismiss", "suggestion", [*suggestions], flow)
+
+    def action_mend(self) -> None:
+        self.act(editing.edit, self._chosen_of(Doubt)[0].older)
 
     def action_reword(self) -> None:
         self.act(reviewing.reword_suggestion, self._chosen_of(Suggestion)[0])
@@ -245,9 +253,11 @@ class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
                 count = tally({**part, "total": part["total"] - gone}) if part else str(len(rows))
                 entries.extend([Heading(title, count), *rows])
 
+        turns = [clause["turn"] for clause in lists["suggestions"]]
+        likeliest: Counted = {"items": turns, "total": len(turns), "more": len(turns) >= _SUGGESTED}
         add("Waiting for you", map(_row, lists["waiting"]["items"]), lists["waiting"])
         add("Outdated?", map(doubt_row, lists["changes"]))
-        add("Worth keeping?", map(suggestion_row, lists["suggestions"]))
+        add("Worth keeping?", map(suggestion_row, lists["suggestions"]), likeliest)
         add("In use, unconfirmed", map(_row, lists["unconfirmed"]["items"]), lists["unconfirmed"])
         add("Look-alikes", map(pair_row, self._review["look_alikes"]))
         add("Untouched for a while", map(_row, self._review["stale"]))
@@ -284,7 +294,7 @@ def _groups(records: list[Record]) -> dict[str, list[Record]]:
         "All that is waiting": [r for r in records if r["held"] or r["forget_requested"]],
     }
     for record in records:
-        batch = f" (import {record['batch']})" if record["batch"] else ""
+        batch = f" ({record['batch']})" if record["batch"] else ""
         groups.setdefault(f"All from {who(record['source'])}{batch}", []).append(record)
     return {name: each for name, each in groups.items() if each}
 

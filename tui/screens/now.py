@@ -41,15 +41,11 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
+        panels = {name: RowList(notes=True, id=name) for name in _PANELS}
+        super().__init__(panels["true"])
+        self._panels = panels
         self.project: str | None = None
-        self._panels = {name: RowList(notes=True, id=name) for name in _PANELS}
-        self._active = self._panels["true"]
         self._headline = Static(id="headline")
-
-    @property
-    def listing(self) -> RowList:
-        return self._active
 
     def compose(self) -> ComposeResult:
         first, *others = self._panels.values()
@@ -57,7 +53,7 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
         yield Container(first, Vertical(*others, id="side"), id="panels")
 
     def on_mount(self) -> None:
-        self._activate(self._active)
+        self._activate(self.listing)
         self.app.status_changed.subscribe(self, lambda _: self._write_headline())
 
     async def fetch(self) -> Fetched:
@@ -102,7 +98,7 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
             margin = int(self.screen.has_class("-narrow"))  # A lone edge gives its title none.
             self._panels[name].border_title = label.pad(margin, margin)
             panel = self._panels[name]
-            panel.show(entries, empty, from_top=panel is not self._active)
+            panel.show(entries, empty, from_top=panel is not self.listing)
         self._write_headline()
 
     def on_resize(self) -> None:
@@ -115,7 +111,7 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
 
     def on_row_list_bumped(self, event: RowList.Bumped) -> None:
         panels = list(self._panels.values())
-        if 0 <= (number := panels.index(self._active) + event.step) < len(panels):
+        if 0 <= (number := panels.index(self.listing) + event.step) < len(panels):
             panels[number].focus()
 
     def on_row_list_chosen(self, event: RowList.Chosen) -> None:
@@ -135,7 +131,7 @@ class Now(RecordKeys[Fetched, Record | ApprovalInfo | CredentialInfo]):
         self.act(editing.add, self.project)
 
     def _activate(self, panel: RowList) -> None:
-        self._active = panel
+        self._listing = panel
         for each in self._panels.values():
             each.set_class(each is not panel, "-resting")
         self.refresh_bindings()

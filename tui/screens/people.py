@@ -28,7 +28,7 @@ _PREVIEWED = 40
 _GROUPS = {
     "Rules": KINDS_OF["policy"],
     "Personal facts": ("personal", "correction"),
-    "People": ("relationship",),
+    "Relationships": ("relationship",),
     "Preferences": ("preference",),
     "Facts and decisions": ("fact", "decision", "milestone"),
     "Unfinished": WORK_KINDS,
@@ -79,8 +79,8 @@ class People(ListSection[list[SubjectInfo], Subject]):
             if isinstance(entry, Heading):
                 blocks += [gap, heading(entry.title)]
             else:
-                text = self.listing.look_of(entry).text
-                blocks.append(hanging(text[:2], paragraph(text[2:])))
+                look = self.listing.look_of(entry)
+                blocks.append(hanging(look.text[:2], paragraph(dotted(look.text[2:], look.aside))))
         return blocks
 
     def can_tick(self, item: Subject) -> bool:
@@ -142,19 +142,20 @@ class Page(RecordKeys[SubjectPage, Record]):
     TITLE = "Page"
     HELP = "What is true now, how it changed, and where it came up. Enter on a message reads on."
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", key_display="enter", priority=True),
         Binding("F", "forget_all", "Forget it all", tooltip="All that names them, after a preview"),
         Binding("M", "mark_all", "All private", tooltip="All that names them, now or later"),
         Binding("escape", "back", "Back"),
     ]
 
     def __init__(self, name: str | None) -> None:
-        super().__init__()
+        super().__init__(RowList(notes=True))
         self._subject = name
         self._headline = Static(id="headline")
 
     def compose(self) -> ComposeResult:
         yield self._headline
-        yield RowList(notes=True)
+        yield self.listing
 
     async def fetch(self) -> SubjectPage:
         return await self.app.link.call(SUBJECT_SHOW, name=self._subject)
@@ -175,15 +176,19 @@ class Page(RecordKeys[SubjectPage, Record]):
             return self._subject is not None and self.selected is not None
         return super().check_action(action, parameters)
 
-    def on_row_list_chosen(self, event: RowList.Chosen) -> None:
-        record = event.row.data
+    def on_row_list_chosen(self) -> None:
+        self.action_open()
+
+    def action_open(self) -> None:
+        if (record := self.selected) is None:
+            return
         if record["kind"] in ("turn", "summary") and record["conversation"]:
             self.open(Reader(record["conversation"], at=record["id"]))
         else:
             self.show_details(record)
 
     def action_forget_all(self) -> None:
-        self.act(forgetting.forget, {"about": self._subject})
+        self.forget_and_leave({"about": self._subject})
 
     def action_mark_all(self) -> None:
         self.act(forgetting.mark_private, f"“{self._subject}”", [{"about": self._subject}])
@@ -197,8 +202,8 @@ def _entries(page: SubjectPage, found: Sequence[str] = ()) -> list[ListEntry]:
     groups["How it changed"] = [Row(record["id"], record, _ended_look) for record in page["ended"]]
     groups["Where it came up"] = [
         Row(
-            occasion["latest"]["id"],
-            occasion["latest"],
+            occasion["fullest"]["id"],
+            occasion["fullest"],
             partial(_occasion_look, occasion["mentions"], found),
         )
         for occasion in page["occasions"]
@@ -211,7 +216,7 @@ def _entries(page: SubjectPage, found: Sequence[str] = ()) -> list[ListEntry]:
 
 def _told(page: SubjectPage) -> Content:
     agents = ", ".join(sorted(reader["agent"] for reader in page["read_by"]))
-    return line(f"told to {agents}" if agents else "told to no agent", MUTED)
+    return line(f"told to {agents}" if agents else "no agent has been told", MUTED)
 
 
 def _subject_look(subject: Subject) -> Look:

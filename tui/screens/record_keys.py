@@ -14,6 +14,7 @@ from tui.screens.section import Fetched, Item, Section
 from tui.shell import Shell
 from tui.widgets.record_pages import fetch_story, record_page
 from tui.widgets.records import is_private, is_record
+from vault.model.presentation import Json
 
 
 def _key(key: str, action: str, title: str, help: str, *, show: bool = True) -> Binding:
@@ -93,6 +94,15 @@ class RecordKeys(Section[Fetched, Item]):
 
     def action_forget(self) -> None:
         self.act(forgetting.forget, {"ids": [record["id"] for record in self.targets]})
+
+    def forget_and_leave(self, selector: Json) -> None:
+        """For a page whose whole subject goes."""
+
+        async def forget(app: Shell) -> None:
+            if await forgetting.forget(app, selector):
+                self.go_back()
+
+        self.act(forget)
 
     def show_details(self, record: Record) -> None:
         async def show(app: Shell) -> None:

@@ -50,8 +50,9 @@ class Section(Vertical, Generic[Fetched, Item]):
 
         page: "AnySection | None"
 
-    def __init__(self) -> None:
+    def __init__(self, listing: RowList) -> None:
         super().__init__()
+        self._listing = listing
         self.ticked: dict[str, Item] = {}
         self.is_loaded = False
         self.return_to: list[str] = []
@@ -65,7 +66,7 @@ class Section(Vertical, Generic[Fetched, Item]):
     @property
     def listing(self) -> RowList:
         """The list that keys act on."""
-        return self.query_one(RowList)
+        return self._listing
 
     @property
     def selected(self) -> Item | None:
@@ -184,7 +185,7 @@ class Section(Vertical, Generic[Fetched, Item]):
             while self._is_wanted:
                 self._is_wanted = self._is_outdated = False
                 fetched = await self.fetch()
-                if not self._is_outdated:
+                if not self._is_outdated and self.listing.is_attached:  # It may be closing.
                     self._take(fetched)
         except VaultError as error:
             self._fail(error)
@@ -238,14 +239,9 @@ class ListSection(Section[Fetched, Item]):
     ]
 
     def __init__(self) -> None:
-        super().__init__()
-        self._listing = RowList(notes=True, id="list")
+        super().__init__(RowList(notes=True, id="list"))
         self.detail = Sheet(id="detail")
         self._detailed: AnyRow | None = None
-
-    @property
-    def listing(self) -> RowList:
-        return self._listing
 
     def compose(self) -> ComposeResult:
         yield Container(self._listing, self.detail, id="panes")

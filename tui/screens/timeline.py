@@ -18,7 +18,7 @@ from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state, fields, gap, heading, paragraph, section
 from tui.widgets.records import covered, speaker_of, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
-from tui.wording import STATUS_WORDS, who
+from tui.wording import STATUS_WORDS, client_of, who
 from tui.words import (
     ACCENT,
     GOOD,
@@ -31,6 +31,8 @@ from tui.words import (
     local_day,
 )
 from vault.agents.local_time import local_zone
+from vault.model.history.digest import OPENING_LABEL
+from vault.model.presentation import Json
 from vault.model.text import count_of
 from vault.protocol.records import LIST
 from vault.protocol.timeline import SHOW_CONVERSATION, TIMELINE, Conversation, Day, Timeline
@@ -97,13 +99,7 @@ class Days(ListSection[Timeline, Event]):
             if day["changes"]:
                 entries.append(Row(f"{date} changes", Changes(day), _changes_look))
             if day["more"] and self._per_day == _PER_DAY:
-                entries.append(
-                    Row(
-                        f"{date} rest",
-                        RestOfDay(date),
-                        lambda _: Look(line("› More of this day", MUTED)),
-                    )
-                )
+                entries.append(Row(f"{date} rest", RestOfDay(date), _rest_look))
         until = self._until and f"up to {self._until}"
         self.listing.border_title = dotted(line(self._project or "All projects"), until)
         if self._until or self._project:
@@ -111,11 +107,8 @@ class Days(ListSection[Timeline, Event]):
         else:
             advice = "Those of a connected client appear here, and so do those that you import."
             empty = empty_state("No conversations yet", advice, ("C", "connect"), ("I", "import"))
-        is_new, self._shown = (
-            self._shown != (self._project, self._until),
-            (self._project, self._until),
-        )
-        self.listing.show(entries, empty, from_top=is_new)
+        before, self._shown = self._shown, (self._project, self._until)
+        self.listing.show(entries, empty, from_top=before != self._shown)
 
     def page(self, data: Event) -> list[Block]:
         if isinstance(data, RestOfDay):
@@ -131,7 +124,9 @@ class Days(ListSection[Timeline, Event]):
             return [heading(f"What changed: {day_name(data.day['date'])}"), gap, fields(changes)]
         talk = data.conversation
         about = dotted(who(talk["source"]), talk["project"], date_and_time(talk["started_at"]))
-        return [paragraph(about), *([gap, paragraph(talk["summary"])] if talk["summary"] else [])]
+        lines = (talk["summary"] or "").splitlines()
+        told = [paragraph(words) for words in lines if not words.startswith(OPENING_LABEL)]
+        return [paragraph(about), section("In short", told)]
 
     async def full_page(self, data: Event) -> list[Block]:
         if not isinstance(data, Talk):
@@ -150,11 +145,9 @@ class Days(ListSection[Timeline, Event]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         if action in ("forget", "mark_private"):
             return any(map(self.can_tick, self.chosen))
-        return (
-            self.selected is not None
-            if action == "open"
-            else super().check_action(action, parameters)
-        )
+        if action == "open":
+            return self.selected is not None
+        return super().check_action(action, parameters)
 
     def go_back(self) -> None:
         self._project = None
@@ -199,12 +192,8 @@ class Days(ListSection[Timeline, Event]):
         ids = self._chosen_ids()
 
         async def forget(app: Shell) -> None:
-            if len(ids) == 1:
-                await forgetting.forget(app, {"conversation": ids[0]})
-            else:
-                await forgetting.forget(
-                    app, {"ids": [r["id"] for r in await self._records_of(ids)]}
-                )
+            selector = {"conversation": ids[0]} if len(ids) == 1 else await self._all_of(ids)
+            await forgetting.forget(app, selector)
 
         self.act(forget)
 
@@ -215,8 +204,9 @@ class Days(ListSection[Timeline, Event]):
     def _chosen_ids(self) -> list[str]:
         return list({item.conversation["id"]: 0 for item in self.chosen if isinstance(item, Talk)})
 
-    async def _records_of(self, conversations: list[str]) -> list[Record]:
-        return [r for id in conversations for r in await self.app.link.items(LIST, conversation=id)]
+    async def _all_of(self, conversations: list[str]) -> Json:
+        listed = [await self.app.link.items(LIST, conversation=id) for id in conversations]
+        return {"ids": [record["id"] for records in listed for record in records]}
 
     def _shown_as(self, record: Record) -> Record:
         return record if self.app.is_revealed else covered(record)
@@ -238,19 +228,24 @@ class Days(ListSection[Timeline, Event]):
 
 def _talk_look(item: Talk) -> Look:
     talk = item.conversation
-    place = dotted(who(talk["source"]).removeprefix("import:"), talk["project"])
     began_then = local_day(talk["started_at"]) == item.day
-    start = (
-        clock_time(talk["started_at"])
-        if began_then
-        else f"since {date_and_time(talk['started_at'])}"
+    place = dotted(client_of(talk["source"]), talk["project"])
+    aside = dotted(place, clock_time(talk["started_at"]) if began_then else None)
+    note = dotted(
+        count_of(talk["turns"], "message") if talk["turns"] else "only its summary is kept",
+        None if began_then else f"since {date_and_time(talk['started_at'])}",
     )
-    note = dotted(start, count_of(talk["turns"], "message") if talk["turns"] else None)
-    return Look(Content.styled("» ", ACCENT) + line(talk["opening"]), place, note, talk["private"])
+    return Look(Content.styled("» ", ACCENT) + line(talk["opening"]), aside, note, talk["private"])
 
 
 def _changes_look(item: Changes) -> Look:
-    counts = Counter(change["what"] for change in item.day["changes"])
-    words = ", ".join(f"{count:,} {STATUS_WORDS.get(what, what)}" for what, count in counts.items())
-    note = line(covered(item.day["changes"][0]["record"])["text"], MUTED)
+    changes = item.day["changes"]
+    counts = Counter(STATUS_WORDS.get(change["what"], change["what"]) for change in changes)
+    words = ", ".join(f"{count:,} {what}" for what, count in counts.items())
+    words += ", and more" * (item.day["more"] and len(changes) in (_PER_DAY, _PER_FULL_DAY))
+    note = line(covered(changes[0]["record"])["text"], MUTED)
     return Look(Content.styled("± ", GOOD) + line(f"Memory: {words}", MUTED), note=note)
+
+
+def _rest_look(item: RestOfDay) -> Look:
+    return Look(line("› More of this day", MUTED))

@@ -15,7 +15,7 @@ from vault.model.text import count_of
 _FLASH_SECONDS = 6
 _WIDE_BAR = 110
 # The last keys give way when there is no room. Selecting works in every list, so it is last.
-_KEY_ORDER = {"back": -2, "forget_all": -1, "tick": 1, "tick_all": 1}
+_KEY_ORDER = {"back": -3, "open": -2, "forget_all": -1, "scope": 1, "tick": 2, "tick_all": 2}
 
 
 class Part(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import groupby
 
 from rich import filesize
 from textual.content import Content
@@ -35,6 +36,7 @@ from tui.widgets.records import (
 )
 from tui.wording import how_known, kind_word, when_it_applies, who
 from tui.words import BAD, CAUTION, MUTED, ago, date_and_time, dotted, line, plain, when
+from vault.model.record import OWNER
 from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
 _LISTED = 12
@@ -57,7 +59,9 @@ class Story:
 
 async def fetch_story(app: Shell, record_id: str) -> Story:
     record = await app.link.call(SHOW, id=record_id)
-    story = Story(record, record, await app.link.items(HISTORY, id=record_id))
+    versions = await app.link.items(HISTORY, id=record_id)
+    wordings = groupby(versions, lambda version: (version["id"], version["text"]))
+    story = Story(record, record, [[*same][-1] for _, same in wordings])
     story.devices = {id: app.device_name(device) for id, device in record["revised_on"].items()}
     if turn := next((source for source in record["sources"] if source["kind"] == "turn"), None):
         story.turns = await app.link.items(OVERVIEW_TURNS, id=turn["id"])
@@ -143,15 +147,22 @@ def differences(old: str, new: str) -> tuple[Content, Content]:
 
 def side(title: str, record: Record, text: Content, device: str | None = None) -> Block:
     state = standing(record)
-    author = speaker_of(record) or who(record["source"])
+    author = speaker_of(record) if record["kind"] == "turn" else who(record["source"])
     about = dotted(state.label, author, ago(record["occurred_at"]))
-    if record["revised_at"] != record["created_at"]:
+    if _was_edited(record):
         about = dotted(
             state.label,
             _editor(record, device),
             date_and_time(record["revised_at"]),
         )
     return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
+
+
+def _was_edited(record: Record) -> bool:
+    """An agent that adds to its own record within the minute is still writing it."""
+    if record["revised_by"] == record["source"] != OWNER:
+        return record["revised_at"][:16] != record["created_at"][:16]
+    return record["revised_at"] != record["created_at"]
 
 
 def _editor(record: Record, device: str | None) -> str:
@@ -181,7 +192,7 @@ def _consequence(record: Record, old: Record | None) -> Content:
 
 
 def _provenance(record: Record, device: str | None) -> Block:
-    was_revised = record["revised_by"] if record["revised_at"] != record["created_at"] else ""
+    edited = dotted(when(record["revised_at"]), _editor(record, device))
     source = line(who(record["source"]))
     is_backdated = record["occurred_at"][:16] != record["created_at"][:16]
     return fields(
@@ -193,7 +204,7 @@ def _provenance(record: Record, device: str | None) -> Block:
             ("Applies", when_it_applies(record)),
             ("Happened", when(record["occurred_at"]) if is_backdated else None),
             ("Stored", when(record["created_at"])),
-            ("Edited", was_revised and dotted(when(record["revised_at"]), _editor(record, device))),
+            ("Edited", edited if _was_edited(record) else None),
             ("Expires", when(record["expires_at"])),
             ("Ended", when(record["ended_at"])),
             ("Privacy", {"sensitive": "private", "public": "public"}.get(record["sensitivity"])),

@@ -1,15 +1,15 @@
 """A record as a row of a list."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, TypeGuard
 
-from textual.content import Content
+from textual.content import Content, Span
 
 from memvault.types import Record
+from tui.matches import from_first_match, spans_of
 from tui.widgets.row_list import Look, Row
-from tui.wording import excerpt, kind_word, status_word, trigger_of, who
+from tui.wording import client_of, excerpt, kind_word, status_word, trigger_of, who
 from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from vault.model.record import LIVE_STATUSES
 
@@ -78,7 +78,7 @@ def covered(record: Record) -> Record:
 
 
 def speaker_of(turn: Record) -> str:
-    return {"user": "you", "assistant": who(turn["source"]).removeprefix("import:")}.get(
+    return {"user": "you", "assistant": client_of(turn["source"])}.get(
         turn["speaker"] or "", turn["speaker"] or ""
     )
 
@@ -86,24 +86,17 @@ def speaker_of(turn: Record) -> str:
 def summary(record: Record, found: Sequence[str] = ()) -> Content:
     """Its mark and its first line or, with `found`, the line around the first of those words."""
     state = standing(record)
-    speaker = line(f"{speaker_of(record)}:", MUTED) + " " if record["speaker"] else ""
-    text = excerpt(record)
-    if found and (match := _pattern(found).search(text)) and match.end() > 3 * _LEAD:
-        start = max(0, match.start() - _LEAD)
-        text = "…" * (start > 0) + text[text.find(" ", start, match.start()) + 1 or start :]
+    is_said = record["kind"] == "turn" and record["speaker"]
+    speaker = line(f"{speaker_of(record)}:", MUTED) + " " if is_said else ""
+    text = from_first_match(excerpt(record), found, _LEAD)
     shown = line(text, MUTED if record["status"] not in LIVE_STATUSES else "")
     return Content.assemble((f"{state.mark} ", state.style), speaker, highlighted(shown, found))
 
 
 def highlighted(text: Content, found: Sequence[str]) -> Content:
-    return (
-        text.highlight_regex(_pattern(found), style=f"bold underline {ACCENT}") if found else text
+    return text.add_spans(
+        [Span(*span, f"bold underline {ACCENT}") for span in spans_of(text.plain, found)]
     )
-
-
-def _pattern(phrases: Sequence[str]) -> re.Pattern[str]:
-    words = (r"\s+".join(map(re.escape, phrase.split())) for phrase in phrases)
-    return re.compile(rf"(?<![a-z])(?:{'|'.join(words)})", re.IGNORECASE)
 
 
 def byline(record: Record) -> Content:

@@ -77,7 +77,7 @@ def review_page(item: Pair | Doubt | Suggestion) -> list[Block]:
             if older["kind"] in WORK_KINDS and newer["kind"] == "turn":
                 outcome = "is marked as done"
             advice = f"Agents are told both for now. If it changed, the first {outcome}."
-            return [sides, gap, paragraph(advice, MUTED)]
+            return [sides, gap, paragraph(f"{advice} If only a part changed, edit it.", MUTED)]
         case Suggestion(clause):
             turn = clause["turn"]
             message = [(speaker_of(turn), quoted_in(turn["text"], clause["text"]))]

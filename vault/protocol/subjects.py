@@ -23,7 +23,8 @@ class Occasion(TypedDict):
     """A conversation in which a subject came up."""
 
     mentions: int
-    latest: Record
+    fullest: Record
+    """The mention that says most."""
 
 
 class SubjectPage(TypedDict):

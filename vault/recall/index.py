@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from datetime import tzinfo
 from typing import TypedDict
 
+import numpy as np
+
 from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.contents import changes as tables
@@ -173,15 +175,16 @@ class RecallIndex:
         return self._searcher.neighbours(text, embedding, selection, limit)
 
     def holding(self, words: str, selection: Selection) -> list[int]:
-        """The records in `selection` that have all of `words` in some form, state first."""
-        return list(self._searcher.holding(words, selection)[0].tolist())
+        """Those in `selection` with all of `words` in some form: live state, then the latest."""
+        numbers, times, is_live_state = self._searcher.holding(words, selection)
+        return list(numbers[np.lexsort((times, is_live_state))[::-1]].tolist())
 
     def count_holding(self, words: str, selection: Selection) -> tuple[int, int]:
         """How many those are, and the time of the latest."""
-        times = self._searcher.holding(words, selection)[1]
+        times = self._searcher.holding(words, selection).times
         return len(times), int(times.max(initial=0))
 
     def sample(self, selection: Selection, most: int) -> list[int]:
-        """Records from all over `selection`, evenly spread in time."""
-        numbers = self._searcher.holding("", selection)[0]
+        """Records from all over `selection`, evenly spread."""
+        numbers = self._searcher.holding("", selection).numbers[::-1]
         return list(numbers[:: len(numbers) // most + 1].tolist())

@@ -119,7 +119,7 @@ async def test_a_person_has_a_page_and_is_forgotten_in_five_keys(tui, blank_vaul
         await ui.see("4 records will go")
         await ui.press("y")
         await ui.see("Forgot 4 records", "no other mention")
-        await ui.press("escape", "escape")
+        await ui.press("escape")
         await ui.see("People and topics")
         assert "rowan" not in ui.text.lower()
     assert texts(blank_vault) == ["Likes dry cider"]
@@ -138,7 +138,28 @@ async def test_a_subject_and_a_conversation_can_be_marked_private(tui, blank_vau
         await ui.see("Mark 1 conversation as private?")
         await ui.press("y")
         await ui.see("» private ░")
-    assert texts(blank_vault, private=False) == []
+        assert texts(blank_vault, private=False) == []
+        await ui.press("m")
+        await ui.see("Stop keeping 1 conversation private?")
+        await ui.press("y")
+        await ui.see("» Which wood")
+    assert texts(blank_vault, private=False) == ["Which wood lasts?"]
+
+
+async def test_what_lies_near_a_person_is_ticked_and_private_rows_stay_covered(tui, blank_vault):
+    talk(blank_vault, "call", "2021-05-03", "Should I ring Rowan?", "He may still be cross.")
+    talk(blank_vault, "fence", "2021-05-04", "Which wood lasts?")
+    blank_vault.owner.remember("Rowan has gout", sensitivity="sensitive")
+    async with tui("5", "slash") as ui:
+        await ui.type("Rowan")
+        await ui.press("down", "f")
+        await ui.see("2 to forget · 1 close to it", "[ ] · scout: He may still", "private ░")
+        assert "gout" not in ui.text
+        await ui.press("v", "A")
+        await ui.see("Rowan has gout", "Forget 3 records")
+        await ui.press("y")
+        await ui.see("Forgot 3 records")
+    assert texts(blank_vault) == ["Which wood lasts?"]
 
 
 async def test_confirming_all_from_an_agent_shows_its_rules_and_contradictions_first(
@@ -212,6 +233,8 @@ async def test_private_things_are_covered_until_revealed_and_again_when_idle(
         await ui.see("● private ░")
         await ui.press("v")
         await ui.see("● private The lump was benign")
+        await ui.press("enter")
+        await ui.see("─ Details")
         later = time.time() + 11 * 60
         with monkeypatch.context() as patch:
             patch.setattr("tui.shell.time", type("Clock", (), {"time": lambda: later}))

@@ -1,12 +1,19 @@
 """After a deliberate change, `pytest tests/tui/screens/test_looks.py --snapshot-update`."""
 
+import re
+
 import pytest
 
 from tests.tui.pictures import colours_of, screen_lines
 from tests.tui.scenes import frozen_demo, visit, walk
+from tui.screens.conversation import Reader
+from tui.screens.documents import Documents
+from tui.screens.main import SECTIONS, MainScreen
+from tui.screens.people import Page
 
 READABLE = 4.5
 """The contrast that WCAG asks of text."""
+JARGON = re.compile(r"\b(?:layer|episode|grant|handoff|supersede|sensitive|held\b)", re.IGNORECASE)
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +42,7 @@ def faint_words(app):
     return faint
 
 
-@pytest.mark.parametrize(("size", "theme"), [((80, 24), "light"), ((160, 48), "dark")], ids=str)
+@pytest.mark.parametrize(("size", "theme"), [((80, 24), "light"), ((140, 40), "dark")], ids=str)
 async def test_the_main_screens(stage, snapshot, size, theme):
     ids = [each["id"] for each in stage.owner().call("list")["items"]]
     async with visit(stage, size) as ui:
@@ -45,8 +52,18 @@ async def test_the_main_screens(stage, snapshot, size, theme):
             for each in ids:
                 text = text.replace(each, "x" * len(each))
             assert text == snapshot(name=name)
+            assert not JARGON.search(text), name
             if ui.app.screen is ui.app.main:  # Behind a dialog, the screen is dimmed on purpose.
                 assert faint_words(ui.app) == [], name
+
+
+def test_no_key_is_explained_in_jargon():
+    pages = (*SECTIONS, Reader, Page, Documents)
+    keys = [key for page in (*pages, MainScreen) for key in page._merged_bindings]
+    said = [f"{binding.description} {binding.tooltip}" for _, binding in keys]
+    assert [
+        words for words in (*said, *(page.HELP for page in pages)) if JARGON.search(words)
+    ] == []
 
 
 async def test_without_colour_the_cursor_and_the_focus_still_show(stage, monkeypatch):

@@ -43,6 +43,9 @@ def search(shared_vault):
         ("dog", "dogs"),
         ("universe", ""),
         ("the dogs", "dogs"),
+        ("he dogs", ""),
+        ('"guard th"', ""),
+        ('"over £60" is', "free"),
         ("仓库", "han"),
         ("PARSECONFIG c++", "code"),
         ("£", "free"),
@@ -96,6 +99,27 @@ def test_dates_may_be_words(shared_vault):
     assert between("last week", None) == ["1 days old", "0 days old"]
     assert "is not a time" in refusal(between, "yesterday or so", None).message
     assert owner.get(owner.remember("Soon over", expires_at="tomorrow")["id"])["expires_at"]
+
+
+def test_a_greeted_name_is_a_person_and_a_verb_or_a_mark_is_no_topic(blank_vault):
+    for number in range(4):
+        said = ("Hey Odile! I love it.", "Wow, Bram!", "We love rain. [Forgotten.] You love sun.")
+        said += (
+            "They love snow.",
+            "I love hail.",
+            "It is my love.",
+            "See the Dance Hall, or dance.",
+        )
+        blank_vault.owner.remember_many(
+            {"text": f"{text} {number}", "kind": "event", "conversation": str(number)}
+            for text in said
+        )
+    listed = blank_vault.owner.call("subject.list")["items"]
+    assert {s["name"]: s["is_person"] for s in listed} == {
+        "Odile": True,
+        "Bram": True,
+        "Dance Hall": False,
+    }
 
 
 def test_people_and_topics_recur_and_private_names_are_not_listed(blank_vault):

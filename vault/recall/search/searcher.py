@@ -5,6 +5,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from datetime import tzinfo
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,14 @@ class Hit:
     """The share of the query's words that it holds, rare words counting for more."""
     passage: Span | None = None
     """The characters that matched, if the text is longer than one passage."""
+
+
+class Holders(NamedTuple):
+    """The records that have every one of some terms, in order of number."""
+
+    numbers: Numbers
+    times: NDArray[np.int64]
+    is_live_state: NDArray[np.bool_]
 
 
 class Searcher:
@@ -101,31 +110,24 @@ class Searcher:
                 hits.append(Hit(number, score, similarities[number], overlap))
         return sorted(hits, key=lambda hit: (hit.score, hit.number), reverse=True)[:limit]
 
-    def holding(self, words: str, selection: Selection) -> tuple[Numbers, NDArray[np.int64]]:
-        """The records that have every term of `words`, with their times.
-
-        Live state comes first, and then the latest. An identifier is looked up by its parts, since
-        it may be part of a longer one.
-        """
+    def holding(self, words: str, selection: Selection) -> Holders:
+        """An identifier is looked up by its parts, since it may be part of a longer one."""
         self._indexer.wait_for_index()
         postings = self._look_up(query_terms(_JOINTS.sub(" ", words))).values()
         with self._in_memory.locked() as contents:
             catalog = contents.catalog
-            numbers = np.flatnonzero(catalog.select(selection))
+            mask = catalog.select(selection)
             for holders in postings:
-                numbers = np.intersect1d(numbers, holders.numbers, assume_unique=True)
-            is_state = np.array(
-                [
-                    False,
-                    *(
-                        f.kind in STATE_KINDS and f.status in LIVE_STATUSES
-                        for f in catalog.known_facets.values
-                    ),
-                ]
-            )
-            times = catalog.occurred_at[numbers]
-            order = np.lexsort((numbers, times, is_state[catalog.facets[numbers]]))[::-1]
-        return numbers[order], times[order]
+                held, mask = mask, np.zeros_like(mask)
+                known = holders.numbers[: np.searchsorted(holders.numbers, len(mask))]
+                mask[known] = held[known]
+            numbers = np.flatnonzero(mask)
+            is_live = [
+                facets.kind in STATE_KINDS and facets.status in LIVE_STATUSES
+                for facets in catalog.known_facets.values
+            ]
+            is_state = np.array([False, *is_live])[catalog.facets[numbers]]
+            return Holders(numbers, catalog.occurred_at[numbers], is_state)
 
     def nearest(
         self, embedding: Embedding, selection: Selection, limit: int

@@ -1,5 +1,6 @@
 """The records that hold all of some words. The index names candidates, and their text decides."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -8,6 +9,7 @@ from vault.model.phrases import phrases_of
 from vault.model.presentation import present
 from vault.model.record import RecordView
 from vault.protocol.subjects import Matches
+from vault.recall.english import STOP_WORDS
 from vault.recall.terms import fold
 from vault.service.reading.browse import Filter
 from vault.service.reading.search import as_it_read, present_hit
@@ -61,11 +63,19 @@ def matching(
     """Their numbers. Case and accents do not count."""
     folded = [fold(phrase) for phrase in phrases]
     candidates = vault.index.holding(" ".join(folded), wanted.selection()) if folded else []
+    patterns = list(map(_pattern, folded))
     for start in range(0, len(candidates), _READ_AT_ONCE):
         for number, text in _passing(everything, wanted, candidates[start : start + _READ_AT_ONCE]):
             text = " ".join(fold(text).split())
-            if all(phrase in text for phrase in folded):
+            if all(pattern.search(text) for pattern in patterns):
                 yield number
+
+
+def _pattern(phrase: str) -> re.Pattern[str]:
+    """The index vouches for the other words, but "he" would be found in "the"."""
+    first, last = phrase.partition(" ")[0], phrase.rpartition(" ")[2]
+    before, after = r"\b" * (first in STOP_WORDS), r"\b" * (last in STOP_WORDS)
+    return re.compile(before + re.escape(phrase) + after)
 
 
 def in_order(everything: UnverifiedReader, numbers: list[int]) -> list[RecordView]:

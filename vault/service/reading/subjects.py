@@ -1,5 +1,6 @@
 """People and topics. Nothing is stored about them: each page is read off the records."""
 
+from collections import defaultdict
 from itertools import islice
 
 from vault.model.mentions import recurring
@@ -78,14 +79,18 @@ def _about_the_owner(vault: Vault, everything: UnverifiedReader) -> list[RecordV
 
 
 def _occasions(talk: list[RecordView], now: int) -> list[Occasion]:
-    occasions: dict[str, Occasion] = {}
-    # A message says more than a summary of it, so summaries come last.
-    for record in sorted(talk, key=lambda r: (r.kind == "turn", r.occurred_at), reverse=True):
-        name = record.conversation or record.id
-        if name not in occasions:
-            occasions[name] = {"mentions": 0, "latest": present(record, now)}
-        occasions[name]["mentions"] += 1
-    return list(occasions.values())
+    by_conversation: defaultdict[str, list[RecordView]] = defaultdict(list)
+    for record in sorted(talk, key=lambda record: record.occurred_at, reverse=True):
+        by_conversation[record.conversation or record.id].append(record)
+    return [
+        {"mentions": len(records), "fullest": present(max(records, key=_substance), now)}
+        for records in by_conversation.values()
+    ]
+
+
+def _substance(record: RecordView) -> tuple[bool, bool, int]:
+    """A message says more than a summary of it, and the last one is often only a goodbye."""
+    return record.kind == "turn", record.sensitivity != "sensitive", min(len(record.text), 200)
 
 
 def _profile(facets: Facets) -> bool:
