@@ -8,6 +8,7 @@ from vault.model.changes.statement import Report, Signals, Statement
 from vault.model.changes.terms import (
     CATEGORIES,
     FRAMING,
+    Terms,
     alternatives_to,
     content,
     spellings,
@@ -195,7 +196,8 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
             return Finding("replace", True, score, is_bare=is_bare)
         is_close = not added or (is_same_unit and bool(known - had.units))
         is_told = len(changed) == 1 and is_close
-        is_likely = (new.says_changed and fits) or is_told
+        is_alike = _is_same_shape(said, had) or bool(known & had.units)
+        is_likely = (new.says_changed and (fits or is_alike)) or is_told
         return Finding("replace", False, score) if known and is_likely else None
     if not (new.says_changed and new.may_last):
         return None
@@ -210,6 +212,14 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     if swaps_a_modifier(new.holds, old.holds) and not is_same_slot:
         return Finding("replace", False, score) if len(fresh) == 1 else None
     return Finding("replace", bool(is_same_slot) and len(fresh) == 1 and len(stale) <= 2, score)
+
+
+def _is_same_shape(one: Terms, other: Terms) -> bool:
+    """Two versions, two addresses, or two long numbers such as ports."""
+    sorts = one.values.keys() & other.values.keys()
+    numbers = (side.values.get("number", ()) for side in (one, other))
+    are_long = all(any(len(number) > 3 for number in side) for side in numbers)
+    return are_long or not sorts.isdisjoint(("version", "address"))
 
 
 def _reversal(new: Statement, old: Statement, shared: set[str], added: list[str]) -> Finding | None:

@@ -23,11 +23,18 @@ def remainder(old: str, new: Statement) -> list[str]:
     if not hit or any(_LEANS.match(plain(piece)) for piece in pieces):
         return []
     before, after = old[: joints[hit[0]][0]], old[joints[hit[-1] + 1][1] :]
-    stands = [bool(_CLAUSE.match(plain(piece))) for piece in pieces]
+    stands = list(map(_stands_alone, pieces))
     return [before] * any(stands[: hit[0]]) + [after] * any(stands[hit[-1] + 1 :][:1])
+
+
+def _stands_alone(piece: str) -> bool:
+    had = Terms.of(plain(piece), piece)
+    return bool(_CLAUSE.match(plain(piece)) or (len(had.subject) > 2 and had.units))
 
 
 def _has_old_value(piece: str, new: Statement) -> bool:
     had = Terms.of(plain(piece), piece)
-    is_named = any(had.all.intersection(ending.terms) for ending in new.endings)
-    return is_named or bool((had.values.keys() & new.terms.values.keys()) - {"name"})
+    sorts = (had.values.keys() & new.terms.values.keys()) - {"name"}
+    if had.units and new.terms.units and had.units.isdisjoint(new.terms.units):
+        sorts -= {"number"}
+    return bool(sorts) or any(had.all.intersection(ending.terms) for ending in new.endings)

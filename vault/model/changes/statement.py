@@ -29,7 +29,7 @@ _ASIDE = _phrases(r"^(?:you know|i mean|(?:speaking|talking) (?:of|about)|that r
 _QUESTION = _phrases(
     r"""^(?:(?:so|but|and) )?(?:what|why|how|when|where|which|who|do (?:i|we|you|u|they)|(?:is
     |are|was|were|does|did|has|have|can|could|would|should|will)
-     (?:i|we|you|u|it|the|that|this|they|there|my|our))\b"""
+    [ ](?:i|we|you|u|it|the|that|this|they|there|my|our))\b"""
 )
 _SUPPOSES = _phrases(
     r"""\b(?:if|unless|whether|maybe|perhaps|might|suppose|imagine|pretend|wish|considering|once
@@ -37,7 +37,8 @@ _SUPPOSES = _phrases(
     |(?:he|she|they|it|docs?|readme) (?:said|says|claims?)|kidding)\b"""
 )
 _TEMPORARY = _phrases(
-    r"""\b(?:for now|this (?:once|time|run|one|answer)|just (?:for )?today|temporarily
+    r"""\b(?:for now|this (?:once|time|run|one|answer)|in th(?:is|at) test
+    |just (?:for )?today|temporarily
     |for (?:today|tonight|the moment|a (?:sec|second|minute|bit)))\b"""
 )
 
@@ -58,7 +59,7 @@ _ENDINGS = tuple(
             |(?:gone|went|moved|migrated|switched) (?:off(?: of)?|(?:away|on) from)
             |(?:grown|grew) (?:out|tired) of|lost interest in|(?:broke|broken|split) up with
             |changed (?:my|our) mind (?:about|on)|(?:got )?(?:fed up with|sick of)(?=.* and \w+ed))
-             {_THING}""",
+            [ ]{_THING}""",
             r"^(?:bye(?: bye)?|goodbye|farewell|rip) (?P<gone>(?!for |now|then|all)\S+)$",
             rf"{_WE}(?:switched|moved|migrated|upgraded) (?:\w+ ){{0,3}}?from (?P<gone>.+?) to ",
             r"""(?P<gone>.+?) and i (?:have |are )?(?:split up|broke up|broken up|separated
@@ -81,6 +82,8 @@ _WEAK_ENDINGS = tuple(
             r"""^(?P<gone>.+?) (?:(?:is|are|was|got|has|have|been|now) )+(?:gone|dead|over|banned
             |deprecated|retired|dropped|removed|cancell?ed|scrapped|replaced|obsolete|history)\b""",
             r"^(?P<gone>\w+(?: \w+)?) (?:has )?(?:left|quit|retired|resigned|handed|moved out)\b",
+            r"^(?P<gone>\w+)(?:'s| is) (?:leaving|retiring|moving on|off the (?:team|project))\b",
+            r"^(?P<gone>\S+) ?(?:->|=>|→) ?\S+$",
             r"\b(?:forget|scrap|drop|ignore|scratch) (?:the|that|my) (?P<gone>.+?) rule\b",
         ),
     )
@@ -91,7 +94,7 @@ _IS_OUT = re.compile(r"^(?P<gone>.+) is out$")
 _NEGATED = re.compile(r"^(?P<gone>.+? no longer .+|.+? not .+?(?= any ?more))")
 _LIFTS = _phrases(
     r"""(?:\b(?:you|u|we) (?:can|may)|(?:it is|its) (?:fine|ok|okay) to|feel free to)
-     (?P<gone>.+?) (?:now|again|from now on)\b
+    [ ](?P<gone>.+?) (?:now|again|from now on)\b
     |^(?P<allowed>.+?) (?:is|are) (?:fine|ok|okay|allowed) (?:now|again|from now on)\b"""
 )
 _DISLIKES = re.compile(r"\b(?:hat(?:e|es|ed)|dislik\w+|avoid\w*|aversion|refuses?)\b")
@@ -114,7 +117,8 @@ _CANCELLED = _phrases(
 )
 _DONE = _phrases(
     r"""\b(?:done|finished|completed|(?:is|are) complete|shipped|merged|landed|released|fixed|sorted
-    |resolved|handled|implemented|(?:is|are|went) (?:live|in(?=$| now))|got (?:a)?round to
+    |resolved|handled|implemented|(?:is|are|went) (?:live|ready|(?:in|up)(?=$| now))
+    |got (?:a)?round to
     |(?:took|taken) care of|wrapped up|(?:off|from) (?:of )?(?:my|the|our) (?:[\w-]+ ){0,2}
     (?:list|tasks|todos?|backlog)|(?:tick|cross|check)\w* (?:.+ )?off)\b"""
 )

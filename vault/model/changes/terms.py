@@ -54,7 +54,7 @@ FRAMING = _set(
     oh sorry pls please ever as if when because since then there how who which get make keep new
     old current currently set must need thru through via per every each own one way heads both
     myself drawn realize realise notice come grown yesterday ago last default
-    after all start long"""
+    after all start long um uh"""
 )
 """Words that frame a statement, and so do not tell one subject from another."""
 
@@ -98,6 +98,12 @@ _SHAPES = tuple(
         ("code", r".*\d.*"),
     )
 )
+_UNITS = {
+    **dict.fromkeys(("s", "sec", "secs"), "seconds"),
+    **dict.fromkeys(("m", "min", "mins"), "minutes"),
+    **dict.fromkeys(("h", "hr", "hrs"), "hours"),
+    **{"d": "days", "%": "percent"},
+}
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 # What has a version is a subject, even if it is an everyday word like "Go".
 _VERSIONED = re.compile(r"(\w+) (?:is )?v?\d+\.\d")
@@ -128,7 +134,7 @@ class Terms(NamedTuple):
                 unit = re.search(
                     rf"(?<![\w.]){re.escape(term.rstrip(ascii_lowercase))} ?([a-z%]+)", text
                 )
-                units.update(content(terms(unit[1])) if unit else ())
+                units.update(content(terms(_UNITS.get(unit[1], unit[1]))) if unit else ())
             if sort:
                 values.setdefault(sort, set()).add(term)
             else:
@@ -164,11 +170,13 @@ def swaps_a_modifier(one: str, other: str) -> bool:
         # "Staging runs Postgres" differs from "prod runs Postgres" in the same way.
         opening = [] if _SPEAKER.match(text) else subject[:2]
         pairs = [opening, *(first + second for first, second in pairwise(in_order))]
-        return {
+        heads = [
             head
-            for word, head in (pair for pair in pairs if len(pair) == 2)
+            for word, head in {tuple(pair) for pair in pairs if len(pair) == 2}
             if word in subject and word.isalpha() and word not in others and head in others
-        }
+        ]
+        # "Tokens last an hour, refresh tokens a month" is also about plain tokens.
+        return set(heads) - set(subject[:1])
 
     return bool(modified(one, set(terms(other))) & modified(other, set(terms(one))))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from vault.model.history import prompts
@@ -13,17 +14,15 @@ from vault.model.record import Record
 from vault.model.triage.own_words import own_sentences, typed_text
 
 _END_CHARS = 300
-_TURN_CHARS = 4000
-_SHORT_PROMPT = 2
-"""In so few words of substance, one that is shared is no chance."""
+_TURN_CHARS = 2000
+_LONGEST_REMARK = 220
+# In words of substance. A longer prompt brings its own context, and shares words by chance.
+_SHORT_PROMPT = 8
+_POINTED_PROMPT = 3
 
 _VALUE = re.compile(r"\d|`|\w[./]\w|(?<=[a-z,] )[A-Z]")
 _PRONOUN = re.compile(r"(?i)\b(?:it|its|them|they|that|those)\b")
 _NUMBER = re.compile(r"\b\d")
-_LASTS = re.compile(
-    r"(?i)\b(?:always|never|only|must|ha(?:ve|s) to|from now on|by default|because|since"
-    r"|we (?:use|don'?t)|lives? (?:in|on|at)|go(?:ing)? with)\b"
-)
 _HOW_IT_IS_NOW = re.compile(r"\b(?:is|are) now\b|\bnow [a-z]+s?\b")
 _ASKS_WHAT_WAS_DONE = re.compile(r"(?i)\b(?:did|have|had|was|were)\b|\b\w+ed\b")
 
@@ -51,7 +50,13 @@ class Need:
         asks = prompts.asks_about_past_chats(text)
         return cls(text, subject_of(text), symptom, asks or prompts.is_question(text), asks)
 
-    @property
+    @cached_property
+    def is_lookup(self) -> bool:
+        """It asks something that an earlier conversation could have answered."""
+        is_short = len(self.subject) <= _SHORT_PROMPT
+        return self.asks_about_past_chats or (is_short and prompts.looks_something_up(self.text))
+
+    @cached_property
     def only_tells(self) -> bool:
         """It asks for nothing, so nothing can help with it."""
         said = sentences(self.text)
@@ -66,7 +71,8 @@ class Need:
         return len(subject_of(sentence) & self.subject)
 
     def is_named_in(self, sentence: str) -> bool:
-        return self.shared(sentence) >= max(1, min(2, len(self.subject)))
+        words = len(self.subject)
+        return self.shared(sentence) >= max(1, min(2, words), min(words // 3, 5))
 
 
 class Excerpt(NamedTuple):
@@ -79,28 +85,30 @@ def excerpt_for(
     need: Need, prompt: Record | None, reply: Record | None, lasting: Sequence[str], is_close: bool
 ) -> Excerpt | None:
     """`lasting` are the prompt's clauses that triage was unsure of. `is_close` is by meaning."""
-    remarks = [r for r in read_reply(reply.text) if r.sort != "left"] if reply else []
-    remarks = [remark for remark in remarks if len(subject_of(remark.text)) > 1]
-    if prompt and reply and remarks and _was_asked_before(need, prompt.text):
+    is_repeated = prompt is not None and _was_asked_before(need, prompt.text)
+    wants_reply = is_repeated or need.is_lookup or need.symptom
+    remarks = read_reply(reply.text) if reply and wants_reply else []
+    remarks = [r for r in remarks if r.sort != "left" and len(subject_of(r.text)) > 1]
+    if reply and remarks and is_repeated:
         return Excerpt(reply, " ".join(remark.text for remark in remarks[:2]))
 
     def bears_on_it(sentence: str, *, lasts: bool = False) -> bool:
-        is_pointed = len(need.subject) <= _SHORT_PROMPT + need.is_question
-        is_enough = is_close and (lasts or is_pointed) and need.shared(sentence) > 0
-        is_enough &= not need.only_tells
+        is_pointed = len(need.subject) <= (_SHORT_PROMPT // 2 if lasts else _POINTED_PROMPT)
+        is_enough = is_close and is_pointed and need.shared(sentence) > 0 and not need.only_tells
+        is_enough &= lasts or has_value(sentence)
         adds_nothing = covers(need.subject, subject_of(sentence), 0.9) or need.replaces(sentence)
         return (need.is_named_in(sentence) or is_enough) and not adds_nothing
 
     found = []
-    for sentence in own_sentences(prompt.text[:_TURN_CHARS]) if prompt else ():
-        is_telling = prompts.is_statement(sentence)
-        is_flagged = any(clause in sentence for clause in lasting)
-        is_rule = (is_telling or is_flagged) and bool(_LASTS.search(sentence))
-        is_news = is_telling and has_value(sentence)
-        is_answer = is_telling and need.is_named_in(sentence) and need.is_question
-        is_wanted = is_rule or is_news or is_answer or (is_flagged and not _is_bare(sentence))
-        if prompt and is_wanted and bears_on_it(sentence, lasts=is_rule):
-            found.append(Excerpt(prompt, sentence))
+    if prompt:
+        flagged = [remark_around(prompt.text, clause) for clause in lasting]
+        found += [Excerpt(prompt, said) for said in flagged if bears_on_it(said, lasts=True)]
+    if prompt and need.is_lookup:
+        found += [
+            Excerpt(prompt, sentence)
+            for sentence in own_sentences(prompt.text[:_TURN_CHARS])
+            if bears_on_it(sentence) and _tells(need, sentence)
+        ]
     for position, remark in enumerate(remarks):
         if reply and _may_answer(need, remark) and bears_on_it(remark.text):
             ends = position + (2 if remark.sort == "learned" else 1)
@@ -109,19 +117,20 @@ def excerpt_for(
     return max(found, key=lambda e: (has_value(e.text), need.shared(e.text)), default=None)
 
 
-def remark_around(turn_text: str, start: int, stop: int) -> str:
-    """The sentence of a clause, with the one before if it leans on that. Empty if it only asks."""
-    clause = turn_text[start:stop]
-    said = sentences(turn_text[max(0, start - _END_CHARS) : stop + _END_CHARS])
-    at = next((at for at, sentence in enumerate(said) if clause in sentence), None)
-    if prompts.is_question(clause) or prompts.error_line(clause):
+def remark_around(turn_text: str, clause: str) -> str:
+    """Its sentence, with the one before if it leans on that. Empty if it only served its moment."""
+    if len(turn_text) > _TURN_CHARS or prompts.is_question(clause) or prompts.error_line(clause):
         return ""
-    if at is None:
-        return clause
-    both = " ".join(said[max(0, at - 1) : at + 1])
-    leans = _PRONOUN.search(" ".join(said[at].split()[:4]))
-    wider = (both if leans else said[at], said[at])
-    return next((t for t in wider if len(t) < _END_CHARS and t in typed_text(turn_text)), clause)
+    typed = typed_text(turn_text)
+    said = sentences(typed)
+    at = next((at for at, sentence in enumerate(said) if clause in sentence), None)
+    choices = [clause]
+    if at is not None:
+        leans = _PRONOUN.search(" ".join(said[at].split()[:4]))
+        choices = [" ".join(said[max(0, at - bool(leans)) : at + 1]), said[at], clause]
+    fitting = (text for text in choices if len(text) <= _LONGEST_REMARK and text in typed)
+    remark = next((text for text in fitting if not text.endswith("?")), "")
+    return "" if prompts.is_of_the_moment(clause) or prompts.is_of_the_moment(remark) else remark
 
 
 def is_overtaken(older: str, newer: str) -> bool:
@@ -135,16 +144,22 @@ def has_value(sentence: str) -> bool:
     return bool(_VALUE.search(sentence))
 
 
-def _is_bare(sentence: str) -> bool:
-    """Too short to tell anything by itself, or a question."""
-    return len(subject_of(sentence)) < 4 or prompts.is_question(sentence)
+def _tells(need: Need, sentence: str) -> bool:
+    if need.asks_about_past_chats:
+        return prompts.is_statement(sentence)
+    if len(sentence) > _LONGEST_REMARK or prompts.is_of_the_moment(sentence):
+        return False
+    is_answer = has_value(sentence) or covers(subject_of(sentence), need.subject)
+    return is_answer and prompts.is_statement(sentence) and not prompts.symptom_of(sentence)
 
 
 def _was_asked_before(need: Need, prompt: str) -> bool:
     if need.symptom:
         return covers(subject_of(prompts.symptom_of(prompt) or ""), need.symptom)
+    if not need.is_question or prompts.points_at_the_present(need.text):
+        return False
     questions = filter(prompts.is_question, sentences(prompt[:_TURN_CHARS]))
-    return need.is_question and any(
+    return any(
         covers(subject, need.subject) and covers(need.subject, subject, 0.5)
         for subject in map(subject_of, questions)
     )
@@ -152,9 +167,9 @@ def _was_asked_before(need: Need, prompt: str) -> bool:
 
 def _may_answer(need: Need, remark: Remark) -> bool:
     """That something was once done answers only a question about the past."""
-    if need.symptom and not need.is_question:
+    if need.symptom and not need.is_lookup:
         return remark.sort == "learned" and covers(subject_of(remark.text), need.symptom, 0.4)
-    if not need.is_question:
+    if not need.is_lookup:
         return False
     is_state = remark.sort != "done" or (
         _HOW_IT_IS_NOW.search(remark.text) and has_value(remark.text)

@@ -56,6 +56,18 @@ _ORDER = re.compile(
 _WISH = re.compile(
     r"\b(?:make sure|ensure|need|want|this once|for now|today|for this (?:run|answer|one))\b"
 )
+_OF_THE_MOMENT = re.compile(
+    r"""^(?:this\b(?!\ (?:repo|project|codebase))|that\b|let\ us)
+    |\b(?:i\ (?:\w+\ ){0,2}(?:think|feel|guess|wonder|mean|understand|see|just|tried|wanted)
+    |not\ sure|maybe|might|seems?|idk|i\ am\ \w+ing|(?:can|could)\ (?:you|we))\b""",
+    re.X,
+)
+_POINTS_AT_THE_PRESENT = re.compile(
+    r"""\b(?:(?:this|that|these|those)\b(?!\ (?:repo|project|codebase|app|service|machine|laptop))
+    |your|any\ (?:more|further|other)|you\b(?!\ (?:know|remember|recall|remind|tell)))""",
+    re.X,
+)
+_LOOKS_UP = re.compile(rf"(?:^|,\ )(?:(?:can|do)\ you\ (?:know\ )?)?{_ASKS.pattern}", re.X)
 _CLAUSE_BREAK = re.compile(r", (?:and |so )?")
 _RESUMES = re.compile(
     r"""\b(?:where\ (?:did|do|had|have|would)\ (?:we|i|you)\ (?:leave\ (?:off|it|things)|left\ off
@@ -155,6 +167,22 @@ def is_question(prompt: str) -> bool:
         (_ASKS.match(said) or said.endswith("?")) and not _POLITE_REQUEST.match(said)
         for said in map(plain, sentences(_ends(prompt)))
     )
+
+
+def looks_something_up(prompt: str) -> bool:
+    """ "Which port is it on?" is about the project, and "is this right?" about the moment."""
+    asks = any(_LOOKS_UP.search(plain(sentence)) for sentence in sentences(prompt))
+    return asks and not points_at_the_present(prompt)
+
+
+def points_at_the_present(prompt: str) -> bool:
+    return bool(_POINTS_AT_THE_PRESENT.search(plain(prompt)))
+
+
+def is_of_the_moment(sentence: str) -> bool:
+    """A doubt, a question or a step of an argument, which means nothing on another day."""
+    is_listed = sentence.startswith("-") or sentence.partition(".")[0].isdigit()
+    return is_listed or sentence.endswith("?") or bool(_OF_THE_MOMENT.search(plain(sentence)))
 
 
 def is_statement(sentence: str) -> bool:

@@ -54,7 +54,7 @@ _FENCE = re.compile(r"\n?^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", 
 
 _COURTESY = _cue(
     r"""^(?:let me|let's|want me|would you|do you|shall i|should i|feel free|if you(?:'d)?
-     (?:want|like|need|prefer)|happy to|glad|you're welcome|no problem|any ?time|good luck|sorry
+    [ ](?:want|like|need|prefer)|happy to|glad|you're welcome|no problem|any ?time|good luck|sorry
     |thanks|thank you|(?:good)?bye|have a|see you
     |noted|understood|got it|will do)\b|let me know|\?\W*$"""
 )
@@ -66,7 +66,7 @@ _NOTHING = _cue(r"(?:none|nothing|n/a|no)\b")
 _NOTHING_LEFT = _cue(
     r"""\bnothing (?:else |more )?(?:is )?(?:left|remain|outstanding|pending|open)
     |\b(?:all|both)(?: of)?(?: the| those| these)?(?: two| three| four| \d)?(?: remaining| next)?
-     (?:(?:steps|items|tasks|follow-ups) )?(?:are )?(?:now )?(?:done|complete|finished)
+    [ ](?:(?:steps|items|tasks|follow-ups) )?(?:are )?(?:now )?(?:done|complete|finished)
     |\b(?:remaining|left|next steps): (?:none|nothing)"""
 )
 _LEFT = _cue(

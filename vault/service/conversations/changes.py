@@ -18,6 +18,7 @@ from vault.service.change import Change
 from vault.service.conversations import comparing
 from vault.service.conversations.comparing import LONGEST_COMPARED, WORK
 from vault.service.conversations.suggestions import suggest
+from vault.service.reading.remarks import Remark
 from vault.service.writing.conflicts import link
 from vault.service.writing.update import Update, apply_update
 from vault.service.writing.write_path import write
@@ -26,7 +27,8 @@ from vault.store import suggestions
 from vault.store.reader import CURRENT
 from vault.triage import Clause
 
-_STATEMENTS_OF_A_TURN = 8
+_STATEMENTS_OF_A_TURN, _STATEMENTS_OF_AN_ESSAY = 8, 2
+_ESSAY = 2000
 # Words that fit more records than this are too common to say which one is meant.
 _MOST_ENDED = 3
 _SURE = 0.8
@@ -36,7 +38,9 @@ _ONLY_HERE = re.compile(r"\bhere\b(?! on)|\bthis (?:repo|repository|project|code
 
 def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequence[Clause]) -> None:
     """Follow a turn of the user's, whose scored `clauses` extraction has already seen."""
-    for statement, own in _statements(turn, clauses)[:_STATEMENTS_OF_A_TURN]:
+    statements = _statements(turn, clauses)
+    remarks = comparing.remarks_before(change, caller, turn) if statements else []
+    for statement, own in statements:
         found = comparing.findings(change, caller, turn, statement)
         if not found and (nearest := comparing.nearest(change, caller, turn, statement)):
             found = [(nearest, Finding("replace", False, 0))]
@@ -58,7 +62,8 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
         if found and (old := change.records.get(found[0][0].id)).is_current(change.now):
             with suppress(VaultError), change.savepoint():
                 _mark(change, caller, turn, statement, own, old)
-        _overtake_remarks(change, caller, turn, statement, own)
+        if overtaken := comparing.overtaken(remarks, statement):
+            _replace_remarks(change, turn, statement, own, overtaken)
 
 
 def _mark(
@@ -103,11 +108,10 @@ def _keep_remainder(change: Change, caller: Caller, statement: Statement, old: R
             _save(change, caller, source, draft)
 
 
-def _overtake_remarks(
-    change: Change, caller: Caller, turn: Record, statement: Statement, own: list[Clause]
+def _replace_remarks(
+    change: Change, turn: Record, statement: Statement, own: list[Clause], overtaken: list[Remark]
 ) -> None:
     """The new value of something that was said in passing is as likely to last as the old one."""
-    overtaken = comparing.remarks_overtaken(change, caller, turn, statement)
     for remark in overtaken:
         suggestions.drop(change.connection, remark.row.number or 0)
     values = [remark for remark in overtaken if remark.row.kind not in WORK]
@@ -134,7 +138,9 @@ def _statements(turn: Record, clauses: Sequence[Clause]) -> list[tuple[Statement
         statement, before = Statement(sentence, Signals(*scores), before, is_personal), sentence
         if statement.may_change_something:
             found.append((statement, own))
-    return found
+    most = _STATEMENTS_OF_A_TURN if len(turn.text) < _ESSAY else _STATEMENTS_OF_AN_ESSAY
+    likeliest = sorted(found, key=lambda pair: -sum(pair[0].signals[1:]))[:most]
+    return [pair for pair in found if pair in likeliest]
 
 
 def _is_local(change: Change, caller: Caller, old: Record) -> bool:

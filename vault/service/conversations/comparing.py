@@ -48,7 +48,8 @@ def nearest(change: Change, caller: Caller, turn: Record, statement: Statement) 
     signals = statement.signals
     is_sure = max(signals.changes, signals.ends, signals.finishes) >= 0.5
     said = ", ".join(statement.parts)
-    if not (said and (is_sure or statement.says_changed)) or statement.is_temporary:
+    gives_a_value = statement.says_changed and bool(statement.terms.values or statement.may_last)
+    if not (said and (is_sure or gives_a_value)) or statement.is_temporary:
         return None
     is_work = signals.finishes > signals.changes + signals.ends
     kinds = _VALUES | WORK if is_work else _VALUES
@@ -65,27 +66,26 @@ def nearest(change: Change, caller: Caller, turn: Record, statement: Statement) 
     return None
 
 
-def remarks_overtaken(
-    change: Change, caller: Caller, turn: Record, statement: Statement
-) -> list[Remark]:
+def remarks_before(change: Change, caller: Caller, turn: Record) -> list[Remark]:
+    visible = change.records.seen_by(caller.viewer)
+    remarks = unsettled(change.connection, visible, change.now)
+    return [remark for remark in remarks if remark.turn.number < turn.number]
+
+
+def overtaken(remarks: list[Remark], statement: Statement) -> list[Remark]:
     """A remark is only history, so any sign of a change is enough to stop showing it."""
     hints = search_hints(statement)
-    visible = change.records.seen_by(caller.viewer)
 
     def is_overtaken(remark: Remark) -> bool:
-        text = remark.text
-        if not any(hint in text.lower() for hint in hints):
+        lowered = remark.turn.text[:LONGEST_COMPARED].lower()
+        if not (any(hint in lowered for hint in hints) and (text := remark.text)):
             return False
         # Triage was unsure of its kind too.
         return any(
             compare(statement, replace(remark.turn, text=text, kind=kind)) for kind in _EITHER
         ) or (statement.says_changed and statement.displaces_a_value_of(text))
 
-    return [
-        remark
-        for remark in unsettled(change.connection, visible, change.now)
-        if remark.turn.number < turn.number and is_overtaken(remark)
-    ]
+    return list(filter(is_overtaken, remarks))
 
 
 def _is_older(record: Record, turn: Record) -> bool:

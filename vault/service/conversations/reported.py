@@ -1,5 +1,7 @@
 """What a reply reports as done or changed. An assistant's word is no fact, so it only marks."""
 
+import re
+
 from vault.model.changes import Signals, Statement
 from vault.model.history.prompts import puts_off
 from vault.model.history.replies import read_reply
@@ -8,7 +10,12 @@ from vault.model.record import Record
 from vault.model.triage.own_words import typed_text
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
-from vault.service.conversations.comparing import LONGEST_COMPARED, findings, remarks_overtaken
+from vault.service.conversations.comparing import (
+    LONGEST_COMPARED,
+    findings,
+    overtaken,
+    remarks_before,
+)
 from vault.service.conversations.retraction import user_turn_before
 from vault.service.writing.conflicts import link
 from vault.store import conversations as table
@@ -16,7 +23,8 @@ from vault.store import shelves, suggestions
 
 _SENTENCES_READ = 30
 _STATEMENTS = 8
-_REPORTED = Signals(finishes=1.0)
+_REPORTED, _CHANGED = Signals(finishes=1.0), Signals(changes=0.5)
+_SETS_A_VALUE = re.compile(r"\b(?:to|now(?: \w+){0,2}) `?[\w.-]*\d")
 
 
 def follow_reply(change: Change, caller: Caller, reply: Record) -> None:
@@ -32,15 +40,16 @@ def follow_reply(change: Change, caller: Caller, reply: Record) -> None:
         _drop_requests(change, asked)
     if prompt and lead.fulfils(prompt) and not puts_off(prompt):
         reports.insert(0, Statement(prompt, is_finished=True))
+    remarks = remarks_before(change, caller, asked or reply) if reports else []
+    put_off = [remark for remark in remarks if remark.row.kind == "task"]
     for statement in reports[:_STATEMENTS]:
         for task, finding in findings(change, caller, reply, statement, "work"):
             if finding.is_plain and finding.effect == "complete":
                 link(change, reply, task)
-        for remark in remarks_overtaken(change, caller, reply, statement):
-            if remark.row.number and remark.row.kind == "task" and remark.turn != asked:
-                suggestions.drop(change.connection, remark.row.number)
-    for text in done[:2]:
-        _mark_values(change, caller, reply, asked, Statement(text))
+        for remark in overtaken(put_off, statement):
+            suggestions.drop(change.connection, remark.row.number or 0)
+    for text in filter(_SETS_A_VALUE.search, done[:2]):
+        _mark_values(change, caller, reply, asked, Statement(text, _CHANGED))
 
 
 def _drop_requests(change: Change, prompt: Record) -> None:
@@ -60,11 +69,12 @@ def _mark_values(
     change: Change, caller: Caller, reply: Record, prompt: Record | None, statement: Statement
 ) -> None:
     """ "The limit is now 250" may be the only place where "ok, do that" gets its value."""
-    if not (statement.says_changed and statement.terms.values.keys() - {"name"}):
+    asked = Statement(prompt.text[:LONGEST_COMPARED] if prompt else "")
+    if asked.is_temporary:
         return
-    if prompt and Statement(prompt.text[:LONGEST_COMPARED]).is_temporary:
-        return
+    values = [value for sort in statement.terms.values.values() for value in sort]
+    is_the_users = any(value in asked.text for value in values if not value.isalpha())
     for old, finding in findings(change, caller, reply, statement, "facts")[:1]:
         is_told = old.doubted_by or (prompt and prompt.id in old.derived_from)
-        if finding.is_plain and not (finding.names_it or is_told):
+        if (finding.is_plain or is_the_users) and not (finding.names_it or is_told):
             link(change, reply, old)

@@ -17,7 +17,7 @@ LIKELY = 0.45
 """Under this score, a clause is more often a request or a complaint than something lasting."""
 
 _CONSIDERED = 40
-_SHOWN = 8
+_SHOWN = 6
 
 
 class Remark(NamedTuple):
@@ -26,7 +26,7 @@ class Remark(NamedTuple):
 
     @property
     def text(self) -> str:
-        return remark_around(self.turn.text, self.row.start, self.row.stop)
+        return remark_around(self.turn.text, self.turn.text[self.row.start : self.row.stop])
 
 
 def unsettled(connection: Connection, visible: Reader, now: int) -> list[Remark]:
