@@ -102,7 +102,8 @@ _UNITS = {
     **dict.fromkeys(("s", "sec", "secs"), "seconds"),
     **dict.fromkeys(("m", "min", "mins"), "minutes"),
     **dict.fromkeys(("h", "hr", "hrs"), "hours"),
-    **{"d": "days", "%": "percent"},
+    "d": "days",
+    "%": "percent",
 }
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 # What has a version is a subject, even if it is an everyday word like "Go".

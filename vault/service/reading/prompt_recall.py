@@ -158,7 +158,7 @@ def _is_lesson_for(lesson: Record, hit: Hit, need: Need) -> bool:
     # Two errors look alike to a model, and share "error" and "failed".
     if need.symptom and symptom:
         return covers(symptom, need.symptom, 0.3) and (hit.similarity or 0) >= _CLOSE
-    return (need.is_question or not symptom) and _matches(lesson, hit, need)
+    return (need.is_lookup or not symptom) and _matches(lesson, hit, need)
 
 
 def _history(vault: Vault, viewer: Viewer, found: Found, need: Need) -> list[Entry]:
@@ -175,11 +175,11 @@ def _history(vault: Vault, viewer: Viewer, found: Found, need: Need) -> list[Ent
     # A summary says what its turns say, for as long as they are kept.
     summarised = {record.conversation for record, _ in turns}
     for record, hit in found:
-        if record.kind == "summary" and need.is_question and _matches(record, hit, need):
+        if record.kind == "summary" and need.is_lookup and _matches(record, hit, need):
             entries += [
                 entry
                 for entry in excerpts_of(record, hit, need.text)
-                if entry.label not in (OPENING_LABEL.lower(), "left")
+                if entry.label not in (OPENING_LABEL.lower(), "left", "rule")
                 if not entry.label or record.conversation not in summarised
                 if need.is_named_in(entry.text)
             ]

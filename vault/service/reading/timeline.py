@@ -13,6 +13,7 @@ from vault.model.record import Record
 from vault.model.scope import Viewer
 from vault.model.text import one_line
 from vault.model.times import day_around, format_time, local_date
+from vault.model.triage.own_words import typed_text
 from vault.protocol import timeline as shapes
 from vault.service.caller import Caller
 from vault.service.reading.search import note_shown
@@ -144,6 +145,11 @@ def _busy_days(chronicle: Chronicle, span: Span, zone: tzinfo) -> Iterator[Span]
         upcoming = {what: at for what, at in earlier.items() if at is not None}
 
 
+def _typed(opening: Record) -> str:
+    """A paste says nothing of what the conversation was for."""
+    return typed_text(opening.text[: 20 * _OPENING_CHARS]) or opening.text
+
+
 def _describe(
     chronicle: Chronicle, thread: Thread, shown: list[Record], since: int = EARLIEST
 ) -> shapes.Conversation:
@@ -161,7 +167,7 @@ def _describe(
         "ended_at": format_time(extent.last_at),
         "turns": extent.turns,
         "private": any(r.sensitivity == "sensitive" for r in (opening, summary) if r),
-        "opening": one_line(opening.text, _OPENING_CHARS) if opening else "",
+        "opening": one_line(_typed(opening), _OPENING_CHARS) if opening else "",
         "summary": summary.text[:_SUMMARY_CHARS] if summary else None,
     }
 
