@@ -9,6 +9,10 @@ from vault.model.wording import topic_words
 
 _WORD = re.compile(r"[^\W_]{2,}")
 _MOST_WORDS = 1000
+_BRIEF = 12
+"""Words. Masking all those of a longer passage for good would leave little of later replies."""
+_UNCOMMON = 7
+"""Letters. A shorter word stays private only where it is written as a name."""
 
 
 @dataclass
@@ -17,7 +21,7 @@ class PrivateWords:
 
     disguise: Callable[[str], Hashable] = str
     lasting: set[Hashable] = field(default_factory=set)
-    """Secrets and numbers, which stay private throughout."""
+    """Secrets, numbers, names and uncommon words, which stay private throughout."""
     passing: set[Hashable] = field(default_factory=set)
     """Plain words. They are common, so they are private for one reply."""
 
@@ -27,8 +31,12 @@ class PrivateWords:
         words = _words(" ".join(private)).union(*secrets)
         whole = set().union(*(secret for secret in secrets if len(secret) == 1))
         lasting = {word for word in words if word in whole or any(map(str.isdigit, word))}
+        names = set()
+        if len(words) <= _BRIEF:
+            lasting |= {word for word in words if len(word) >= _UNCOMMON or len(words) == 1}
+            names = {word.capitalize() for word in words}
         if len(self.lasting) < _MOST_WORDS:
-            self.lasting |= set(map(self.disguise, lasting))
+            self.lasting |= set(map(self.disguise, lasting | names))
         self.passing = set(map(self.disguise, words - lasting))
 
     def masked(self, reply: str) -> str:
@@ -37,7 +45,8 @@ class PrivateWords:
             return reply
 
         def shown(word: re.Match[str]) -> str:
-            return "…" if self.disguise(word[0].lower()) in hidden else word[0]
+            is_hidden = any(self.disguise(form) in hidden for form in {word[0].lower(), word[0]})
+            return "…" if is_hidden else word[0]
 
         # Secrets go first, since one with a word cut out of it might no longer be recognised.
         return _WORD.sub(shown, mask_secrets(reply))

@@ -48,6 +48,17 @@ def test_a_programs_turns_and_events_get_the_same_care(blank_vault):
         assert agent.get(saved["id"])["text"] == "I typed … and then …, and we are in."
 
 
+def test_private_names_and_uncommon_words_stay_out_of_later_replies(blank_vault):
+    agent = blank_vault.agent()
+    for speaker, text in (
+        ("user", "book it <private>my sister Ines has the door word, marmalade</private>"),
+        ("user", "and the train?"),
+        ("assistant", "Tell Ines the word is marmalade. The train door shuts at six."),
+    ):
+        agent.remember(text, kind="turn", speaker=speaker)
+    assert replies(blank_vault) == ["Tell … the word is …. The train door shuts at six."]
+
+
 def test_only_the_owner_can_insist_that_a_text_is_no_secret(blank_vault):
     text = f"The demo's password is {PASSWORD}"
     assert "--not-secret" in refusal(blank_vault.owner.remember, text).message
