@@ -9,6 +9,8 @@ import pytest
 
 from memvault import launch
 from memvault.client import REQUEST_BYTES
+from memvault.documents import Documents, put
+from tests.support.pages import decrypted_pages
 
 HEADROOM = 160 << 20
 
@@ -37,3 +39,22 @@ def test_oversized_requests_are_refused_under_a_cap(vault):
             connection.sendall(b"\n")
             assert json.loads(replies.readline())["error"]["data"]["code"] == "too_large"
     assert len(agent.recall("kiln")) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_forgetting_with_too_little_memory_to_rewrite_says_what_is_owed(vault):
+    ballast = [put(("threads",), str(number), bytes(4 << 20), "bytes") for number in range(16)]
+    Documents(vault.agent()).write(ballast)
+    fact = vault.owner.remember("The codeword is plumtree")["id"]
+    vault.restart()
+    vault.owner.call("erase", ids=[fact], dry_run=True)
+    daemon = psutil.Process(vault.process.pid)
+    daemon.rlimit(resource.RLIMIT_DATA, (daemon.memory_info().data + (40 << 20), -1))
+
+    receipt = vault.owner.call("erase", ids=[fact])
+
+    assert receipt["erased"] == [fact]
+    assert "free memory" in receipt["owed"]
+    daemon.rlimit(resource.RLIMIT_DATA, (-1, -1))
+    assert vault.owner.call("erase", ids=[vault.owner.remember("A jar")["id"]])["owed"] is None
+    assert b"plumtree" not in decrypted_pages(vault)
