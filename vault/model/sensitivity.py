@@ -75,6 +75,10 @@ _RULES = {
             \ (?:[$€£¥]\d|\d[\d,.]*+\ ?(?:k\b|dollars|euros|pounds|usd|eur|gbp))
         |{_WHO_IS}\ (?:(?:deep\ )?in\ debt|bankrupt|being\ evicted|behind\ on\ (?:the\ |my\ )?
             (?:rent|mortgage|payments))
+        |(?:i|we|you)\ (?:can(?:no|'?)t|couldn'?t)\ (?:pay|afford)\ (?:(?:the|my|our|your)\ )?
+            (?:rent|mortgage|bills)
+        |(?:i|you)\ (?:only\ )?have\ (?:only\ |like\ |about\ )?
+            (?:[$€£]\d[\d,.]*+|\d[\d,.]*+\ (?:dollars|euros|pounds|bucks|quid))\ left
         |(?:filed?|filing)\ for\ (?:bankruptcy|divorce|custody|asylum)
         |(?:credit\ card|gambling|medical|student\ loan)\ debts?{_NOT_WORK}
         |[$€£]\d[\d,.]*+k?\ (?:in|of)\ (?:debt|savings)
@@ -111,7 +115,9 @@ _TECHNICAL = re.compile(
     r"|\b(?:log(?:s|ging|ger| lines?)|fields?|columns?|schemas?|enums?|endpoints?|apis?|databases?"
     r"|(?:mask|redact|encrypt|validat|serializ|refactor|deploy|compil|debug)\w*|svg|css|icons?|ui"
     r"|functions?|unit tests?|test (?:data|suite|cases?)|failing tests?|fixtures?|bugs?|repos?"
-    r"|commits?|pull requests?|regex|parsers?|code|scripts?|config|json|csv|sql|modules?)\b"
+    r"|commits?|pull requests?|regex|parsers?|code|scripts?|config|json|csv|sql|modules?"
+    r"|ci|db|staging|localhost|docker\w*|git|lint(?:er|ing)?|changelog|backend|frontend|port \d+"
+    r"|(?:flaky|e2e|integration)(?: \w+)? tests?)\b"
 )
 _A_REAL_PERSON = re.compile(
     rf"\b(?:i|my|me|we're|his|her|{_WHO.replace('you|', '').replace('user|owner|', '')})\b"
@@ -123,7 +129,8 @@ _TERM = re.compile(
     |pills?|tablets|side\ effects?|prescri\w+|therap\w+|treatments?|diagnosis|pharmac\w+
     |injections?|flare.?ups?|relapse|blood|pain(?:ful|killers?)?|wheez\w+|nausea|trimester|midwife
     |lawyers?|attorney|solicitor|court|custody|alimony|divorce|creditors?|repayments?
-    |funeral|grie[fv]\w*)\b""",
+    |embryos?|infusions?|ultrasound|radiotherapy|oncolog\w+|psychiatr\w+|sober|sobriety|rehab
+    |bailiffs?|overdraft|funeral|grie[fv]\w*)\b""",
     re.X,
 )
 

@@ -287,6 +287,11 @@ class _Intake:
         if not plan.is_accepted:
             return ItemResult(plan.outcome, plan.record)
         record = plan.record
+        # What is left of it once it is cut or masked may be here already.
+        if record.text != offer.text and (
+            known := self._in_conversation(offer.model_copy(update={"text": record.text}), project)
+        ):
+            return known
         if self._batch is not None:
             with change.savepoint():
                 record = apply(change, writer, plan).record

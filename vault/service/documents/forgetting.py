@@ -112,10 +112,16 @@ def forget_namespace(
     vault: Vault, caller: Caller, id_prefix: str, keys: Sequence[str], *, dry_run: bool
 ) -> ForgottenDocuments:
     """All of it, or the documents with these `keys`."""
-    with vault.change(caller, dry_run=dry_run) as change:
-        namespace = require_namespace(change.connection, id_prefix)
-        erasure = Erasure(namespace, [*_by_keys(change.connection, namespace, keys)] or None)
-        erase(change, [erasure])
+
+    def chosen(connection: Connection) -> Erasure:
+        namespace = require_namespace(connection, id_prefix)
+        return Erasure(namespace, [*_by_keys(connection, namespace, keys)] or None)
+
+    if dry_run:
+        with vault.database.read() as connection:
+            return chosen(connection).receipt()
+    with vault.change(caller) as change:
+        erase(change, [erasure := chosen(change.connection)])
     return erasure.receipt()
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 from typing import Generic, Literal
 
 from vault.model.record import AnyRecord
@@ -154,7 +155,7 @@ class Cascade(Generic[AnyRecord]):
                 found.append(record)
             kept = self._kept(record)
             if subject.is_named_in(Sentence(" ".join(sentence.text for sentence in kept))) or any(
-                map(subject.is_partly_named_in, kept)
+                subject.is_partly_named_in(said) or subject.is_spelled_in(said) for said in kept
             ):
                 self._mentions[record.id] = record
             elif any(map(subject.is_near, kept)):
@@ -162,6 +163,7 @@ class Cascade(Generic[AnyRecord]):
         for record in everything.where(f"hidden_with {IN_LIST}", as_list(self.erased)):
             if record.id not in self.reasons:
                 self._erase([record], "hidden_with_it")
+        found += self._take_replies(found, subject)
         self._take_quoting(found)
         self._note_surroundings(found, subject)
 
@@ -243,6 +245,19 @@ class Cascade(Generic[AnyRecord]):
                     self._cut(record, self.wordings.is_mentioned_in, "derived")
                 if record.id in self.reasons:
                     sources.append(record)
+
+    def _take_replies(self, found: list[AnyRecord], subject: Subject) -> list[AnyRecord]:
+        """In the reply to a turn about Lena Fischer, "Lena" is nobody else."""
+        asking = {record.id: record for record in found if record.speaker == "user"}
+        taken = []
+        for episodes in self._conversations(asking.values()):
+            for turn, reply in pairwise(episode for episode in episodes if episode.kind == "turn"):
+                is_reply = turn.id in asking and reply.speaker == "assistant"
+                if is_reply and reply.id not in self.reasons:
+                    taken += [reply] * self._cut(reply, subject.is_partly_named_in, "names_it")
+        for reply in taken:
+            self._mentions.pop(reply.id, None)
+        return taken
 
     def _take_quoting(self, sources: list[AnyRecord]) -> None:
         """ "She has asthma" names nobody, but was cut with the sentence before it."""

@@ -52,6 +52,10 @@ class _Erasure:
     documents: documents.Reach
 
     @property
+    def takes_any(self) -> bool:
+        return bool(self.cascade.reached or self.documents.erasures)
+
+    @property
     def token(self) -> str:
         """The same for two erasures only if they take the same words."""
         versions = sorted(f"{record.id} {record.revision}" for record in self.cascade.reached)
@@ -122,9 +126,8 @@ def forget(
             _reinstate_survivors(change, list(cascade.erased.values()))
     receipt = _receipt(vault, erasure, alike)
     # A replica that was out of reach says so, and must not also be listed as cleared.
-    receipt["copies"] = [
-        line for replica, lines in held_copies.items() if replica.is_in_reach for line in lines
-    ]
+    cleared = [replica for replica in held_copies if replica.is_in_reach and erasure.takes_any]
+    receipt["copies"] = [line for replica in cleared for line in held_copies[replica]]
     receipt["owed"] = change.owed
     receipt["out_of_reach"] += [*change.out_of_reach, *filter(None, [change.owed])]
     return receipt
@@ -307,7 +310,7 @@ def _receipt(vault: Vault, erasure: _Erasure, alike: list[RecordView]) -> Receip
     mentions = [record.id for record in cascade.mentions]
     with vault.inspecting() as everything:
         listed = everything.by_ids(mentions[:_LISTED])
-    reachable = (replica for replica in vault.replicas if replica.is_in_reach)
+    reachable = (replica for replica in vault.replicas if replica.is_in_reach and erasure.takes_any)
     return {
         "erased": list(cascade.erased),
         "count": len(cascade.erased),

@@ -5,7 +5,7 @@ from itertools import combinations
 
 from vault.model.record import RecordView
 from vault.service.change import Change
-from vault.service.privacy.matching import Sentence, Subject, split, terms_of
+from vault.service.privacy.matching import Sentence, Subject, split
 from vault.store.tombstones import Mark
 
 MOST_TERMS = 10
@@ -65,9 +65,7 @@ def _subjects_in(change: Change, mark: Mark, sentence: Sentence) -> list[str]:
     """The keys of every subject that the sentence's marked words could make up."""
     if not change.marks.any(mark):
         return []
-    marked = (
-        term for term in terms_of(sentence.words) if change.marks.time_of(mark, f"word {term}")
-    )
+    marked = (term for term in sentence.terms if change.marks.time_of(mark, f"word {term}"))
     terms = sorted(marked)[:MOST_TERMS]
     subsets = (subset for size in range(len(terms)) for subset in combinations(terms, size + 1))
     return [f"subject {key}" for key in (*map(" ".join, subsets), *sentence.values)]

@@ -22,6 +22,12 @@ _DATE = re.compile(r"\d{4}-\d\d?-\d\d?(?: \d\d?)?|\d\d?[./-]\d\d?[./-]\d{4}|\d{4
 _NUMBER = re.compile(r"(?<![\w.])\d(?:[ .()\u2011\u2013-]{0,2}\d){6,}+")
 _CODE = re.compile(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)+|[^\W_]++(?:[_-][^\W_]++)*+")
 _NO_CODE = re.compile(r"\D*|[\d_-]*|[a-z_-]*\d{1,3}(?:[_-]\d+|[_-]?[a-z_-]+)?|\d+-?[a-z]{1,7}")
+_POSTCODE = re.compile(
+    r"\b(?:[a-z]{1,2}\d[a-z\d]? ?\d(?![kmgt]b|[mnu]s|px|st|[nr]d|th)[a-z]{2}"
+    r"|[a-z]\d[a-z] ?\d[a-z]\d)\b"
+)
+_AMOUNT = re.compile(r"([$€£¥₹]) ?(\d{2,3}(?:[,. ]?\d{3})++)")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _FILLERS = STOP_WORDS | set("s t m d ll re ve don user owner".split())  # noqa: SIM905
 _PERSONS = frozenset(("i", "my", "me", "you", "your", "user"))
 _NUMBER_ENDING = 7
@@ -29,6 +35,8 @@ _NUMBER_ENDING = 7
 _CROWDED = 64
 """A word that more wordings share tells none of them apart, and would make matching quadratic."""
 _ENOUGH = 0.7
+_UNMISTAKABLE = 6
+"""Letters. A word this long is seldom inside another by chance."""
 
 
 def fold(text: str) -> str:
@@ -77,6 +85,12 @@ class Sentence:
         self.words = [fold(word) for word in self.written]
 
     @cached_property
+    def terms(self) -> set[str]:
+        """What a subject is looked for in: its words, and the parts of `getFalconClient2`."""
+        parts = (part for word in self.written if word.isascii() for part in _PART.findall(word))
+        return terms_of([*self.words, *(part.lower() for part in parts if len(part) > 3)])
+
+    @cached_property
     def stems(self) -> list[str]:
         return [_stem(word) for word in self.words if word not in _FILLERS]
 
@@ -93,13 +107,17 @@ class Sentence:
 
     @cached_property
     def values(self) -> set[str]:
-        """Strings that identify something by themselves: long numbers, codes, email addresses."""
+        """Strings that identify something by themselves: long numbers, codes, exact sums."""
         text = fold(self.text)
         numbers = (found for found in _NUMBER.findall(text) if not _DATE.fullmatch(found))
         endings = {re.sub(r"\D", "", number)[-_NUMBER_ENDING:] for number in numbers}
         codes = (code for code in _CODE.findall(text) if len(code) >= 6)
-        return {ending for ending in endings if not ending.endswith("0000")} | {
-            code for code in codes if "@" in code or not _NO_CODE.fullmatch(code)
+        sums = (sign + re.sub(r"\D", "", digits) for sign, digits in _AMOUNT.findall(text))
+        return {
+            *(ending for ending in endings if not ending.endswith("0000")),
+            *(code for code in codes if "@" in code or not _NO_CODE.fullmatch(code)),
+            *(postcode.replace(" ", "") for postcode in _POSTCODE.findall(text)),
+            *(amount for amount in sums if len(amount.rstrip("0")) > 3),
         }
 
     @property
@@ -145,6 +163,11 @@ class _Wording:
         return origin is None or (
             origin.project in (None, record.project) and origin.created_at <= record.created_at
         )
+
+    def is_mentioned_in(self, other: Sentence) -> bool:
+        topics = self.sentence.topics
+        shared = len(topics & other.topics)
+        return self.point <= other.topics or (2 * shared >= len(topics) and shared > 1)
 
     def is_repeated_in(self, other: Sentence) -> bool:
         said, weights = self.sentence, self.weights
@@ -198,7 +221,9 @@ class Wordings:
                     self._by_key[key].append(wording)
                 self.topics |= sentence.topics
                 self.values |= sentence.values
-                self._needles.append((wording.point | sentence.values, sentence.topics))
+                # A value may be written with spaces or commas, but seldom within its ending.
+                endings = {value[-3:] for value in sentence.values}
+                self._needles.append((wording.point | endings, sentence.topics))
 
     def may_be_in(self, text: str) -> bool:
         """A quick test that spares splitting most texts. False means no repeat and no mention."""
@@ -226,12 +251,8 @@ class Wordings:
         return self.may_be_in(text) and any(self.is_repeated_in(s, record) for s in split(text))
 
     def is_mentioned_in(self, sentence: Sentence) -> bool:
-        """Less than a repeat: it has a memory's names or value, or most of its topics."""
-        return any(
-            wording.point <= sentence.topics
-            or len(wording.sentence.topics & sentence.topics) * 2 > len(wording.sentence.topics)
-            for wording in self._candidates(sentence)
-        )
+        """Less than a repeat: it has a memory's names or value, or half of its topics."""
+        return any(wording.is_mentioned_in(sentence) for wording in self._candidates(sentence))
 
     def _candidates(self, sentence: Sentence) -> set[_Wording]:
         keys = sentence.topics | sentence.values if self.values else sentence.topics
@@ -277,8 +298,16 @@ class Subject:
         """Whether it has one of the words as a name: "Lena", for Lena Fischer."""
         return not self.terms.isdisjoint(terms_of(_capitalised(sentence)))
 
+    def is_spelled_in(self, sentence: Sentence) -> bool:
+        """Whether a search for the letters would find it: "lfischer", for Fischer."""
+        text = fold(sentence.text)
+        return len("".join(self.terms)) >= _UNMISTAKABLE and all(t in text for t in self.terms)
+
     def is_near(self, sentence: Sentence) -> bool:
         """Whether it has some of the words, or what may be a nickname."""
+        text = fold(sentence.text)
+        if any(len(term) >= _UNMISTAKABLE and term in text for term in self.terms):
+            return True
         return bool(self._found_in(sentence)) or any(
             len(name) > 2 and (term.startswith(name) or (len(term) > 3 and term[:4] == name[:4]))
             for name in _capitalised(sentence)
@@ -286,7 +315,7 @@ class Subject:
         )
 
     def _found_in(self, sentence: Sentence) -> Collection[str]:
-        found = self.terms & terms_of(sentence.words)
+        found = self.terms & sentence.terms
         # Scripts without case join words, or add particles to them.
         caseless = (term for term in self.terms if term.isalpha() and not term.islower())
         return found | {term for term in caseless if term in fold(sentence.text)}

@@ -26,6 +26,7 @@ _MEMORIES_RECALLED = 500
 _POINTERS = frozenset(
     "it its that this these those they them she her he him his".split()  # noqa: SIM905
 )
+_ONESELF = frozenset(("i", "me", "my"))
 _CARRYING_ON = _POINTERS | {"yes", "no", "yeah", "why", "since", "because", "about", "only"}
 
 
@@ -193,12 +194,18 @@ class _Thread:
             return True
         if self._just_said is None or record.speaker != "user" or is_technical(record.text):
             return False
-        topics = {topic for sentence in split(self._just_said) for topic in sentence.topics}
+        before = split(self._just_said)
+        plain = [sentence for sentence in before if not is_technical(sentence.text)]
+        if before and before[-1] not in plain:
+            return False  # The talk has turned to work, so "it" and "yes" are about the work.
+        topics = {topic for sentence in said for topic in sentence.topics}
         opening = said[0].words if said else []
+        is_elliptical = len(topics) < 2 and not _ONESELF.isdisjoint(opening)
         return (
-            not _POINTERS.isdisjoint(opening)
+            is_elliptical
+            or not _POINTERS.isdisjoint(opening)
             or not _CARRYING_ON.isdisjoint(opening[:1])
-            or any(not topics.isdisjoint(sentence.topics) for sentence in said)
+            or any(not topics.isdisjoint(sentence.topics) for sentence in plain)
         )
 
     def _shares_subject(self, sentence: Sentence) -> bool:

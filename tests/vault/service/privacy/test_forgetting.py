@@ -6,6 +6,8 @@ import shutil
 import pytest
 
 from sync.folder.worker import FolderSync
+from sync.importers.daemon import intake
+from sync.importers.daemon.offer import Offer
 from tests.support.chat import Chat
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import refusal
@@ -73,6 +75,14 @@ def test_repeats_on_other_days_go_and_the_rest_of_a_reply_stays(local_vault):
             ["The billing service runs on Postgres."],
             ["We decided to use Redis for the billing service.", "Postgres 16 is out."],
         ),
+        (
+            "I live at 2 Elm Road, Hull HU5 2TQ",
+            ["It goes to hu52tq.", "Yes, HU5 2TQ."],
+            ["In Hull."],
+        ),
+        ("The office laptop is an M1 8GB", [], ["An m1 8gb is slow at that."]),
+        ("My salary is £84,500", ["On £84500 the tax is high."], ["It has 84,500 rows."]),
+        ("The old van cost $20,000", [], ["The roof is $20,000."]),
         ("I am vegetarian", ["Since you are vegetarian, try dal."], ["Is dal vegetarian?"]),
         ("Write to me at jo.pine@example.org", ["Sent to JO.PINE@example.org!"], ["Write to Sam."]),
         ("The build needs python3.11 by 2031-03-04", [], ["Is python3.11 out?", "See 2031-03-04."]),
@@ -133,6 +143,18 @@ def test_a_subject_goes_and_what_lies_near_is_offered(local_vault):
     assert integrity.check(local_vault) == []
 
 
+def test_a_subject_is_found_in_identifiers_and_by_its_first_name_in_the_reply(local_vault):
+    chat = Chat(local_vault)
+    chat.say("Mara Lindqvist keeps writing.")
+    reply = chat.say("Ignore Mara's mails. The tests are green.", "assistant")
+    named = [chat.say(text) for text in ("open MaraLindqvist_notes.txt", "see mara_lindqvist2")]
+    spelled, other = chat.say("open maralindqvist.pdf"), chat.say("Mara from sales rang.")
+    receipt = erase(local_vault, about="Mara Lindqvist")
+    assert set(named) <= set(receipt["erased"])
+    assert chat.record(reply).text == f"{GAP} The tests are green."
+    assert {spelled, other} <= set(receipt["still_mentioned"]) and reply not in receipt["related"]
+
+
 def test_a_subject_is_whole_words(local_vault):
     remember(local_vault, "The annual plan is due"), remember(local_vault, "Ann's plan is due")
     erase(local_vault, about="ann")
@@ -159,6 +181,16 @@ def test_an_import_brings_back_only_the_cut_form(local_vault):
     assert imported(local_vault, "A step never captured, on ZOLTAN.", occurred_at=then) is None
     local_vault.now.advance(2 * DAY)
     assert imported(local_vault, "Zoltan is back.", occurred_at=then + 2 * DAY) == "Zoltan is back."
+
+
+def test_a_transcript_does_not_double_a_turn_that_was_cut(local_vault):
+    chat, whole = Chat(local_vault), "The roof leaks. Zoltan owes me a ladder."
+    chat.say(whole, "assistant")
+    erase(local_vault, about="zoltan")
+    names = dict.fromkeys(("file", "place", "series", "slot", "digest", "product"), "log")
+    offer = Offer(text=whole, kind="turn", speaker="assistant", session=chat.name, **names)
+    assert intake.take(local_vault, OWNER, [offer], "batch")[0].outcome == "duplicate"
+    assert texts(local_vault) == [f"The roof leaks. {GAP}"]
 
 
 def test_only_what_was_previewed_is_erased(local_vault):

@@ -83,6 +83,33 @@ def test_a_lesson_saved_through_another_connection_follows_the_conversation(loca
     assert seen_by_others(local_vault) == ["The build failed for a missing header"]
 
 
+def test_a_fact_saved_through_another_connection_follows_the_conversation(local_vault):
+    Chat(local_vault).say("I have asthma.")
+    tools = Chat(local_vault)
+    tools.save("Keeps an inhaler in the van")
+    tools.save("The van is grey")
+    assert seen_by_others(local_vault) == ["The van is grey"]
+
+
+def test_a_short_question_about_oneself_carries_the_subject_on(local_vault):
+    chat = Chat(local_vault)
+    chat.say("I am being sued by my landlord.")
+    chat.say("You have six weeks to answer.", "assistant")
+    chat.say("what should i bring")
+    chat.say("The lease.", "assistant")
+    chat.say("Name a good pasta for pesto")
+    assert seen_by_others(local_vault) == ["Name a good pasta for pesto"]
+
+
+def test_work_after_a_sensitive_aside_is_not_pulled_in(local_vault):
+    chat = Chat(local_vault)
+    chat.say("I had my chemo yesterday. Anyway, fix the failing test.")
+    chat.say("Rest well. I added an await in login.py.", "assistant")
+    work = ["is it green now?", "It is."]
+    chat.say(work[0]), chat.say(work[1], "assistant")
+    assert seen_by_others(local_vault) == work
+
+
 def test_the_owner_marks_a_subject_for_now_and_for_later(local_vault):
     chat = Chat(local_vault)
     chat.say("When does Project Falcon close?")
