@@ -47,7 +47,7 @@ class MemvaultApp(Shell):
         self.register_theme(LIGHT)
         self.theme = chosen_theme(home)
         self.main: MainScreen | None = None
-        self._is_new = False
+        self._settle_in: entering.Step | None = None
         self._is_visiting = False
         self._is_unlocking = False
 
@@ -76,8 +76,8 @@ class MemvaultApp(Shell):
 
     async def _follow(self) -> None:
         if not self.home.has_vault:
-            self._is_new = await entering.create(self)
-            if not self._is_new:
+            self._settle_in = await entering.first_run(self)
+            if self._settle_in is None:
                 return self.exit()
         version, may_start = -1, True
         while True:
@@ -114,9 +114,9 @@ class MemvaultApp(Shell):
         await self._clear_screens()
         self.main = MainScreen()
         await self.push_screen(self.main)
-        if self._is_new:
-            self._is_new = False
-            self.attempt(entering.settle_in, self)
+        if self._settle_in is not None:
+            self.attempt(self._settle_in)
+            self._settle_in = None
 
     async def _show_locked(self) -> None:
         status = await self.link.watch(STATUS)

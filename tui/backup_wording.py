@@ -6,6 +6,7 @@ from sync.backup.protocol import BackupInfo
 from vault.home import Home
 from vault.model.text import count_of
 
+SUGGESTED_FOLDER = "~/memvault-backups"
 HOW_BACKUPS_GO = (
     "A new one is made each day on which anything changed. Only your recovery code opens them, "
     "so be sure that you still have it."

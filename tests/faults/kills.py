@@ -10,6 +10,8 @@ from contextlib import suppress
 from itertools import count
 
 from memvault import launch
+from sync.backup.restoring import recovery_key
+from sync.bundle.reading import open_bundle
 from sync.daemon import ReplicatedVault, whole_api
 from sync.importers import run as importing
 from tests.support.pages import decrypted_pages
@@ -19,7 +21,7 @@ from vault.server import daemon
 from vault.service.creation import create_vault
 from vault.store import migrations
 
-WORK = ("writes", "forgetting", "import", "sync", "migration", "passphrase")
+WORK = ("writes", "forgetting", "import", "sync", "migration", "passphrase", "backup")
 _SINGLE_STEP_SECONDS = {"import": 0.15, "migration": 0.6}
 
 # Forking from a process that has done the imports makes a start ten times cheaper.
@@ -56,7 +58,7 @@ class Victim:
         self.tally = Counter()
         self.vault = RunningVault(folder / "victim", create=False)
         self.peer = RunningVault(folder / "peer")
-        create_vault(self.vault.home, PASSPHRASE, use_keyring=False)
+        self.backup_key = recovery_key(create_vault(self.vault.home, PASSPHRASE, use_keyring=False))
         self._start()
         self._unlock()
         self.owner = self.vault.owner
@@ -166,6 +168,41 @@ class Victim:
             self.kept[self.agent.remember(text)["id"]] = text
             self.tally["acknowledged writes"] += 1
             self.owner.call("sync.now")
+            yield
+
+    def _backup(self):
+        """From here on the folder stays set, so later forgets replace backups too."""
+        folder = self.vault.user_home / "backups"
+        self.owner.call("backup.set", folder=str(folder))
+        acknowledged = []
+
+        def restorable():
+            held = []
+            for file in folder.glob("*.age"):
+                with suppress(FileNotFoundError):  # The new daemon may be replacing it.
+                    held.append(open_bundle(file, self.backup_key).files["memories.jsonl"])
+            return [bytes(each).decode() for each in held]
+
+        def whole_and_cleared():
+            for text in acknowledged[-1:]:
+                assert any(text in each for each in restorable()), "an acknowledged backup was lost"
+            self.owner.call("backup.now")
+            assert not list(folder.glob(".*")), "an unfinished backup was left"
+            stored = {each["id"] for each in self.vault.records()}
+            gone = [v for k, v in (self.forgotten | self.doubtful).items() if k not in stored]
+            assert not any(text in each for each in restorable() for text in gone)
+
+        self.afterwards = whole_and_cleared
+        yield
+        while True:
+            text, slip = self._text(), self._text()
+            kept_id, slip_id = self.agent.remember_many([{"text": text}, {"text": slip}])
+            self.kept[kept_id], self.doubtful[slip_id] = text, slip
+            self.owner.call("backup.now")
+            acknowledged.append(text)
+            self.tally["acknowledged backups"] += 1
+            self.owner.call("erase", ids=[slip_id])
+            self.forgotten[slip_id] = self.doubtful.pop(slip_id)
             yield
 
     def _migration(self):

@@ -28,29 +28,35 @@ from tui.cli.commands import (
     records,
     review,
     service,
+    setup,
     sync,
     timeline,
+    uninstall,
 )
 from tui.cli.framework import has_terminal
+from tui.cli.help import Group
 from tui.failure import from_os_error, report_failure
 from vault import __version__
+from vault.model.complaints import complaint
 from vault.model.errors import VaultError
 
 # In the order in which `--help` shows them.
 _GROUPS = (
-    demo, keys, connect, memory, timeline, documents, records, forget, review, agents, approvals,
-    credentials, importing, export, backup, sync, mirror, daemon, health, model, service,
+    setup, demo, keys, connect, memory, timeline, documents, records, forget, review, agents,
+    approvals, credentials, backup, importing, export, sync, mirror, daemon, health, model, service,
+    uninstall,
 )  # fmt: skip
 
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
         name="memvault",
+        cls=Group,
         help="One encrypted memory on your own machine, for any AI agent. "
         "With no command, opens the terminal UI.",
         pretty_exceptions_enable=False,
-        rich_markup_mode="markdown",
-        context_settings={"help_option_names": ["-h", "--help"]},
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback(invoke_without_command=True)(_home_screen)
     for group in _GROUPS:
@@ -109,7 +115,12 @@ def _explain(error: Exception) -> VaultError:
     if (format_message := getattr(error, "format_message", None)) is not None:
         context = getattr(error, "ctx", None)
         path = context.command_path if context else "memvault"
-        return VaultError("invalid", f"{format_message()} See `{path} --help`.".strip(), "usage")
+        message = format_message()
+        if message.startswith("Usage:"):  # A group of commands was named alone.
+            return VaultError("invalid", f"Name a command.\n\n{message}", "usage")
+        if (option := getattr(error, "param", None)) and hasattr(error.__cause__, "errors"):
+            message = complaint(option.opts[0], error.__cause__.errors()[0])  # type: ignore[union-attr]
+        return VaultError("invalid", f"{message} See `{path} --help`.", "usage")
     return VaultError(
         "unavailable",
         f"This is a bug ({type(error).__name__}). Run it again with MEMVAULT_DEBUG=1, and please "

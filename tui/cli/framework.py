@@ -13,11 +13,13 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from tui.cli.help import Command, Group
 from vault import __version__
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import printable
 from vault.protocol import Result
+from vault.protocol.access import PROJECT_FIND
 from vault.server.owner_client import OwnerClient
 
 Json = dict[str, Any]
@@ -70,14 +72,14 @@ def command(
         ]
         run.__signature__ = own.replace(parameters=[*own.parameters.values(), *shared])  # type: ignore[attr-defined]
         run.__annotations__ = function.__annotations__ | {p.name: p.annotation for p in shared}
-        app.command(name, rich_help_panel=panel, **settings)(run)
+        app.command(name, cls=Command, rich_help_panel=panel, **settings)(run)
         return function
 
     return register
 
 
 def group(app: typer.Typer, name: str, panel: str, help: str) -> typer.Typer:
-    commands = typer.Typer(help=help, no_args_is_help=True)
+    commands = typer.Typer(cls=Group, help=help, no_args_is_help=True)
     app.add_typer(commands, name=name, rich_help_panel=panel)
     return commands
 
@@ -120,19 +122,54 @@ def project_argument(project: str | None) -> str | None:
     return project
 
 
+def project_to_read(project: str | None) -> str | None:
+    """Says so if there is no such project. Its name is then used, since a name alone makes none."""
+    if project is None:
+        return None
+    with owner() as client:
+        found = client.call(PROJECT_FIND, project=project_argument(project))
+    if found["exists"] or found["name"] is None:
+        return project_argument(project)
+    tell(
+        f"There is no project {found['name']!r}.{found['hint'] or ' See `memvault project list`.'}"
+    )
+    return found["name"]
+
+
+def project_to_write(project: str | None) -> str | None:
+    """Says so if it is new, and looks like a slip for one that exists."""
+    if project:
+        with owner() as client:
+            found = client.call(PROJECT_FIND, project=project_argument(project))
+        if not found["exists"] and found["hint"]:
+            undo = "`memvault project merge` moves one into another."
+            tell(f"The project {found['name']!r} is new.{found['hint']} {undo}")
+    return project_argument(project)
+
+
 def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def ask_yes_no(question: str, default: bool = False) -> bool:
-    print(
-        f"{printable(question)} [{'Y/n' if default else 'y/N'}] ",
-        end="",
-        file=sys.stderr,
-        flush=True,
-    )
-    answer = sys.stdin.readline().strip().lower()
+    answer = read_answer(f"{question} [{'Y/n' if default else 'y/N'}]").lower()
     return answer in ("y", "yes") if answer else default
+
+
+def ask_text(question: str, default: str = "") -> str:
+    """A terminal puts quotes around a file that is dropped on it."""
+    return (
+        read_answer(f"{question} [{default}]" if default else f"{question}:").strip("'\"")
+        or default
+    )
+
+
+def read_answer(prompt: str) -> str:
+    """Ctrl-D cancels: it must not pass for Enter, which takes the default."""
+    print(printable(prompt), end=" ", file=sys.stderr, flush=True)
+    if not (line := sys.stdin.readline()):
+        raise EOFError
+    return line.strip()
 
 
 def require_consent(question: str, yes: bool) -> None:
@@ -145,17 +182,27 @@ def require_consent(question: str, yes: bool) -> None:
         raise VaultError("invalid", "Nothing was done.", "declined")
 
 
-def ask_secret(prompt: str, variable: str | None = None, *, twice: bool = False) -> str | None:
+def ask_secret(prompt: str, variable: str | None = None) -> str | None:
     """From the environment variable, else a hidden prompt. None if there is neither."""
     if variable and (value := os.environ.get(variable)):
         return value
-    if not has_terminal():
-        return None
-    while True:
-        value = getpass.getpass(f"{prompt}: ")
-        if not twice or not value or getpass.getpass("Again: ") == value:
-            return value
-        tell("Those differ. Try again.")
+    return getpass.getpass(f"{prompt}: ") if has_terminal() else None
+
+
+def choose_passphrase(prompt: str, given: str | None) -> str | None:
+    """A weak one that is typed must be insisted on. One that a script gave gets a warning."""
+    from vault.keys.strength import weakness
+
+    if given:
+        if warning := weakness(given):
+            tell(warning)
+        return given
+    while value := ask_secret(prompt):
+        if ask_secret("Again") != value:
+            tell("Those differ. Try again.")
+        elif not (warning := weakness(value)) or ask_yes_no(f"{warning}\nUse it anyway?"):
+            break
+    return value
 
 
 def read_stdin(most: int = 1 << 20) -> str:

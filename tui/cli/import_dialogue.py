@@ -16,15 +16,24 @@ from memvault.system.streams import TERMINAL
 from sync.importers import run
 from sync.importers.discover import Place, discover
 from sync.importers.formats import claude_code, codex
-from sync.importers.protocol import IMPORT_FOLLOW, IMPORT_LIST
+from sync.importers.protocol import IMPORT_FOLLOW, IMPORT_LIST, Following
 from sync.importers.report import Report
 from sync.importers.scan import Origin
-from tui.cli.framework import emit, has_terminal, invocation, owner, require_consent, tell
+from tui.cli.framework import (
+    emit,
+    has_terminal,
+    invocation,
+    owner,
+    read_answer,
+    require_consent,
+    tell,
+)
 from tui.cli.render import console, local_time, print_table, safe
 from tui.wording import SHOWN_PROBLEMS, import_summary, undo_summary
 from vault.model.errors import VaultError
 from vault.model.text import count_of
 from vault.server.client import Client
+from vault.server.owner_client import OwnerClient
 
 _STYLES = {"title": "bold", "plain": "", "quiet": "dim", "warning": "yellow"}
 _QUIET_SECONDS = 2
@@ -41,13 +50,21 @@ def import_origins(
     with owner() as client:
         if dry_run:
             report = _preview(client, origins, options)
-            return emit({**report.as_json(), "dry_run": True}, lambda: _print(report, done=False))
-        if not yes:
-            options = _ask(client, origins, options)
-        with _progress("Importing") as on_progress:
-            report = run.run(client, origins, options, on_progress)
-    _require_something(report)
-    return emit(report.as_json(), lambda: _print(report, done=True))
+            return emit(
+                {**report.as_json(), "dry_run": True}, lambda: print_report(report, done=False)
+            )
+        report = import_into(client, origins, options, yes=yes)
+    return emit(report.as_json(), lambda: print_report(report, done=True))
+
+
+def import_into(
+    client: Client, origins: Sequence[Origin], options: run.Options, *, yes: bool
+) -> Report:
+    if not yes:
+        options = _ask(client, origins, options)
+    with _progress("Importing") as on_progress:
+        report = run.run(client, origins, options, on_progress)
+    return _require_something(report)
 
 
 def listen_to_the_terminal() -> None:
@@ -75,11 +92,11 @@ def _ask(client: Client, origins: Sequence[Origin], options: run.Options) -> run
         report = _preview(client, origins, options)
         if not has_terminal():
             if not invocation.as_json:
-                _print(report, done=False)
+                print_report(report, done=False)
             require_consent("Import?", yes=False)
         if not report.added:
             return options
-        _print(report, done=False, stderr=True)
+        print_report(report, done=False, stderr=True)
         choices = {"y": "import"}
         if report.added > report.kinds["turn"] + report.kinds["event"] and not options.confirm:
             choices["c"] = "import and confirm it all, rules included"
@@ -88,7 +105,7 @@ def _ask(client: Client, origins: Sequence[Origin], options: run.Options) -> run
         if not options.private:
             choices["p"] = "first mark it all private, so that most agents do not see it"
         menu = "; ".join(f"{key}: {meaning}" for key, meaning in choices.items())
-        answer = _read_answer(f"\n{menu}; n: cancel. [{'/'.join(choices)}/N]").lower()
+        answer = read_answer(f"\n{menu}; n: cancel. [{'/'.join(choices)}/N]").lower()
         answer = "y" if answer == "yes" else answer
         if answer not in choices:
             raise VaultError("invalid", "Nothing was imported.", "declined")
@@ -97,11 +114,6 @@ def _ask(client: Client, origins: Sequence[Origin], options: run.Options) -> run
         options = (
             replace(options, extract=True) if answer == "x" else replace(options, private=True)
         )
-
-
-def _read_answer(question: str) -> str:
-    print(question, end=" ", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()
 
 
 @contextmanager
@@ -140,7 +152,7 @@ def _progress(doing: str) -> Iterator[run.OnProgress]:
             bar.stop()
 
 
-def _print(report: Report, *, done: bool, stderr: bool = False) -> None:
+def print_report(report: Report, *, done: bool, stderr: bool = False) -> None:
     out = console(stderr=stderr)
     for line, tone in import_summary(report, done=done):
         out.print(safe(line, _STYLES[tone]), soft_wrap=True)
@@ -153,7 +165,7 @@ def import_discovered(pick: str | None, options: run.Options, *, yes: bool, dry_
     places = discover(Path.home(), os.environ)
     if pick is None and places and has_terminal() and not invocation.as_json:
         _print_places(places)
-        pick = _read_answer("Import which? Numbers, or Enter for none:")
+        pick = read_answer("Import which? Numbers, or Enter for none:")
         if not pick:
             return tell("Nothing was imported.")
     if pick is None:
@@ -182,14 +194,18 @@ def _print_places(places: Sequence[Place]) -> None:
     print_table(headings, rows, "The usual places are empty. Name a file with `import PATH`.")
 
 
-def set_following(is_on: bool) -> None:
+def follow(client: OwnerClient, is_on: bool) -> Following:
     formats = {"claude": claude_code, "codex": codex} if is_on else {}
     folders = {
         name: os.path.abspath(module.config_folder(Path.home(), os.environ))
         for name, module in formats.items()
     }
+    return client.call(IMPORT_FOLLOW, clients=folders)
+
+
+def set_following(is_on: bool) -> None:
     with owner() as client:
-        result = client.call(IMPORT_FOLLOW, clients=folders)
+        result = follow(client, is_on)
     records = count_of(result["records"], "record")
     if is_on:
         lines = [

@@ -1,7 +1,9 @@
 """The dialogue that makes a vault, for `init` and for commands that restore into a new one."""
 
+import os
+
 from memvault.launch import PASSPHRASE_VARIABLE
-from tui.cli.framework import ask_secret, ask_yes_no, tell
+from tui.cli.framework import ask_yes_no, choose_passphrase, tell
 from tui.wording import NO_GATE
 from vault.home import Home
 from vault.model.errors import VaultError
@@ -32,16 +34,23 @@ def create_to_restore(home: Home) -> tuple[str, str | None]:
     code, passphrase = create(home)
     # Said at once, because the import may still fail.
     tell(
-        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down: it is shown "
-        "only now, and the old vault's code does not open this one.\nNext: `memvault model fetch`, "
-        "and `memvault connect CLIENT` for each agent.\n"
+        f"{announcement(home, code)} The old vault's code does not open this one.\nNext: `memvault "
+        "setup`, for your clients and a backup folder.\n"
     )
     return code, passphrase
 
 
+def announcement(home: Home, code: str) -> str:
+    return (
+        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\nWrite it down and keep it "
+        "away from this machine. It is shown only now. Nothing else opens your backups, or the "
+        "vault if you lose the passphrase."
+    )
+
+
 def _first_passphrase(has_keyring: bool) -> str | None:
     while True:
-        secret = ask_secret("Choose a passphrase", PASSPHRASE_VARIABLE, twice=True)
+        secret = choose_passphrase("Choose a passphrase", os.environ.get(PASSPHRASE_VARIABLE))
         if secret:
             return secret
         if secret is None:

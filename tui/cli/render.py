@@ -1,5 +1,6 @@
 """Printing for people. Stored text is only ever `Text`, never markup or escape codes."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
@@ -37,7 +38,10 @@ def local_time(stamp: str | None, *, seconds: bool = False) -> str:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str, *, stderr: bool = False
 ) -> None:
-    """The last column wraps. The others stay on one line."""
+    """The last column wraps. In a pipe each row is one line, with tabs and no headings."""
+    if _is_piped(stderr):
+        _print_lines(rows, empty, stderr)
+        return
     table = Table(box=None, pad_edge=False, header_style="dim")
     for position, heading in enumerate(headings):
         table.add_column(heading, no_wrap=position < len(headings) - 1, overflow="fold")
@@ -47,7 +51,10 @@ def print_table(
 
 
 def print_records(records: Sequence[Record], empty: str, *, stderr: bool = False) -> None:
-    """A line of text for each, and under it where it comes from."""
+    """A line of text for each, and under it where it comes from. In a pipe, one line."""
+    if _is_piped(stderr):
+        _print_lines(((r["id"][:SHORT_ID], *_about(r), _said(r)) for r in records), empty, stderr)
+        return
     out = console(stderr=stderr)
     if not records:
         out.print(safe(empty))
@@ -56,26 +63,40 @@ def print_records(records: Sequence[Record], empty: str, *, stderr: bool = False
     table.add_column(no_wrap=True, style="cyan")
     table.add_column(overflow="fold")
     for record in records:
-        speaker = f"{record['speaker']}: " if record["speaker"] else ""
-        about = [
-            record["kind"],
-            status_word(record),
-            record["project"] or "global",
-            record["source"],
-            local_time(record["occurred_at"]),
-            str(record.get("why", "")),
-        ]
-        text = safe(speaker + one_line(excerpt(record), 600))
-        text.append("\n").append(safe(" · ".join(filter(None, about)), "dim"))
+        text = safe(one_line(_said(record), 600))
+        text.append("\n").append(safe(" · ".join(_about(record)), "dim"))
         table.add_row(safe(record["id"][:SHORT_ID]), text)
     out.print(table)
 
 
 def print_fields(fields: Iterable[tuple[str, object]]) -> None:
+    given = [(name, value) for name, value in fields if value not in (None, "", [])]
+    if _is_piped(stderr=False):
+        _print_lines(given, "", stderr=False)
+        return
     table = Table.grid(padding=(0, 2))
     table.add_column(style="dim", no_wrap=True)
     table.add_column(overflow="fold")
-    for name, value in fields:
-        if value not in (None, "", []):
-            table.add_row(safe(name), safe(value))
+    for name, value in given:
+        table.add_row(safe(name), safe(value))
     console().print(table)
+
+
+def _said(record: Record) -> str:
+    return f"{record['speaker']}: {excerpt(record)}" if record["speaker"] else excerpt(record)
+
+
+def _about(record: Record) -> list[str]:
+    where, when = record["project"] or "global", local_time(record["occurred_at"])
+    why = [str(reason)] if (reason := record.get("why")) else []
+    return [record["kind"], status_word(record), where, record["source"], when, *why]
+
+
+def _is_piped(stderr: bool) -> bool:
+    return not (sys.stderr if stderr else sys.stdout).isatty()
+
+
+def _print_lines(rows: Iterable[Sequence[object]], empty: str, stderr: bool) -> None:
+    cells = ([" ".join(safe(cell).plain.split()) for cell in row] for row in rows)
+    if text := "\n".join("\t".join(row).rstrip() for row in cells) or printable(empty):
+        print(text, file=sys.stderr if stderr else sys.stdout)

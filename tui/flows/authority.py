@@ -4,7 +4,7 @@ import os
 import shlex
 
 from tui.dialogs.form import Field, Form, Values, choice
-from tui.dialogs.messages import Question
+from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.flows.deciding import done
 from tui.flows.places import agent_names, local_when, project_names, typed_path
@@ -18,7 +18,6 @@ from vault.protocol.authority import (
     SECRET_REMOVE,
     SECRET_SET,
     Allowed,
-    ApprovalInfo,
     CredentialInfo,
     SecretSet,
 )
@@ -44,8 +43,10 @@ async def approve(app: Shell) -> None:
         Field("uses", "Uses", hint="how many times, or no limit"),
         _EXPIRES,
     ]
-    if await app.push_screen_wait(Form("Approve", fields, save, accept="Approve")):
+    if given := await app.push_screen_wait(Form("Approve", fields, save, accept="Approve")):
         app.flash(done("Approved"))
+        if given["warnings"]:
+            app.push_screen(Notice("Approved, but", list(map(paragraph, given["warnings"]))))
 
 
 async def store_credential(app: Shell) -> None:

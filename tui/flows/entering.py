@@ -1,12 +1,16 @@
 """Getting in: making the vault on the first run, and unlocking it later."""
 
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 
 from textual.content import Content
 
-from tui.dialogs.form import Field, Form, Values, repeated, tick
+from tui.dialogs.form import Field, Form, Values, tick
 from tui.dialogs.messages import Question
-from tui.flows import connecting, importing, upkeep
+from tui.dialogs.picker import Option, Picker
+from tui.flows import backups, connecting, importing, syncing, upkeep
+from tui.flows.passphrases import chosen_passphrase
 from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
@@ -16,16 +20,43 @@ from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
 from vault.protocol.daemon import VaultStatus
 
+Step = Callable[[], Awaitable[None]]
 
-async def create(app: Shell) -> bool:
-    """False if the owner left without a vault."""
+_STARTS = [
+    Option("new", "Start a new vault"),
+    Option("restore", "Restore a backup", "with its recovery code"),
+    Option("join", "Join another device", "through a shared folder"),
+]
+_NEW_CODE = " The code of the vault that you come from does not open this one, or its backups."
+
+
+async def first_run(app: Shell) -> Step | None:
+    """Returns what is left to do once the vault is open. None if the owner left without one."""
+    intro = "One memory for all your AI agents, encrypted on this machine."
+    while start := await app.push_screen_wait(
+        Picker("Welcome", _STARTS, intro=intro, cancel="quit")
+    ):
+        filling: Step | None = None
+        if start == "restore" and (bundle := await backups.open_backup(app, cancel="Back")):
+            filling = partial(backups.restore_opened, app, bundle)
+        elif start == "join" and (values := await syncing.ask_how_to_join(app)):
+            filling = partial(syncing.join_with, app, values)
+        if (filling or start == "new") and (code := await _create(app)):
+            await _keep_recovery_code(app, code, is_second=filling is not None)
+            return partial(_settle_in, app, filling)
+    return None
+
+
+async def _create(app: Shell) -> str | None:
+    """Returns the recovery code."""
     from vault.keys.os_keyring import is_usable
     from vault.service.creation import create_vault
 
     has_keyring = await in_thread(is_usable)
 
     async def make(values: Values) -> str:
-        passphrase, use_keyring = repeated(values) or None, values.get("keyring", False)
+        passphrase = await chosen_passphrase(app, values) or None
+        use_keyring = values.get("keyring", False)
         if passphrase is None:
             if not use_keyring:
                 raise VaultError("invalid", "With no keyring, the vault needs a passphrase.")
@@ -46,20 +77,20 @@ async def create(app: Shell) -> bool:
         "Your agents' memory will be kept encrypted on this machine. The passphrase also stops "
         "an agent from making decisions in your name."
     )
-    code = await app.push_screen_wait(
-        Form("Create your vault", fields, make, intro, "Create", "Quit")
+    return await app.push_screen_wait(
+        Form("Create your vault", fields, make, intro, "Create", "Back")
     )
-    if code is not None:
-        await _keep_recovery_code(app, code)
-    return code is not None
 
 
-async def settle_in(app: Shell) -> None:
+async def _settle_in(app: Shell, filling: Step | None) -> None:
     """Each step may be skipped, and may fail, without ending the others."""
+    if filling is not None:
+        await app.attempt(filling).wait()
     for step, *arguments in (
         (upkeep.fetch_model,),
         (connecting.connect_client, "skip"),
         (importing.import_memory, "Skip"),
+        (backups.choose_folder, "Skip"),
     ):
         await app.attempt(step, app, *arguments).wait()
 
@@ -100,7 +131,7 @@ async def unlock_quietly(app: Shell) -> bool:
 
 async def _recover(app: Shell, code: str) -> bool:
     async def save(values: Values) -> bool:
-        await app.link.recover(code, repeated(values))
+        await app.link.recover(code, await chosen_passphrase(app, values))
         return True
 
     fields = [
@@ -112,13 +143,16 @@ async def _recover(app: Shell, code: str) -> bool:
     return True
 
 
-async def _keep_recovery_code(app: Shell, code: str) -> None:
+async def _keep_recovery_code(app: Shell, code: str, *, is_second: bool) -> None:
     async def noted(values: Values) -> bool:
         return True
 
     intro = Content("\n\n").join(
         [
-            plain("It is the only way in if you lose the passphrase, and is shown only now."),
+            plain(
+                "Only this opens your backups, or the vault if you lose the passphrase. It is "
+                f"shown only now.{_NEW_CODE * is_second}"
+            ),
             plain(code, f"bold {ACCENT}"),
         ]
     )

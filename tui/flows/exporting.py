@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from sync.mirror.protocol import MIRROR_START, MIRROR_STOP, MirrorInfo
 from sync.progress import OnProgress, Progress
-from tui.dialogs.form import Field, Form, Values, choice, repeated, tick
+from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
 from tui.flows.deciding import done
+from tui.flows.passphrases import chosen_passphrase
 from tui.flows.places import project_names, typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from sync.export import Format
 
 _FORMATS: "dict[Format, tuple[str, str, str]]" = {
-    "bundle": ("Bundle", "encrypted; a whole backup", ".age"),
+    "bundle": ("Bundle", "encrypted; all of it", ".age"),
     "markdown": ("Markdown", "not encrypted; to read", ".md"),
     "csv": ("CSV", "not encrypted; for a spreadsheet", ".csv"),
     "pam": ("Portable AI Memory", "not encrypted; for other products", ".json"),
@@ -53,7 +54,7 @@ async def export(app: Shell) -> None:
         if os.path.lexists(path):
             raise VaultError("invalid", f"{path} exists, and was left alone. Choose another name.")
         if format == "bundle":
-            lock = Lock(passphrase=repeated(values))
+            lock = Lock(passphrase=await chosen_passphrase(app, values))
         projects = [values["project"]] if values["project"] else []
 
         async def work(report: Report) -> Json:

@@ -8,22 +8,24 @@ from sync.folder.protocol import (
     SYNC_NOW,
     SYNC_REMOVE_DEVICE,
     DeviceInfo,
-    Synced,
     SyncStarted,
 )
 from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.messages import Notice, Question
 from tui.flows.deciding import done
 from tui.flows.places import typed_path
+from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, gap, paragraph, section
 from tui.wording import sync_summary
 from tui.words import ACCENT, CAUTION, MUTED, line
 from vault.model.presentation import Json
+from vault.model.text import require_label
 
 _FOLDER = Field(
     "folder", "Folder", "path", hint="one that Syncthing or Dropbox shares", required=True
 )
+_CODE = Field("code", "Code", "secret", hint="shown on the first device", required=True)
 _NAME = Field("name", "This device", hint="a name to know it by")
 
 
@@ -43,14 +45,33 @@ async def start(app: Shell) -> None:
 async def join(app: Shell) -> None:
     app.require_own_vault("Sync")
 
-    async def save(values: Values) -> Synced:
-        return await app.link.call(SYNC_JOIN, **_params(values), code=values["code"].strip())
+    async def save(values: Values) -> bool:
+        await join_with(app, values)
+        return True
 
-    code = Field("code", "Code", "secret", hint="shown on the first device", required=True)
-    if result := await app.push_screen_wait(
-        Form("Join", [_FOLDER, code, _NAME], save, accept="Join")
-    ):
-        app.flash(done(f"Joined. {sync_summary(result)}"))
+    await app.push_screen_wait(Form("Join", [_FOLDER, _CODE, _NAME], save, accept="Join"))
+
+
+async def ask_how_to_join(app: Shell) -> Values | None:
+    """It needs no vault, so a wrong folder or code leaves no empty one behind."""
+    from sync.folder.pairing import read_roster, require_apart
+
+    async def check(values: Values) -> Values:
+        folder = typed_path(values["folder"])
+        require_apart(app.home.folder, folder)
+        if name := values["name"].strip():
+            require_label(name, "name")
+        await in_thread(lambda: read_roster(folder, values["code"].strip()))
+        return values
+
+    return await app.push_screen_wait(
+        Form("Join", [_FOLDER, _CODE, _NAME], check, accept="Go on", cancel="Back")
+    )
+
+
+async def join_with(app: Shell, values: Values) -> None:
+    result = await app.link.call(SYNC_JOIN, **_params(values), code=values["code"].strip())
+    app.flash(done(f"Joined. {sync_summary(result)}"))
 
 
 async def sync_now(app: Shell) -> None:

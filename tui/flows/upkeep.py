@@ -1,11 +1,12 @@
 """Looking after the vault: its switch, settings, projects, passphrase and health."""
 
-from tui.dialogs.form import Field, Form, Values, choice, repeated
+from tui.dialogs.form import Field, Form, Values, choice
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
 from tui.flows import forgetting
 from tui.flows.deciding import done
+from tui.flows.passphrases import chosen_passphrase
 from tui.flows.places import project_names
 from tui.link import Declined, in_thread
 from tui.shell import Shell
@@ -121,7 +122,7 @@ async def change_passphrase(app: Shell) -> None:
     app.require_own_vault("A passphrase of yours")
 
     async def save(values: Values) -> bool:
-        new = repeated(values)
+        new = await chosen_passphrase(app, values)
         await app.link.call(PASSPHRASE_SET, new_passphrase=new, passphrase=values.get("present"))
         app.link.passphrase = new
         return True

@@ -1,4 +1,4 @@
-"""Vault: sync and devices, export and import, projects, settings and keys."""
+"""Vault: backups, sync and devices, export and import, projects, settings and keys."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -8,10 +8,11 @@ from typing import Any, ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from sync.backup.protocol import BACKUP_STATUS, BackupStatus
 from sync.folder.protocol import SYNC_STATUS, DeviceInfo, SyncStatus
 from sync.importers.protocol import IMPORT_LIST, ImportInfo
 from sync.mirror.protocol import MIRROR_STATUS, MirrorInfo
-from tui.flows import exporting, importing, syncing, upkeep
+from tui.flows import backups, exporting, importing, syncing, upkeep
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
@@ -23,6 +24,7 @@ from vault.protocol.daemon import STATUS, VaultStatus
 
 Fetched = tuple[
     VaultStatus,
+    BackupStatus,
     SyncStatus,
     list[ImportInfo],
     list[MirrorInfo],
@@ -64,20 +66,23 @@ class Vault(ListSection[Fetched, MenuItem]):
 
     async def fetch(self) -> Fetched:
         link = self.app.link
-        return await asyncio.gather(
-            link.call(STATUS),
+        status = await link.call(STATUS)
+        rest = await asyncio.gather(
+            link.call(BACKUP_STATUS),
             link.call(SYNC_STATUS),
             link.items(IMPORT_LIST),
             link.items(MIRROR_STATUS),
             link.items(PROJECT_LIST),
             link.items(CONFIG_LIST),
         )
+        return (status, *rest)
 
     def show(self, fetched: Fetched) -> None:
-        status, sync, imports, mirrors, projects, settings = fetched
+        status, backed_up, sync, imports, mirrors, projects, settings = fetched
         groups = {
+            "Backups": _backups(backed_up),
             "Sync": _sync(sync),
-            "Export and import": _transfers(status, imports, mirrors),
+            "Export and import": _transfers(imports, mirrors),
             "Projects": map(_project, sorted(projects, key=lambda each: each["name"])),
             "Settings": _settings(status, settings, self.app.is_demo),
             "Safety": _safety(status),
@@ -112,6 +117,33 @@ def _identity(entry: MenuItem) -> str:
 
 def _look(entry: MenuItem) -> Look:
     return Look(Content.assemble(entry.mark, " ", line(entry.title)), line(entry.aside, MUTED))
+
+
+def _backups(state: BackupStatus) -> Iterator[MenuItem]:
+    about = "Adds what this vault lacks. What you have forgotten since stays forgotten."
+    restore = MenuItem("Restore a backup", about, backups.restore, state["folder"])
+    if not state["enabled"]:
+        about = "Encrypted, to a folder of your choice. Your recovery code alone restores one."
+        yield MenuItem("Back up every day", about, backups.choose_folder, aside="off")
+        yield restore
+        return
+    last = ago(state["last_backup_at"]) if state["last_backup_at"] else "none yet"
+    kept = (f"{ago(it['made_at'])}, {count_of(it['records'], 'record')}" for it in state["items"])
+    yield MenuItem(
+        "Back up now",
+        "It also happens by itself, each day on which anything changed.",
+        backups.back_up_now,
+        aside="needs a look" if state["problems"] else last,
+        mark=("!", CAUTION) if state["problems"] else ("●", GOOD),
+        facts=[
+            ("Folder", state["folder"]),
+            *(("Problem", each) for each in state["problems"]),
+            *(("Kept", each) for each in kept),
+        ],
+    )
+    yield restore
+    yield MenuItem("Change the folder", "The earlier backups stay behind.", backups.choose_folder)
+    yield MenuItem("Stop making backups", "Those that were made stay.", backups.turn_off)
 
 
 def _sync(sync: SyncStatus) -> Iterator[MenuItem]:
@@ -157,14 +189,9 @@ def _device(device: DeviceInfo) -> MenuItem:
     )
 
 
-def _transfers(
-    status: VaultStatus, imports: list[ImportInfo], mirrors: list[MirrorInfo]
-) -> Iterator[MenuItem]:
-    last = status.get("last_backup_at")
-    about = "An encrypted bundle as a backup, or Markdown, CSV or Portable AI Memory."
-    yield MenuItem(
-        "Export", about, exporting.export, aside=f"backed up {ago(last)}" if last else "no backup"
-    )
+def _transfers(imports: list[ImportInfo], mirrors: list[MirrorInfo]) -> Iterator[MenuItem]:
+    about = "An encrypted bundle, or Markdown, CSV or Portable AI Memory."
+    yield MenuItem("Export", about, exporting.export)
     about = "From another assistant, from notes, or from a bundle. You see a preview first."
     yield MenuItem("Import", about, importing.import_memory)
     for each in imports:

@@ -43,6 +43,7 @@ _VERBS = {
     "export_key": "exported the key",
     "exclude_project": "excluded a project",
     "include_project": "included a project",
+    "remove_project": "removed a project",
     "move_project": "moved a project",
     "remove_device": "removed the device",
     "start_sync": "started sync",

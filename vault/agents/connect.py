@@ -76,6 +76,25 @@ def outdated_clients(home: Home) -> list[str]:
     return outdated
 
 
+def uses_another_vault(name: str, home: Home) -> bool:
+    client = find_client(name)
+    return client is not None and Setup(client, home).uses_another_vault()
+
+
+def clients_with_entries(home: Home) -> list[str]:
+    """Of this vault. One that was connected counts even if its file can no longer be read."""
+    found = []
+    for client in CLIENTS:
+        try:
+            setup = Setup(client, home)
+            has_entries = not setup.uses_another_vault() and bool(setup.plan_removal().changes)
+        except VaultError:
+            has_entries = home.agent_token(client.name) is not None
+        if has_entries:
+            found.append(client.name)
+    return found
+
+
 def preview(name: str, home: Home, *, by_hand: bool = False) -> Plan:
     """With `by_hand`, the plan has a snippet to paste in place of changes."""
     return _plan(name, home, by_hand)[0]
@@ -185,7 +204,9 @@ def _plan(typed: str, home: Home, by_hand: bool) -> tuple[Plan, Setup | None]:
 def _is_installed(client: KnownClient) -> bool:
     if client.program and shutil.which(client.program):
         return True
-    places = (file if file.parent == Path.home() else file.parent for file in client.files())
+    places = [file if file.parent == Path.home() else file.parent for file in client.files()]
+    if client.hooks_file and client.config_file().parent == Path.home():
+        places.append(client.hooks_file().parent)  # Its own folder, which that file is not in.
     return any(map(os.path.exists, places))
 
 

@@ -214,6 +214,13 @@ class KeyFile:
                 with suppress(VaultError):
                     self.keyring.delete(slots.keyring.entry)
 
+    def delete_keyring_entry(self) -> bool:
+        """Unlike `set_keyring`, it fails if the entry stays. Returns whether the file names one."""
+        slot = read_slots(self.path).keyring
+        if slot is not None:
+            self.keyring.delete(slot.entry)
+        return slot is not None
+
     def _with_new_keyring_slot(self, keys: VaultKeys, slots: Slots) -> Slots:
         # Always a new name: some keyrings replace an entry by deleting it first.
         entry, key = f"key-{secrets.token_hex(4)}", secrets.token_bytes(KEY_BYTES)

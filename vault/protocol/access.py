@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from memvault.types import Briefing
-from vault.protocol import Items, Rpc
+from vault.protocol import Internal, Items, Rpc
 
 
 class AgentInfo(TypedDict):
@@ -28,6 +28,17 @@ class ProjectInfo(TypedDict):
     excluded: bool
     records: int
     identities: list[str]
+
+
+class FoundProject(TypedDict):
+    name: str | None
+    exists: bool
+    hint: str
+    """What may have been meant, to append to a sentence."""
+
+
+class RemovedProject(TypedDict):
+    removed: str
 
 
 class MovedProject(TypedDict):
@@ -61,6 +72,8 @@ AGENT_UNMUTE = Rpc[AgentInfo]("agent.unmute")
 AGENT_REVOKE = Rpc[AgentInfo]("agent.revoke")
 AGENT_CONTEXT = Rpc[Briefing]("agent.context")
 PROJECT_LIST = Rpc[Items[ProjectInfo]]("project.list")
+PROJECT_FIND = Internal[FoundProject]("project.find")
+PROJECT_REMOVE = Rpc[RemovedProject]("project.remove")
 PROJECT_RENAME = Rpc[MovedProject]("project.rename")
 PROJECT_MERGE = Rpc[MovedProject]("project.merge")
 PROJECT_EXCLUDE = Rpc[Exclusion]("project.exclude")

@@ -33,6 +33,8 @@ class ApprovalInfo(TypedDict):
     balance: str
     expires_at: str | None
     supersedes: NotRequired[str | None]
+    warnings: NotRequired[list[str]]
+    """From `approve`: why agents may be refused what the owner thinks is now allowed."""
     """From `approve`."""
     spends: NotRequired[list[SpendInfo]]
     """From `approval.show`."""

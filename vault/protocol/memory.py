@@ -3,7 +3,7 @@
 from typing import NotRequired, TypedDict
 
 from memvault.types import Briefing, Browsed, Closed, Found, Record, Written
-from vault.protocol import Items, Rpc
+from vault.protocol import Internal, Items, Rpc
 from vault.protocol.records import Receipt
 
 
@@ -33,6 +33,12 @@ class Handoff(TypedDict):
     handoff: str | None
 
 
+class Excerpts(TypedDict):
+    texts: dict[str, str]
+    """By id. An erased record is absent."""
+
+
+EXCERPTS = Internal[Excerpts]("excerpts")
 REMEMBER = Rpc[Written]("remember")
 REMEMBER_MANY = Rpc[Ids]("remember_many")
 RECALL = Rpc[Recalled]("recall")

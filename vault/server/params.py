@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from vault.model import limits
+from vault.model.complaints import complaint
 from vault.model.errors import VaultError
 from vault.model.text import one_line, require_label, require_storable
 
@@ -37,7 +38,7 @@ def validate(model: type[AnyParams], given: dict[str, Any]) -> AnyParams:
     try:
         return model.model_validate(without_nulls(given))
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
+        first = error.errors()[0]
     name = one_line(".".join(map(str, first["loc"])), 80)
     if first["type"] == "extra_forbidden":
         hint = f" Use: {', '.join(model.model_fields)}." if len(first["loc"]) == 1 else ""
@@ -47,7 +48,7 @@ def validate(model: type[AnyParams], given: dict[str, Any]) -> AnyParams:
     if first["type"] == "too_long":
         most = first["ctx"]["max_length"]
         raise VaultError("too_large", f"`{name}` is over the limit of {most:,} items. Split it.")
-    raise VaultError("invalid", f"`{name}` is wrong: {first['msg']}.")
+    raise VaultError("invalid", complaint(name, first))
 
 
 def without_nulls(given: Any) -> Any:

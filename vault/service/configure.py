@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from vault.model.complaints import complaint
 from vault.model.errors import VaultError
 from vault.service.caller import Caller
 from vault.service.forgetting.retention import apply_period
@@ -21,7 +22,7 @@ def change_settings(
             after = Settings.model_validate(before.model_dump(exclude_unset=True) | values)
         except ValidationError as error:
             first = error.errors()[0]
-            raise VaultError("invalid", f"`{first['loc'][0]}`: {first['msg']}.") from None
+            raise VaultError("invalid", complaint(str(first["loc"][0]), first)) from None
         if (
             after.daily_proposals > before.daily_proposals
             or after.idle_minutes > before.idle_minutes

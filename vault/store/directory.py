@@ -24,15 +24,26 @@ def watch(connection: Connection, on_write: Callable[[], None]) -> None:
 def move_project(connection: Connection, old: str, new: str, *, is_rename: bool) -> None:
     """Point the other tables at the new name. Records and grants are the caller's to move."""
     execute = connection.execute
-    execute("DELETE FROM projects WHERE name = ?", (old,))
     execute("UPDATE OR REPLACE conversations SET project = ? WHERE project = ?", (new, old))
     execute("UPDATE OR IGNORE credential_uses SET project = ? WHERE project = ?", (new, old))
+    # Merging into a project that is not mirrored must not start to mirror that one.
+    _drop_project(connection, old, mirrored_instead=[new] * is_rename)
+
+
+def remove_project(connection: Connection, name: str) -> None:
+    for table in ("project_identities", "identity_stamps", "conversations"):
+        connection.execute(f"DELETE FROM {table} WHERE project = ?", (name,))
+    _drop_project(connection, name, mirrored_instead=[])
+
+
+def _drop_project(connection: Connection, old: str, mirrored_instead: list[str]) -> None:
+    execute = connection.execute
+    execute("DELETE FROM projects WHERE name = ?", (old,))
     execute("DELETE FROM credential_uses WHERE project = ?", (old,))
     query = "SELECT folder, projects FROM mirrors WHERE projects IS NOT NULL"
     for folder, listed in execute(query).fetchall():
         if old in (projects := json.loads(listed)):
-            # Merging into a project that is not mirrored must not start to mirror that one.
-            projects = [name for name in projects if name != old] + [new] * is_rename
+            projects = [name for name in projects if name != old] + mirrored_instead
             execute(
                 "UPDATE mirrors SET projects = ? WHERE folder = ?", (json.dumps(projects), folder)
             )

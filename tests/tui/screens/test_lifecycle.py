@@ -8,15 +8,19 @@ from tests.support.vaults import PASSPHRASE
 from tests.tui.driver import opened
 
 
-async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vault):
+async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vault, user_home):
     vault = make_vault(create=False)
     async with opened(vault.home) as ui:
+        await ui.choose("Start a new vault")
         await ui.see("Create your vault")
         await ui.fill("first try", "other try")
         await ui.see("differ")
         assert not vault.home.has_vault
         await ui.press("ctrl+u")
         await ui.fill("first try")
+        await ui.see("Use a weak passphrase?")
+        assert not vault.home.has_vault
+        await ui.press("y")
         await ui.see("Your recovery code")
         code = re.search(r"\w+(?:-\w+){4,}", ui.text)[0]
         await ui.press("escape", "ctrl+c", "enter")  # Neither may lose the code.
@@ -25,6 +29,11 @@ async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vaul
         for step in ("Fetch the search model?", "Connect a client", "Import"):
             await ui.see(f"─ {step} ─")
             await ui.press("escape")
+        await ui.see("Back up every day")
+        await ui.press("enter")
+        await ui.see("Backups are on")
+        assert len(list(user_home.glob("memvault-backups/*.age"))) == 1
+        await ui.press("escape")
         await ui.see("Nothing is remembered here yet", "Memory on")
 
         await ui.press("L")
@@ -32,12 +41,12 @@ async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vaul
         await ui.type(code)
         await ui.press("tab", "space", "enter")
         await ui.see("Choose a new passphrase")
-        await ui.fill("second try", "second try")
+        await ui.fill("plum kiln otter", "plum kiln otter")
         await ui.see("True now")
         await ui.press("9")
         await ui.choose("Change the passphrase")
         await ui.see("Present")
-        await ui.fill("second try", PASSPHRASE, PASSPHRASE)
+        await ui.fill("plum kiln otter", PASSPHRASE, PASSPHRASE)
         await ui.see("The passphrase is changed")
     assert vault.owner.call("unlock", passphrase=PASSPHRASE) == {"locked": False}
 
@@ -45,7 +54,10 @@ async def test_first_run_then_lock_and_recover_with_the_code_it_showed(make_vaul
 async def test_leaving_the_first_run_makes_nothing(make_vault):
     vault = make_vault(create=False)
     async with opened(vault.home) as ui:
+        await ui.choose("Start a new vault")
         await ui.see("Create your vault")
+        await ui.press("escape")
+        await ui.see("Welcome")
         await ui.press("escape")
     assert not vault.home.folder.exists()
 
@@ -99,7 +111,7 @@ async def test_it_outlives_a_frozen_a_stopped_and_a_crashed_daemon(vault):
 async def test_a_crash_report_holds_no_memory(tui, blank_vault, monkeypatch, capsys):
     blank_vault.owner.remember("The password hint is walrus")
 
-    def broken(story):
+    def broken(story, *_):
         raise KeyError(story.record["text"])
 
     monkeypatch.setattr("tui.screens.browse.record_page", broken)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tui.cli.framework import command, emit, group, owner, project_argument, tell
+from tui.cli.framework import command, emit, group, owner, project_argument, project_to_write, tell
 from tui.cli.render import print_table
 from tui.wording import agent_projects, agent_state, agent_terms
 from vault.model.text import count_of
@@ -21,13 +21,14 @@ from vault.protocol.access import (
     PROJECT_INCLUDE,
     PROJECT_LIST,
     PROJECT_MERGE,
+    PROJECT_REMOVE,
     PROJECT_RENAME,
     AgentInfo,
 )
 
 Name = Annotated[str, typer.Argument(help="The agent's name.")]
 Projects = Annotated[
-    list[str] | None, typer.Option("--project", "-p", help="Grant this project. Repeat for more.")
+    list[str] | None, typer.Option("--project", "-p", help="It may work here. Repeat for more.")
 ]
 Project = Annotated[str, typer.Argument(help="A project's name, or its folder.")]
 
@@ -49,10 +50,11 @@ def register(app: typer.Typer) -> None:
     ):
         command(agent, action, help=summary)(_agent_action(method, done))
 
-    project = group(app, "project", "Agents", "List, rename, merge and exclude projects.")
+    project = group(app, "project", "Agents", "List, rename, merge, exclude and remove projects.")
     command(project, "list")(list_projects)
     for function in (rename, merge, exclude, include):
         command(project, function.__name__)(function)
+    command(project, "rm")(remove)
 
 
 def add_agent(
@@ -71,7 +73,7 @@ def add_agent(
 ) -> None:
     """Add an agent and print its token. With no --project it may work in any project.
 
-    Adding a name again replaces that agent's grant and token.
+    Adding a name again replaces that agent's access and token.
     """
     with owner() as client:
         result = client.call(
@@ -91,7 +93,7 @@ def edit_agent(
     name: Name,
     project: Projects = None,
     all_projects: Annotated[
-        bool, typer.Option("--all-projects", help="Grant every project, future ones too.")
+        bool, typer.Option("--all-projects", help="Every project, future ones too.")
     ] = False,
     profile: Annotated[bool | None, typer.Option(help="See your profile.")] = None,
     write: Annotated[bool | None, typer.Option("--write/--read-only", help="Write.")] = None,
@@ -99,7 +101,7 @@ def edit_agent(
     sensitive: Annotated[bool | None, typer.Option(help="See sensitive records.")] = None,
     capture: Annotated[bool | None, typer.Option(help="Have its hooks store turns.")] = None,
 ) -> None:
-    """Change an agent's grant and keep its token. --project replaces its list of projects."""
+    """Change what an agent may do, and keep its token. --project replaces its list of projects."""
     with owner() as client:
         result = client.call(
             AGENT_EDIT,
@@ -116,7 +118,7 @@ def edit_agent(
 
 
 def list_agents() -> None:
-    """List the agents and their grants."""
+    """List the agents, and what each may do."""
     with owner() as client:
         result = client.call(AGENT_LIST)
     emit(result, lambda: _print_agents(result["items"]))
@@ -130,12 +132,12 @@ def list_projects() -> None:
         (p["name"], p["records"], "excluded" if p["excluded"] else "on", ", ".join(p["identities"]))
         for p in result["items"]
     ]
-    empty = "No projects yet. Naming one with --project creates it."
+    empty = "No projects yet. Saving something with --project creates one."
     emit(result, lambda: print_table(("Project", "Records", "Memory", "Known by"), rows, empty))
 
 
 def rename(project: Project, new_name: Annotated[str, typer.Argument()]) -> None:
-    """Rename a project. Its records, folders and grants follow."""
+    """Rename a project. Its records, folders and agents follow."""
     with owner() as client:
         result = client.call(PROJECT_RENAME, project=project_argument(project), to=new_name)
     emit(result, f"Renamed to {new_name}, with {count_of(result['records'], 'record')}.")
@@ -150,10 +152,19 @@ def merge(project: Project, into: Project) -> None:
     emit(result, f"Moved {count_of(result['records'], 'record')} into {result['project']}.")
 
 
+def remove(
+    project: Project, yes: Annotated[bool, typer.Option("--yes", "-y", hidden=True)] = False
+) -> None:
+    """Remove an empty project, such as one that a typing slip made."""
+    with owner() as client:
+        result = client.call(PROJECT_REMOVE, project=project_argument(project))
+    emit(result, f"Removed the project {result['removed']}.")
+
+
 def exclude(project: Project) -> None:
     """Turn memory off in one project: agents there read and store nothing."""
     with owner() as client:
-        result = client.call(PROJECT_EXCLUDE, project=project_argument(project))
+        result = client.call(PROJECT_EXCLUDE, project=project_to_write(project))
     emit(result, f"Memory is off in {result['project']}. `project include` turns it back on.")
 
 
@@ -173,10 +184,10 @@ def _agent_action(method: Rpc[AgentInfo], done: str) -> Callable[[str], None]:
 
 
 def _folders_resolved(projects: list[str] | None) -> list[str | None] | None:
-    return [project_argument(each) for each in projects] if projects else None
+    return [project_to_write(each) for each in projects] if projects else None
 
 
 def _print_agents(agents: list[AgentInfo]) -> None:
     rows = [(a["name"], agent_state(a), agent_terms(a), agent_projects(a)) for a in agents]
     empty = "No agents yet. Run `memvault connect CLIENT`, or `memvault agent add NAME`."
-    print_table(("Agent", "State", "Grant", "Projects"), rows, empty)
+    print_table(("Agent", "State", "Access", "Projects"), rows, empty)

@@ -10,7 +10,8 @@ from tui.cli.framework import (
     emit,
     group,
     owner,
-    project_argument,
+    project_to_read,
+    project_to_write,
     tell,
 )
 from vault.agents.local_time import pinned
@@ -54,7 +55,7 @@ def approve(
         result = client.call(
             APPROVE,
             action=action,
-            project=project_argument(project),
+            project=project_to_write(project),
             expires_at=pinned(expires, end_of_day=True),
             limit=limit,
             currency=currency,
@@ -62,6 +63,8 @@ def approve(
             agent=agent,
             fresh=fresh,
         )
+    for warning in result["warnings"]:
+        tell(f"Warning: {warning}")
     if result["used"]:
         tell("What was spent before still counts. To start from nothing, add --fresh.")
     emit(result, lambda: _print_approval(result))
@@ -73,7 +76,7 @@ def list_approvals(
 ) -> None:
     """List approvals, and agents' requests for them, with what is left of each."""
     with owner() as client:
-        result = client.call(APPROVAL_LIST, project=project_argument(project), all=ended_too)
+        result = client.call(APPROVAL_LIST, project=project_to_read(project), all=ended_too)
     emit(result, lambda: _print_approvals(result["items"]))
 
 

@@ -7,6 +7,7 @@ import typer
 
 from memvault.launch import PASSPHRASE_VARIABLE, is_running, wait_until_stopped
 from tui.cli.framework import Yes, command, emit, group, has_terminal, owner, require_consent, tell
+from tui.cli.help import Command
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of
@@ -23,7 +24,7 @@ def register(app: typer.Typer) -> None:
     command(config, "list")(list_settings)
     command(config, "set")(set_setting)
     for name, panel, summary in _DISPATCHED_EARLY:
-        app.command(name, help=summary, rich_help_panel=panel)(_must_come_first)
+        app.command(name, cls=Command, help=summary, rich_help_panel=panel)(_must_come_first)
 
 
 _DISPATCHED_EARLY = (
@@ -52,7 +53,12 @@ def status() -> None:
 
 def stop() -> None:
     """Stop the daemon. The next command or agent starts it again."""
-    home = Home()
+    was_running = stop_daemon(Home())
+    emit({"stopped": was_running}, "Stopped." if was_running else "The daemon was not running.")
+
+
+def stop_daemon(home: Home) -> bool:
+    """Returns whether it was running."""
     was_running = is_running(home)
     while is_running(home):
         try:
@@ -67,7 +73,7 @@ def stop() -> None:
                 raise VaultError("unavailable", "The daemon is still busy. Try again in a moment.")
             break
         wait_until_stopped(home, 0.1)
-    emit({"stopped": was_running}, "Stopped." if was_running else "The daemon was not running.")
+    return was_running
 
 
 def pause() -> None:
@@ -124,7 +130,7 @@ def _print_status(state: VaultStatus) -> None:
         return
     folder, last = state.get("backup_folder"), local_time(state.get("last_backup_at"))
     backups = f"{folder}, last {last or 'never'}" if folder else "off"
-    pending = f", {index['pending']:,} to embed" if index["pending"] else ""
+    pending = f", {index['pending']:,} still to index" if index["pending"] else ""
     print_fields(
         [
             ("State", "paused: run `memvault resume`" if state["paused"] else "unlocked"),

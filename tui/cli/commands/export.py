@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from tui.cli.framework import (
-    ask_secret,
+    Json,
     ask_yes_no,
+    choose_passphrase,
     command,
     emit,
     has_terminal,
@@ -19,6 +20,7 @@ from tui.cli.framework import (
 from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import count_of
+from vault.server.owner_client import OwnerClient
 
 _PLAIN_SUFFIXES = {".csv": "csv", ".md": "markdown", ".json": "pam"}
 
@@ -33,7 +35,7 @@ def export_memory(
     ],
     format: Annotated[
         Literal["bundle", "pam", "markdown", "csv"] | None,
-        typer.Option(help="A bundle by default. The others are not encrypted."),
+        typer.Option(help="Only a bundle, the default, is encrypted."),
     ] = None,
     recipients: Annotated[
         list[str] | None,
@@ -55,12 +57,12 @@ def export_memory(
         bool, typer.Option("--force", "--yes", "-y", help="Replace FILE if it exists.")
     ] = False,
 ) -> None:
-    """Write an encrypted bundle, which is also the backup, or a plain export.
+    """Write your memory to a file: an encrypted bundle, or plain text.
 
     The bundle's passphrase is asked for, or read from MEMVAULT_EXPORT_PASSPHRASE.
     """
     from sync import export
-    from sync.bundle.envelope import PASSPHRASE_VARIABLE, Lock
+    from sync.bundle.envelope import Lock
     from sync.bundle.wording import describe_left_out
     from tui.cli.stages import showing_stages
 
@@ -77,8 +79,7 @@ def export_memory(
     export.check_destination(file, home.folder, overwrite=force)
     lock = None
     if format in (None, "bundle"):
-        prompt = "Choose a passphrase for the bundle"
-        secret = None if recipients else ask_secret(prompt, PASSPHRASE_VARIABLE, twice=True)
+        secret = None if recipients else _bundle_passphrase()
         lock = Lock(passphrase=secret, recipients=tuple(recipients or ()))
     with owner() as client, showing_stages() as on_progress:
         result = export.export(
@@ -101,3 +102,23 @@ def export_memory(
     summary = f"Exported {count_of(result['records'], 'record')}{documents} to {result['path']}."
     restore = "\n`memvault import FILE --own` restores it." if lock else ""
     emit(result, summary + restore)
+
+
+def export_bundle(client: OwnerClient, file: str) -> Json:
+    """The whole vault, to a file that is not there yet."""
+    from sync import export
+    from sync.bundle.envelope import Lock
+    from tui.cli.stages import showing_stages
+
+    path = Path(os.path.expanduser(file))
+    export.check_destination(path, client.home.folder, overwrite=False)
+    lock = Lock(passphrase=_bundle_passphrase())
+    with showing_stages() as on_progress:
+        return export.export(client, path, lock=lock, on_progress=on_progress)
+
+
+def _bundle_passphrase() -> str | None:
+    from sync.bundle.envelope import PASSPHRASE_VARIABLE
+
+    given = os.environ.get(PASSPHRASE_VARIABLE)
+    return choose_passphrase("Choose a passphrase for the bundle", given)

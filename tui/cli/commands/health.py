@@ -37,7 +37,7 @@ def check(
         ),
     ] = False,
 ) -> None:
-    """Verify every page, every signature, and every record against the ledger."""
+    """Verify every page, every signature, and every record against its signed history."""
     with owner() as client:
         try:
             report = client.call(REPAIR if repair else CHECK)

@@ -10,6 +10,7 @@ from tui.cli import new_vault
 from tui.cli.framework import (
     Yes,
     ask_secret,
+    choose_passphrase,
     command,
     emit,
     group,
@@ -33,6 +34,7 @@ from vault.protocol.daemon import (
 )
 
 NEW_PASSPHRASE_VARIABLE = "MEMVAULT_NEW_PASSPHRASE"
+_KEYRING_ALONE = "Use the keyring alone. An agent with a shell can then decide in your name."
 
 
 def register(app: typer.Typer) -> None:
@@ -51,9 +53,7 @@ def init(
     no_model: Annotated[
         bool, typer.Option("--no-model", help="Skip the 24 MB download; search by keywords.")
     ] = False,
-    no_passphrase: Annotated[
-        bool, typer.Option("--no-passphrase", help="Rely on the keyring alone, with no gate.")
-    ] = False,
+    no_passphrase: Annotated[bool, typer.Option("--no-passphrase", help=_KEYRING_ALONE)] = False,
 ) -> None:
     """Create the vault, and show its recovery code once."""
     from tui.cli.model_download import try_fetch_model
@@ -64,9 +64,7 @@ def init(
     has_keyring = KeyFile(home.keys).has_keyring
     emit(
         {"recovery_code": code, "home": str(home.folder), "has_keyring": has_keyring},
-        f"Created a vault in {home.folder}.\n\nRecovery code: {code}\n\n"
-        "Write it down and keep it away from this machine. It is shown only now, and is the only "
-        "way in if you lose the passphrase.\nNext: `memvault connect CLIENT`, or `memvault`.",
+        f"{new_vault.announcement(home, code)}\nNext: `memvault setup` connects your clients.",
     )
     if not no_model:
         try_fetch_model()
@@ -120,9 +118,7 @@ def recover() -> None:
 
 
 def passphrase(
-    remove: Annotated[
-        bool, typer.Option("--remove", help="Rely on the keyring alone, with no gate.")
-    ] = False,
+    remove: Annotated[bool, typer.Option("--remove", help=_KEYRING_ALONE)] = False,
 ) -> None:
     """Change the passphrase.
 
@@ -170,12 +166,8 @@ def _stays_locked(cause: VaultError, has_passphrase: bool) -> VaultError:
 
 
 def _new_passphrase(piped_lines: list[str], fallback: str | None = None) -> str:
-    new = (
-        os.environ.get(NEW_PASSPHRASE_VARIABLE)
-        or next(filter(None, piped_lines), None)
-        or fallback
-        or ask_secret("New passphrase", twice=True)
-    )
+    given = os.environ.get(NEW_PASSPHRASE_VARIABLE) or next(filter(None, piped_lines), fallback)
+    new = choose_passphrase("New passphrase", given)
     if not new:
         raise VaultError(
             "invalid",

@@ -14,7 +14,8 @@ from tui.cli.framework import (
     emit,
     invocation,
     owner,
-    project_argument,
+    project_to_read,
+    project_to_write,
     read_stdin,
     tell,
 )
@@ -51,9 +52,11 @@ def remember(
     kind: Annotated[str | None, typer.Option("--kind", "-k", help=KIND_HELP)] = None,
     project: ProjectOption = None,
     key: Annotated[
-        str | None, typer.Option(help="A later value with this key supersedes it.")
+        str | None, typer.Option(help="A later value with this key replaces it.")
     ] = None,
-    replaces: Annotated[str | None, typer.Option(metavar="ID", help="Supersede this.")] = None,
+    replaces: Annotated[
+        str | None, typer.Option(metavar="ID", help="The record that it replaces.")
+    ] = None,
     expires: Expires = None,
     occurred: Annotated[str | None, typer.Option(metavar="WHEN", help="When it happened.")] = None,
     sensitivity: SensitivityOption = None,
@@ -73,7 +76,7 @@ def remember(
 ) -> None:
     """Store something as confirmed by you. With no project, it is global."""
     files = [_attachment(path) for path in attach or []]
-    with owner(project) as client:
+    with owner(project_to_write(project)) as client:
         result = client.call(
             REMEMBER,
             text=read_stdin(limits.TEXT_BYTES * 4) if text == "-" else text,
@@ -117,7 +120,7 @@ def search(
         found = client.call(
             SEARCH,
             query=" ".join(words),
-            project=project_argument(project),
+            project=project_to_read(project),
             kind=kind,
             since=since,
             until=until,
@@ -150,7 +153,7 @@ def recall(
     ] = False,
 ) -> None:
     """Search by meaning and by words, best first."""
-    with owner(project) as client:
+    with owner(project_to_read(project)) as client:
         result = client.call(
             RECALL,
             query=query,
@@ -195,11 +198,11 @@ def context(
                 "invalid", "--agents-md prints all. Give it only --project or --agent."
             )
         asked["format"], project = "agents-md", project or "."
-    with owner(project) as client:
+    where = project_to_read(project)
+    with owner(where) as client:
         if agent is None:
             result = client.call(CONTEXT, **asked)
         else:
-            where = project_argument(project)
             result = client.call(AGENT_CONTEXT, name=agent, project=where, **asked)
     emit(result, result["text"])
 

@@ -30,7 +30,7 @@ def mirror(
     stop: Annotated[bool, typer.Option("--stop", help="Stop, and leave the files.")] = False,
     delete: Annotated[bool, typer.Option("--delete", help="Stop, and delete its files.")] = False,
 ) -> None:
-    """Keep memories as plain Markdown in a folder. Edits there come back as proposals."""
+    """Keep memories as plain Markdown in a folder. Edits there come back unconfirmed."""
     if folder == "" or (folder is None and (projects or no_global or stop or delete)):
         raise VaultError("invalid", "Name the mirror's folder, as in `memvault mirror ~/memory`.")
     with owner() as client:

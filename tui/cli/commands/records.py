@@ -23,7 +23,8 @@ from tui.cli.framework import (
     has_terminal,
     invocation,
     owner,
-    project_argument,
+    project_to_read,
+    project_to_write,
     tell,
 )
 from tui.cli.render import local_time, print_fields, print_records, print_table
@@ -37,11 +38,12 @@ from tui.cli.trigger_options import (
 )
 from tui.wording import status_word, when_it_applies
 from vault.agents.local_time import local_zone, pinned
+from vault.model.briefing import SHORT_ID
 from vault.model.errors import VaultError
 from vault.model.record import STATUSES
 from vault.model.text import count_of, one_line, printable
 from vault.model.transitions import Action
-from vault.protocol.memory import ATTACHMENT_GET, GET
+from vault.protocol.memory import ATTACHMENT_GET, EXCERPTS, GET
 from vault.protocol.records import (
     AUDIT,
     DECISIONS,
@@ -58,10 +60,13 @@ Id = Annotated[str, typer.Argument(help="A record's id, or any unique start of i
 _PAGE = 2000
 _LISTED_FOR_PEOPLE = 50
 _DECISIONS: dict[Action, tuple[str, str]] = {
-    "confirm": ("Confirmed", "Accept proposals as true. A held one comes into force."),
-    "reject": ("Rejected", "Turn proposals down. What they replaced returns; they do not."),
+    "confirm": ("Confirmed", "Accept records as true. One that waited for you comes into use."),
+    "reject": (
+        "Rejected",
+        "Turn unconfirmed records down. What they replaced returns; they do not.",
+    ),
     "revoke": ("Revoked", "End records that no longer hold. They stay in history."),
-    "complete": ("Completed", "Mark tasks, goals or handoffs as done."),
+    "complete": ("Completed", "Mark tasks, goals or progress notes as done."),
     "restore": ("Restored", "Bring back records that ended or that an agent hid."),
 }
 
@@ -89,7 +94,7 @@ def list_records(
         int | None, typer.Option("--limit", "-n", min=1, help="50 by default; all with --json.")
     ] = None,
 ) -> None:
-    """List records, newest first: held ones and turns too."""
+    """List records, newest first: also messages, and those that wait for you."""
     limit = limit or (None if invocation.as_json else _LISTED_FOR_PEOPLE)
     wanted = {
         "status": status,
@@ -100,7 +105,7 @@ def list_records(
         "since": since,
         "until": until,
         "as_of": as_of,
-        "project": project_argument(project),
+        "project": project_to_read(project),
         "timezone": local_zone(),
     }
     with owner() as client:
@@ -150,7 +155,7 @@ def history(id: Id) -> None:
         ]
         print_table(("Written", "By", "Now", "Text"), rows, "")
         print()
-        _print_trail(result["events"])
+        _print_trail(result["events"], None)
 
     emit(result, show_versions)
 
@@ -163,7 +168,9 @@ def audit(
     """Show who wrote and who was shown what, newest first."""
     with owner() as client:
         result = client.call(AUDIT, agent=agent, since=since and pinned(since), limit=limit)
-    emit(result, lambda: _print_trail(result["items"]))
+        ids = list({each["record"] for each in result["items"] if each["record"]})
+        texts = {} if invocation.as_json else client.call(EXCERPTS, ids=ids)["texts"]
+    emit(result, lambda: _print_trail(result["items"], texts))
 
 
 def edit(
@@ -191,7 +198,7 @@ def edit(
         "kind": kind,
         "key": key or None,
         "for_agent": agent or None,
-        "project": project_argument(project),
+        "project": project_to_write(project),
         "sensitivity": sensitivity,
         "tags": tag,
         "on_path": patterns(on_path),
@@ -235,7 +242,7 @@ def _print_record(record: Described) -> None:
         [
             ("Id", record["id"]),
             ("Warning", None if record["intact"] else "changed behind the vault's back"),
-            ("Kind", f"{record['kind']} ({record['layer']})"),
+            ("Kind", record["kind"]),
             ("Status", status_word(record)),
             ("Scope", record["project"] or "global"),
             ("Only for", record["for_agent"]),
@@ -259,7 +266,7 @@ def _print_record(record: Described) -> None:
             ),
             ("Replaces", record["replaces"] and _brief(record["replaces"])),
             ("Replaced by", record["superseded_by"]),
-            *(("Held change", _brief(each)) for each in record["proposed_changes"]),
+            *(("Waiting change", _brief(each)) for each in record["proposed_changes"]),
             *(("From", _brief(each)) for each in record["sources"]),
             *(("Led to", _brief(each)) for each in record["derived"]),
             *(("Attachment", f"{a['name']} ({a['size']:,} bytes)") for a in record["attachments"]),
@@ -272,13 +279,20 @@ def _brief(record: Record) -> str:
     return f"{record['id']}  {one_line(record['text'], 100)}"
 
 
-def _print_trail(entries: list[AuditEvent]) -> None:
+def _print_trail(entries: list[AuditEvent], texts: dict[str, str] | None) -> None:
+    def named(record: str | None) -> str | None:
+        if record is None or texts is None:
+            return None
+        return f"{record[:SHORT_ID]} {texts.get(record, '(erased)')}"
+
     rows = [
         (
             local_time(each["at"], seconds=True),
             each["agent"],
-            f"read ({each['action']})" if each["type"] == "read" else each["action"],
-            " ".join(filter(None, (each["record"], each.get("note")))),
+            f"read ({each['action']})"
+            if each["type"] == "read"
+            else each["action"].replace("_", " "),
+            " ".join(filter(None, (named(each["record"]), each.get("note")))),
         )
         for each in entries
     ]

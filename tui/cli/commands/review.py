@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from memvault.types import Record
-from tui.cli.framework import ProjectOption, command, emit, owner
+from tui.cli.framework import ProjectOption, command, emit, owner, project_to_read
 from tui.cli.render import console, local_time, print_records, safe
 from vault.model.briefing import SHORT_ID
 from vault.model.errors import VaultError
@@ -48,7 +48,7 @@ def review(
             "invalid",
             "Nothing was done. Give only one of --keep-both, --supersede, --accept and --dismiss.",
         )
-    with owner(project) as client:
+    with owner(project_to_read(project)) as client:
         if keep_both:
             emit(client.call(REVIEW_KEEP_BOTH, ids=list(keep_both)), "Kept both.")
         elif supersede:

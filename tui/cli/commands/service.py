@@ -45,12 +45,19 @@ def install(
 
 def uninstall() -> None:
     """Disable and remove it. Clients still start the daemon when they need it."""
-    service = service_for(Home())
-    if not service.file.exists():
+    if (file := remove_service(Home())) is None:
         raise VaultError("not_found", "No service is installed for this vault.")
+    emit({"file": file}, f"Removed {file}.")
+
+
+def remove_service(home: Home) -> str | None:
+    """Returns its file, if there was one."""
+    service = service_for(home)
+    if not service.file.exists():
+        return None
     _run_all(service.disable)
     service.file.unlink()
-    emit({"file": str(service.file)}, f"Removed {service.file}.")
+    return str(service.file)
 
 
 def _run_all(commands: list[list[str]]) -> bool:

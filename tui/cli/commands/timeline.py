@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from tui.cli.commands.memory import Since, Until
-from tui.cli.framework import ProjectOption, command, emit, group, owner, tell
+from tui.cli.framework import ProjectOption, command, emit, group, owner, project_to_read, tell
 from vault.agents.local_time import local_zone
 from vault.model.briefing import SHORT_ID
 from vault.model.text import count_of, one_line, printable
@@ -39,7 +39,7 @@ def timeline(
 ) -> None:
     """Each day's conversations and what changed, newest first."""
     days = 366 if limit is None and since else limit
-    with owner(project) as client:
+    with owner(project_to_read(project)) as client:
         result = client.call(TIMELINE, since=since, until=until, limit=days, timezone=local_zone())
     emit(result, lambda: _print_days(result))
 
@@ -50,7 +50,7 @@ def list_conversations(
     cursor: Annotated[str | None, typer.Option(help="Go on from the last page's `next`.")] = None,
 ) -> None:
     """List conversations, the latest first."""
-    with owner(project) as client:
+    with owner(project_to_read(project)) as client:
         result = client.call(LIST_CONVERSATIONS, limit=limit, cursor=cursor)
     emit(result, lambda: _print_conversations(result))
 

@@ -4,8 +4,10 @@ import json
 import os
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
+from memvault.system.folders import data_folder
 from vault.agents.config import entries
 from vault.agents.config.clients import KnownClient
 from vault.agents.config.document import Document, Key, dotted
@@ -46,6 +48,18 @@ class Setup:
     def is_configured(self) -> bool:
         document = self._open(self._client.config_file()).document
         return document.get(entries.server_key(self._client, document)) is not None
+
+    def uses_another_vault(self) -> bool:
+        """A client has one entry, whichever vault wrote it last."""
+        document = self._open(self._client.config_file()).document
+        entry = document.get(entries.server_key(self._client, document))
+        if not isinstance(entry, dict):
+            return False
+        words = entry.get("args") or entry.get("command")
+        pairs = pairwise(words if isinstance(words, list) else ())
+        named = next((str(folder) for flag, folder in pairs if flag == "--home"), None)
+        theirs = Home(named or f"{data_folder(use_environment=False)}/memvault")
+        return theirs.path != self._home.path and theirs.has_vault
 
     def lacks_hooks(self) -> bool:
         """A command that the user has reworded, or another copy's path, is no reason to say so."""

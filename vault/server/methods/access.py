@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import Field
 
 from memvault.types import Briefing
+from vault.model.complaints import did_you_mean
 from vault.model.errors import VaultError
 from vault.model.scope import Grant
 from vault.protocol import Items
@@ -21,17 +22,21 @@ from vault.protocol.access import (
     CONFIG_SET,
     PAUSE,
     PROJECT_EXCLUDE,
+    PROJECT_FIND,
     PROJECT_INCLUDE,
     PROJECT_LIST,
     PROJECT_MERGE,
+    PROJECT_REMOVE,
     PROJECT_RENAME,
     RESUME,
     AddedAgent,
     AgentInfo,
     Exclusion,
+    FoundProject,
     MovedProject,
     Paused,
     ProjectInfo,
+    RemovedProject,
     SettingInfo,
     SettingValue,
 )
@@ -138,6 +143,16 @@ def list_projects(call: Call, params: Params) -> Items[ProjectInfo]:
     return {"items": projects.list_projects(call.vault)}
 
 
+@API.for_owner(PROJECT_FIND)
+def find_project(call: Call, params: Project) -> FoundProject:
+    return projects.find_project(call.vault.directory, params.project)
+
+
+@API.for_owner(PROJECT_REMOVE)
+def remove_project(call: Call, params: Project) -> RemovedProject:
+    return {"removed": projects.remove_project(call.vault, call.caller, params.project)}
+
+
 @API.for_owner(PROJECT_RENAME)
 def rename_project(call: Call, params: MoveProject) -> MovedProject:
     moved = projects.rename_project(call.vault, call.caller, params.project, params.to)
@@ -193,7 +208,8 @@ def list_settings(call: Call, params: Params) -> Items[SettingInfo]:
 @API.for_owner(CONFIG_SET)
 def set_setting(call: Call, params: Setting) -> SettingValue:
     if params.name not in EDITABLE:
-        raise VaultError("invalid", f"There is no such setting. Use: {', '.join(EDITABLE)}.")
+        hint = did_you_mean(params.name, EDITABLE)
+        raise VaultError("invalid", f"There is no such setting.{hint} Use: {', '.join(EDITABLE)}.")
     settings = change_settings(
         call.vault, call.caller, may_erase=params.may_erase, **{params.name: params.value}
     )

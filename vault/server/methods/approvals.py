@@ -10,7 +10,13 @@ from vault.model.approvals import ACTION_CHARS, normalise_action
 from vault.model.errors import VaultError
 from vault.model.times import parse_when
 from vault.protocol import Items
-from vault.protocol.authority import APPROVAL_LIST, APPROVAL_SHOW, APPROVE, AUTHORIZE, ApprovalInfo
+from vault.protocol.authority import (
+    APPROVAL_LIST,
+    APPROVAL_SHOW,
+    APPROVE,
+    AUTHORIZE,
+    ApprovalInfo,
+)
 from vault.server.params import Label, Params, Text
 from vault.server.registry import Api, Call
 from vault.service.access.projects import enter_project, match_project
@@ -74,7 +80,8 @@ def approve(call: Call, params: Approve) -> ApprovalInfo:
         limit=None if params.limit is None else parse_amount(params.limit, "limit"),
         expires_at=expiry(call, params.expires_at),
     )
-    return approvals.approve(call.vault, call.caller, offer)
+    approval = approvals.approve(call.vault, call.caller, offer)
+    return {**approval, "warnings": approvals.hindrances(call.vault, offer)}
 
 
 @API.for_anyone(AUTHORIZE)

@@ -7,9 +7,10 @@ from pydantic import Field
 from memvault.types import Browsed, Record
 from vault.model import limits
 from vault.model.record import Kind, Layer, Sensitivity, Status
+from vault.model.text import one_line
 from vault.model.transitions import Action
 from vault.protocol import Items
-from vault.protocol.memory import BROWSE
+from vault.protocol.memory import BROWSE, EXCERPTS, Excerpts
 from vault.protocol.records import (
     ACTIVITY,
     AUDIT,
@@ -118,6 +119,10 @@ class Mark(Params):
     dry_run: bool = False
 
 
+class Excerpted(Params):
+    ids: list[Label]
+
+
 class Audit(Params):
     agent: Label | None = None
     since: Label | None = None
@@ -167,6 +172,12 @@ def history(call: Call, params: Get) -> History:
 def audit_trail(call: Call, params: Audit) -> Items[AuditEvent]:
     since = instant(call, params.since, past=True)
     return audit.audit(call.vault, params.agent, params.limit, since)
+
+
+@API.for_owner(EXCERPTS)
+def excerpts(call: Call, params: Excerpted) -> Excerpts:
+    with call.vault.inspecting() as everything:
+        return {"texts": {r.id: one_line(r.text, 160) for r in everything.by_ids(params.ids)}}
 
 
 @API.for_owner(ACTIVITY)

@@ -6,6 +6,7 @@ import secrets
 from dataclasses import asdict
 
 from vault.files import make_private_folder, write_atomically
+from vault.model.complaints import did_you_mean
 from vault.model.errors import VaultError
 from vault.model.scope import Grant
 from vault.model.text import one_line, require_agent_name
@@ -68,8 +69,10 @@ def save_grant(change: Change, name: str, grant: Grant) -> None:
 
 def require_agent(vault: Vault, name: str) -> Agent:
     if name not in vault.directory.agents:
+        hint = did_you_mean(name, vault.directory.agents)
         raise VaultError(
-            "not_found", f"There is no agent {one_line(name, 64)!r}. See `memvault agent list`."
+            "not_found",
+            f"There is no agent {one_line(name, 64)!r}.{hint} See `memvault agent list`.",
         )
     return vault.directory.agents[name]
 

@@ -7,10 +7,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple
 
+from vault.model.complaints import did_you_mean
 from vault.model.draft import refuse_secrets
 from vault.model.errors import VaultError
 from vault.model.text import one_line, require_label, require_storable
-from vault.protocol.access import ProjectInfo
+from vault.protocol.access import FoundProject, ProjectInfo
 from vault.service.access.agents import save_grant
 from vault.service.access.folders import IDENTITY_KINDS, Folder, identify
 from vault.service.access.surroundings import whole_of
@@ -92,10 +93,46 @@ def list_projects(vault: Vault) -> list[ProjectInfo]:
 def require_project(vault: Vault, name_or_folder: str) -> str:
     name = match_project(vault.directory, name_or_folder).name
     if name is None or name not in vault.directory.excluded:
+        hint = did_you_mean(name or "", vault.directory.excluded)
         raise VaultError(
             "not_found",
-            f"There is no project {one_line(name_or_folder, 80)!r}. See `memvault project list`.",
+            f"There is no project {one_line(name_or_folder, 80)!r}.{hint} See `memvault project "
+            "list`.",
         )
+    return name
+
+
+def find_project(directory: Directory, name_or_folder: str) -> FoundProject:
+    match = match_project(directory, name_or_folder)
+    exists, moved = match.name in directory.excluded, relink_notice(match)
+    hint = f" {moved}" if moved else did_you_mean(match.name or "", directory.excluded)
+    return {"name": match.name, "exists": exists, "hint": "" if exists else hint}
+
+
+def remove_project(vault: Vault, caller: Caller, name_or_folder: str) -> str:
+    """Only an empty one. Erasing is `forget`'s work, with its preview and its receipt."""
+    name = require_project(vault, name_or_folder)
+    with vault.change(caller) as change:
+        quoted, directory, connection = shlex.quote(name), vault.directory, change.connection
+        if totals.by_project(connection).get(name) or documents.namespaces(connection, None, name):
+            raise VaultError(
+                "invalid",
+                f"The project {name!r} is not empty, so it stays. First run `memvault forget "
+                f"--project {quoted}`, or move it with `memvault project merge {quoted} OTHER`.",
+                "project_not_empty",
+            )
+        if directory.excluded.get(name):
+            raise VaultError(
+                "invalid",
+                f"The project {name!r} is excluded, and removing it would turn memory on there. "
+                f"If you mean that, first run `memvault project include {quoted}`.",
+            )
+        tables.remove_project(connection, name)
+        for agent in directory.agents.values():
+            if name in (names := agent.grant.projects or ()):
+                left = tuple(each for each in names if each != name)
+                save_grant(change, agent.name, replace(agent.grant, projects=left))
+        change.note("remove_project")
     return name
 
 

@@ -78,6 +78,24 @@ def approve(vault: Vault, owner: Caller, offer: Offer) -> ApprovalInfo:
     return {**present_approval(approval, change.now), "supersedes": written.record.supersedes}
 
 
+def hindrances(vault: Vault, offer: Offer) -> list[str]:
+    """What will have a request refused although the approval stands."""
+    found, directory = [], vault.directory
+    if offer.limit is not None and offer.currency is None:
+        found.append(
+            "This limit has no currency, so every payment that names one will be refused. If it "
+            "is money, approve it again with a currency, such as EUR."
+        )
+    if directory.excluded.get(offer.project):
+        found.append(f"Memory is off in {offer.project}, so no agent there can use this.")
+    if agent := directory.agents.get(offer.agent or ""):
+        if agent.token_hash is None or agent.muted:
+            found.append(f"{agent.name} is muted or revoked, so it cannot use this.")
+        elif not agent.grant.covers(offer.project):
+            found.append(f"{agent.name} has no access to {offer.project}, so it cannot use this.")
+    return found
+
+
 def ask(change: Change, action: str, amount: Decimal | None, currency: str | None) -> str | None:
     """Put a request for this one action in the inbox. None if the owner has rejected it before.
 
