@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from textual.content import Content
+from textual.worker import WorkerCancelled
 
 from tui.dialogs.form import Field, Form, Values, tick
 from tui.dialogs.messages import Question
@@ -84,15 +85,16 @@ async def _create(app: Shell) -> str | None:
 
 async def _settle_in(app: Shell, filling: Step | None) -> None:
     """Each step may be skipped, and may fail, without ending the others."""
-    if filling is not None:
-        await app.attempt(filling).wait()
-    for step, *arguments in (
-        (upkeep.fetch_model,),
-        (connecting.connect_client, "skip"),
-        (importing.import_memory, "Skip"),
-        (backups.choose_folder, "Skip"),
-    ):
-        await app.attempt(step, app, *arguments).wait()
+    steps = (
+        filling,
+        partial(upkeep.fetch_model, app),
+        partial(connecting.connect_client, app, "skip"),
+        partial(importing.import_memory, app, "Skip"),
+        partial(backups.choose_folder, app, "Skip"),
+    )
+    with suppress(WorkerCancelled):  # The owner quit, or the vault was locked.
+        for step in filter(None, steps):
+            await app.attempt(step).wait()
 
 
 async def unlock(app: Shell, status: VaultStatus) -> bool:
