@@ -18,6 +18,7 @@ from vault.protocol.authority import (
     SECRET_REMOVE,
     SECRET_SET,
     Allowed,
+    ApprovalInfo,
     CredentialInfo,
     SecretSet,
 )
