@@ -279,7 +279,7 @@ def _identities(text: str | None) -> list[Any]:
         raise VaultError(
             "invalid",
             "This bundle was encrypted to a recipient, not with a passphrase. Name the file that "
-            "holds the secret key with --identity.",
+            "holds the secret key with --identity. For a backup, use `memvault backup restore`.",
             "no_key",
         )
     lines = [line.strip() for line in text.splitlines()]

@@ -5,7 +5,9 @@ import getpass
 import inspect
 import json
 import os
+import shutil
 import sys
+import textwrap
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -96,7 +98,16 @@ def emit(result: Result, for_people: str | Callable[[], None]) -> None:
 
 def tell(message: str) -> None:
     """Progress and warnings. They go to standard error, so they never mix with a result."""
-    print(printable(message), file=sys.stderr)
+    print(fitted(message), file=sys.stderr)
+
+
+def fitted(text: str) -> str:
+    """A terminal would break a long line inside a word. A path or a code is never broken."""
+    if not sys.stderr.isatty():
+        return printable(text)
+    width = shutil.get_terminal_size().columns - 1
+    wrapper = textwrap.TextWrapper(max(width, 20), break_long_words=False, break_on_hyphens=False)
+    return "\n".join(map(wrapper.fill, printable(text).split("\n")))
 
 
 def owner(project: str | None = None, *, start: bool = True) -> OwnerClient:
@@ -166,7 +177,7 @@ def ask_text(question: str, default: str = "") -> str:
 
 def read_answer(prompt: str) -> str:
     """Ctrl-D cancels: it must not pass for Enter, which takes the default."""
-    print(printable(prompt), end=" ", file=sys.stderr, flush=True)
+    print(fitted(prompt), end=" ", file=sys.stderr, flush=True)
     if not (line := sys.stdin.readline()):
         raise EOFError
     return line.strip()

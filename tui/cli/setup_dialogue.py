@@ -159,7 +159,7 @@ def _connect_clients(client: OwnerClient, wishes: Wishes, outcome: Outcome) -> N
         titles = ", ".join(plan.title for plan in plans)
         outcome["notes"].append(f"Found {titles}. `memvault setup --yes` connects them.")
         return
-    tell("These clients get memvault's entries. The rest of each file stays as it is.")
+    tell("\nThese clients get memvault's entries. The rest of each file stays as it is.")
     for plan in plans:
         files = dict.fromkeys(change.path for change in plan.changes)
         tell(f"  {plan.title}: {', '.join(map(_short, files))}")
@@ -171,7 +171,9 @@ def _connect_clients(client: OwnerClient, wishes: Wishes, outcome: Outcome) -> N
         with _noting_failure(outcome, f"{plan.title}: "):
             connect.connect(client, plan.client, capture=wishes.capture)
             outcome["changed"].append(plan.client)
-            outcome["notes"] += [f"{plan.title}: {note}" for note in plan.notes]
+            outcome["notes"] += [
+                note if plan.title in note else f"{plan.title}: {note}" for note in plan.notes
+            ]
 
 
 def _plans(client: OwnerClient, wishes: Wishes, outcome: Outcome) -> list[Plan]:

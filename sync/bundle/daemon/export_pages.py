@@ -7,8 +7,9 @@ from sync.bundle.contents import FORMAT
 from sync.bundle.daemon import documents
 from sync.bundle.protocol import DocumentsPage, Page
 from sync.state import snapshot
+from sync.state.fields import validated
 from sync.state.records import Entry, dump_record
-from sync.state.shapes import dump_event
+from sync.state.shapes import ProjectIdentity, dump_event
 from vault.model import limits
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
@@ -151,13 +152,26 @@ def _dumped(reader: Reader, ids: list[str]) -> list[Json]:
     return [dump_record(entry) for entry in snapshot.entries_of(reader, records)]
 
 
+def _is_portable(link: ProjectIdentity) -> bool:
+    """A remote's address can be anything, and one that no import reads must not cost the bundle."""
+    try:
+        validated(ProjectIdentity, link.model_dump())
+    except VaultError:
+        return False
+    return True
+
+
 def _facts(vault: Vault, reader: Reader, projects: list[str] | None) -> Json:
     """Whoever has the fingerprints and their keys can test a guess, so only a backup gets them."""
     connection, is_whole = reader.connection, projects is None
     chosen = set(vault.directory.excluded if projects is None else projects)
     parts = {
         "devices": snapshot.device_keys(connection),
-        "identities": [link for link in snapshot.identities(connection) if link.project in chosen],
+        "identities": [
+            link
+            for link in snapshot.identities(connection)
+            if link.project in chosen and _is_portable(link)
+        ],
         "fingerprint_keys": snapshot.fingerprint_keys(vault, connection) if is_whole else [],
         "fingerprints": snapshot.fingerprints(connection) if is_whole else [],
     }

@@ -25,6 +25,7 @@ from vault.service.documents import forgetting as documents
 from vault.service.documents.writing import Put, write
 from vault.service.forgetting.forget import Selector, forget
 from vault.service.writing.remember import Item, remember
+from vault.store.directory import link_identity
 from vault.store.documents import namespaces
 
 SCOUT = Caller(name="scout", party="agent", viewer=Viewer(agent="scout"))
@@ -238,3 +239,11 @@ def test_the_last_whole_backup_outlives_damage_to_the_vault(desk):
     for _ in range(4):
         desk.now()
     assert desk.holding(b"gas fired") == [whole] and "1 damaged record" in desk.warnings()
+
+
+def test_a_project_whose_remote_no_import_would_read_costs_no_backup(desk):
+    desk.say("The kiln is gas fired")
+    with desk.vault.change(THE_VAULT) as change:
+        change.ensure_project("kite")
+        link_identity(change.connection, "remote:" + "x" * 5000, "kite")
+    assert len(open_bundle(desk.now(), desk.key).memories) == 1

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tui.cli.framework import command, emit
+from tui.cli.framework import command, emit, fitted
 
 
 def register(app: typer.Typer) -> None:
@@ -57,6 +57,6 @@ def setup(
         no_model=no_model,
     )
     outcome = set_up(wishes)
-    emit(outcome, summary(outcome))
+    emit(outcome, fitted(summary(outcome)))
     if outcome["problems"]:
         raise typer.Exit(1)

@@ -17,6 +17,7 @@ from tui.cli.framework import (
     ask_yes_no,
     command,
     emit,
+    fitted,
     has_terminal,
     owner,
     require_consent,
@@ -107,7 +108,7 @@ def uninstall(
             _delete(home, outcome)
     if home.has_vault:
         outcome["left"].insert(0, f"the vault in {home.folder}; `memvault setup` takes it up again")
-    emit(outcome, _summary(outcome))
+    emit(outcome, fitted(_summary(outcome)))
     if outcome["problems"]:
         raise typer.Exit(1)
     return None
@@ -208,7 +209,7 @@ def _delete(home: Home, outcome: Outcome) -> None:
 
 def _summary(outcome: Outcome) -> str:
     removed = [
-        *(f"the entries for {name}" for name in outcome["clients"]),
+        *[f"the entries for {', '.join(outcome['clients'])}"] * bool(outcome["clients"]),
         *["the start at login"] * outcome["service"],
         *[
             count_of(n, "keyring entry", "keyring entries")
@@ -218,7 +219,7 @@ def _summary(outcome: Outcome) -> str:
         *["the vault"] * outcome["vault_deleted"],
     ]
     lines = [
-        f"Removed {', '.join(removed) or 'nothing'}.",
+        f"Removed {'; '.join(removed) or 'nothing'}.",
         *(f"Left: {each}." for each in outcome["left"]),
         *(f"Not done: {each}" for each in outcome["problems"]),
         "Mend that, and run `memvault uninstall` again."
