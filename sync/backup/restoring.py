@@ -7,12 +7,14 @@ from vault.keys.recovery import find_recovery_code, recovery_identity
 from vault.model.errors import VaultError
 
 
-def find_backup(path: Path) -> Path:
-    """Given a folder, its newest backup."""
+def find_backup(path: Path, key: envelope.Key) -> Path:
+    """Given a folder, its newest backup for that key: several vaults may share the folder."""
     if path.is_dir():
         if not (found := sorted(path.glob("memvault-*Z-*.age"))):
             raise VaultError("not_found", f"There is no backup in {path}. Name its file.")
-        path = found[-1]
+        path = next(
+            (each for each in found[::-1] if not envelope.is_for_others(each, key)), found[-1]
+        )
     elif not path.is_file():
         raise VaultError("not_found", f"There is no backup at {path}. Check the path.")
     if envelope.needs_passphrase(path):

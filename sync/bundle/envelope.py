@@ -19,6 +19,7 @@ PASSPHRASE_VARIABLE = "MEMVAULT_EXPORT_PASSPHRASE"
 _MAGIC = b"age-encryption.org/"
 _ARMOR = b"-----BEGIN AGE ENCRYPTED FILE-----"
 _HEAD_BYTES = 512
+_HEADER_BYTES = 4096
 _IDENTITY_BYTES = 1 << 20
 _SECRET_KEY = "AGE-SECRET-KEY-"
 
@@ -158,6 +159,17 @@ def decrypt(ciphertext: bytes, key: Key) -> bytes:
                 "wrong_recovery_code",
             ) from None
         raise _refusal(str(error)) from None
+
+
+def is_for_others(path: Path, key: Key) -> bool:
+    """By its header alone, which lists the keys that open it."""
+    with path.open("rb") as file:
+        head = file.read(_HEADER_BYTES)
+    try:
+        decrypt(head, key)
+    except VaultError as error:
+        return error.reason in ("wrong_identity", "wrong_recovery_code")
+    return False
 
 
 def new_key_pair() -> tuple[str, str]:

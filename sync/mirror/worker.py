@@ -28,8 +28,6 @@ log = logging.getLogger(__name__)
 
 
 class Mirrors:
-    is_in_reach = True  # `remove_copies` names each file that it could not clear.
-
     def __init__(self, vault: Vault) -> None:
         self.vault = vault
         self._mirrors: dict[Path, MirroredFolder] = {}
@@ -38,6 +36,7 @@ class Mirrors:
         self._noting = threading.Lock()
         self._changed: set[Page] = set()
         self._context: object = None
+        self._last_erased: list[str] = []
         self._wake = threading.Event()
         self._stopping = threading.Event()
         self._thread: threading.Thread | None = None
@@ -103,6 +102,11 @@ class Mirrors:
         if pages or (change.directory_changed and self._context != self._present_context()):
             self._wake.set()
 
+    @property
+    def is_in_reach(self) -> bool:
+        """Not while a file that `remove_copies` could not clear still has its line."""
+        return not self._holding(self._last_erased)
+
     def copies(self, records: Sequence[RecordView]) -> list[str]:
         return [
             f"Its line in the mirror {path}." for path in self._holding([r.id for r in records])
@@ -116,7 +120,7 @@ class Mirrors:
             return []  # The erasure came from this very pass, and has scheduled the next.
         with self._working:
             self._catch_up()
-            left = self._holding(erased)
+            left, self._last_erased = self._holding(erased), erased
         with self.vault.database.read() as connection:
             stopped = table.scopes(connection, running=False)
         for folder in stopped:

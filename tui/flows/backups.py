@@ -65,7 +65,8 @@ async def open_backup(app: Shell, file: str = "", cancel: str = "Cancel") -> "Bu
     from sync.bundle.reading import open_bundle
 
     async def read(values: Values) -> "Bundle":
-        path, key = find_backup(typed_path(values["path"])), recovery_key(values["code"])
+        key = recovery_key(values["code"])
+        path = await in_thread(lambda: find_backup(typed_path(values["path"]), key))
 
         async def work(report: Report) -> "Bundle":
             return await in_thread(lambda: open_bundle(path, key, as_on_progress(report), own=True))

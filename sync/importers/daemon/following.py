@@ -107,15 +107,15 @@ class Follower:
     is_in_reach = True
 
     def copies(self, records: Sequence[RecordView]) -> list[str]:
+        return []  # The files are the clients' own, and are never written.
+
+    def remove_copies(self, change: Change) -> list[str]:
         files = {
             record.details.get("rule_file", record.details["file"])
-            for record in records
+            for record in change.erased_records
             if record.batch == self.batch
         }
         return [f"The client's own file {file} still has it." for file in sorted(map(str, files))]
-
-    def remove_copies(self, change: Change) -> list[str]:
-        return []
 
     def status(self) -> ReplicaStatus:
         return {"following": list(self._clients.values()), "warnings": self._problems}

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from sync.backup import writing
-from sync.backup.restoring import recovery_key
+from sync.backup.restoring import find_backup, recovery_key
 from sync.backup.worker import Backups
 from sync.bundle import envelope
 from sync.bundle.reading import open_bundle
@@ -247,3 +247,14 @@ def test_a_project_whose_remote_no_import_would_read_costs_no_backup(desk):
         change.ensure_project("kite")
         link_identity(change.connection, "remote:" + "x" * 5000, "kite")
     assert len(open_bundle(desk.now(), desk.key).memories) == 1
+
+
+def test_two_vaults_share_a_folder(desk, tmp_path):
+    ours = desk.now()
+    with closing(Desk(tmp_path / "other")) as other:
+        other.use(desk.folder)
+        other.vault.now.advance(HOUR)
+        other.now()
+        other.forget(other.say("My number is 555 0134"))
+    assert find_backup(desk.folder, desk.key) == ours != find_backup(desk.folder, other.key)
+    assert len(desk.files()) == 2

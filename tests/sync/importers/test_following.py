@@ -29,6 +29,10 @@ def test_memory_files_are_followed_until_the_owner_stops_it(vault):
     vault.start()
     wait_for(lambda: current() == {"Tax is added last.", "Owns a van."}, 90)
 
+    (tax,) = vault.owner.call("search", query="tax")["items"]
+    receipt = vault.owner.call("erase", ids=[tax["id"]])
+    assert receipt["copies"] == [] and "tax.md still has it" in str(receipt["out_of_reach"])
+
     stopped = vault.cli("import", "--no-follow")
-    assert (stopped["folders"], stopped["records"]) == ([], 2)
+    assert (stopped["folders"], stopped["records"]) == ([], 1)
     assert vault.owner.call("status")["following"] == []

@@ -293,6 +293,7 @@ def test_an_edit_that_cannot_be_read_is_not_overwritten(mirror):
     assert "no longer text" in mirror.settle()["problems"][0]
     receipt = mirror.owner.call("forget", id=first)
     assert any(str(mirror.file) in each for each in receipt["out_of_reach"])
+    assert receipt["copies"] == []
     assert mirror.file.read_bytes() == damaged
 
 

@@ -88,9 +88,9 @@ def restore(
     from sync.backup.restoring import find_backup, recovery_key
     from tui.cli.bundle_import import import_bundle
 
-    path = find_backup(Path(os.path.expanduser(file)))
     code = ask_secret("Recovery code") if has_terminal() else read_stdin()
     key = recovery_key(code or "")
+    path = find_backup(Path(os.path.expanduser(file)), key)
     import_bundle(path, own=True, yes=yes, dry_run=dry_run, project=None, key=key)
 
 
