@@ -79,6 +79,13 @@ def test_a_write_under_way_when_the_folder_goes_is_not_acknowledged(local_vault,
         assert texts(moved) == ["The glaze is green"]
 
 
+def test_init_and_doctor_warn_of_a_synced_folder(make_vault, tmp_path):
+    (tmp_path / ".stfolder").mkdir()
+    vault = make_vault(create=False)
+    assert "Syncthing" in vault.run("init", "--no-keyring", "--no-model").stderr
+    assert "synced_folder" in vault.run("doctor", "--json").stdout
+
+
 @pytest.mark.parametrize(
     ("folder", "marker", "tool"),
     [

@@ -13,11 +13,14 @@ def create(
     home: Home, *, no_keyring: bool = False, no_passphrase: bool = False
 ) -> tuple[str, str | None]:
     """Returns the recovery code, which the caller must show, and the passphrase."""
+    from tui.cli.diagnosis import synced_folder
     from vault.keys.os_keyring import is_usable
     from vault.keys.slots import KeyFile
     from vault.service.creation import create_vault, refuse_existing
 
     refuse_existing(home)
+    if warning := synced_folder(home):
+        tell(f"{warning.message} {warning.fix}")
     use_keyring = not no_keyring and is_usable()
     if not no_keyring and not use_keyring:
         tell("There is no usable OS keyring, so you will unlock the vault with its passphrase.")
