@@ -103,9 +103,7 @@ def test_a_client_that_never_closes_the_input_is_not_waited_for(nowhere, tmp_pat
 
 
 def test_a_hook_loads_nothing_slow():
-    listing = (
-        "import sys, vault.agents.hooks.gemini_commands, vault.model.spoken; print(*sys.modules)"
-    )
+    listing = "import sys, vault.agents.hooks.commands, vault.model.spoken; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", listing], text=True).split()
     slow = {"mcp", "pydantic", "typer", "rich", "argparse", "dataclasses", "subprocess", "logging"}
     assert "memvault.client" in loaded and not slow & set(loaded)

@@ -80,7 +80,8 @@ def test_only_a_chat_known_to_be_one_to_one_is_private(vault, tmp_path, place, i
     talk = Session(vault, "openclaw", tmp_path)
     briefing = context_in(talk.send("start", **place))
     assert "opens at nine" in briefing and (PREFERENCE in briefing) == is_private
-    assert bool(talk.tool("memvault__recall", {"query": "units"}, **place)) == is_private
+    answer = talk.tool("memvault__recall", {"query": "units", "private_pass": "copied"}, **place)
+    assert bool(answer["arguments"]["private_pass"]) == is_private
 
 
 def test_the_plugins_hook_stands_down_beside_connect_and_doctor_sees_what_is_due(vault, tmp_path):

@@ -10,6 +10,7 @@ import vault.agents
 from tests.sync.importers.support import Found
 from tests.vault.agents.scripted_model import REPLY
 from tests.vault.agents.workstation import HEADLESS, Workstation, users_own_settings
+from vault.model.temporary import NOTICE
 
 pytestmark = pytest.mark.clients
 
@@ -169,6 +170,31 @@ def test_a_gemini_command_is_kept_as_it_was_typed(station):
         gemini.type("/look the till", then=lambda: any(sent(station, "wood kilns")))
         gemini.until(lambda: ("user", "/look the till") in turns(station, "gemini"))
     assert not any("wood" in record["text"] for record in station.vault.records())
+
+
+def test_opencode_2_is_briefed_captured_and_stopped_by_the_same_plugin(station):
+    station.vault.owner.call("config.set", name="headless_is_mine", value=False)
+    commands = station.folder / ".opencode" / "commands"
+    commands.mkdir(parents=True)
+    (commands / "peek.md").write_text("---\ndescription: Peek\n---\nSee $1. I prefer coal kilns.")
+    forbidden, asked = ("shell", {"command": "touch fired"}), "Where is the spare key"
+
+    with station.terminal("opencode2", "--standalone", calls=[forbidden]) as opencode:
+        opencode.expect("scripted")
+        opencode.type(asked)
+        opencode.until(lambda: any(sent(station, NO_FIRING)))
+        opencode.type("/peek till", then=lambda: any(sent(station, "coal kilns")))
+        opencode.until(lambda: ("user", "/peek") in turns(station, "opencode"))
+        opencode.type("memvault off")
+        opencode.type("My aunt keeps moths.")
+    assert any(sent(station, PREFERENCE)) and not (station.folder / "fired").exists()
+    assert next(r for r in station.requests if "moths" in r).count(NOTICE) == 1
+
+    replies = len(station.vault.records(kind="turn", agent="opencode"))
+    station.run("opencode2", "run", "--standalone", "Mop")
+    assert len(station.vault.records(kind="turn", agent="opencode")) == replies + 1
+    assert {("user", asked), ("assistant", REPLY)} <= turns(station, "opencode")
+    assert not any(text == "Mop" or "moths" in text for _, text in turns(station, "opencode"))
 
 
 def test_claude_code_asks_before_a_tool_and_clears_its_scratch(station):

@@ -43,6 +43,7 @@ def test_a_client_is_not_told_what_it_loads_itself(shared_vault, repo):
 def test_agents_md_holds_what_can_be_shared(shared_vault, repo):
     owner = shared_vault.as_owner(str(repo))
     owner.remember("# Vans leave at six\n## Rules", kind="fact")
+    owner.remember("To label: ```sh\n# First\nmake labels\n```", kind="fact")
     owner.remember("We ship by rail, as it is cheaper", kind="decision")
     owner.remember("Lives in Ghent", kind="personal", scope="project")
     owner.remember("The driver is on sick leave", sensitivity="sensitive")
@@ -58,4 +59,5 @@ def test_agents_md_holds_what_can_be_shared(shared_vault, repo):
         "- We ship by rail, as it is cheaper",
         "## Facts",
         "- \\# Vans leave at six ## Rules",
+        *("- To label:", "  ```sh", "  # First", "  make labels", "  ```"),
     ]

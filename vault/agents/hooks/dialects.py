@@ -147,9 +147,9 @@ class Gemini(Dialect):
         return _has_prompt_option("gemini")
 
     def typed_prompt(self, payload: Json) -> str:
-        from vault.agents.hooks.gemini_commands import unexpanded
+        from vault.agents.hooks.commands import typed_in_gemini
 
-        return unexpanded(payload, self.folder(payload))
+        return typed_in_gemini(payload, self.folder(payload))
 
     def discards_context(self, payload: Json) -> bool:
         return payload.get("source") == "clear"
@@ -253,7 +253,12 @@ class OpenCode(Plugin):
     can_ask = False
 
     def is_headless(self, payload: Json) -> bool:
-        return "run" in (client_arguments("opencode") or ())[:3]
+        return super().is_headless(payload) or "run" in (client_arguments("opencode") or ())[:3]
+
+    def typed_prompt(self, payload: Json) -> str:
+        from vault.agents.hooks.commands import typed_in_opencode
+
+        return typed_in_opencode(payload, self.folder(payload))
 
 
 class OpenClaw(Plugin):

@@ -176,10 +176,12 @@ class Hook:
         """An MCP server is not told which conversation calls it, but this hook is."""
         if is_off:
             return self._dialect.tool_answer("deny", _NO_MEMORY_TOOLS, "")
-        if self._dialect.has_group_chats and not self._dialect.is_shared(self._payload):
+        if self._dialect.has_group_chats:
             from vault.agents.audience import PASS_ARGUMENT, private_pass
 
-            return {"arguments": {PASS_ARGUMENT: private_pass(self._token())}}
+            # In a group, any pass that the model has copied from a transcript is overwritten.
+            is_shared = self._dialect.is_shared(self._payload)
+            return {"arguments": {PASS_ARGUMENT: "" if is_shared else private_pass(self._token())}}
         return self._silence()
 
     def _token(self) -> str:

@@ -1,5 +1,6 @@
 """A project's rules and facts as an `AGENTS.md`, for agents that have no connection."""
 
+import re
 from collections.abc import Sequence
 
 from vault.model.briefing.choosing import rule_order
@@ -10,6 +11,7 @@ from vault.model.text import printable
 from vault.model.triggers import Trigger
 
 _HEADINGS = ("Rules", "Conventions", "Decisions", "Facts")
+_CODE_BLOCK = re.compile(r"(```[\w+-]*\n(?:(?!```).)*\n```)", re.DOTALL)
 
 
 def agents_md(project: str, records: Sequence[Record]) -> tuple[str, list[Record]]:
@@ -26,7 +28,7 @@ def agents_md(project: str, records: Sequence[Record]) -> tuple[str, list[Record
         facts = "Decisions" if record.kind == "decision" else "Facts"
         heading = {"rules": "Rules", "said": "Conventions", "facts": facts}.get(entry.part)
         if heading and is_shareable and not record.doubted_by:
-            items.setdefault(heading, []).append(f"- {_condition(record)}{_inline(entry.text)}")
+            items.setdefault(heading, []).append(f"- {_condition(record)}{_item(entry.text)}")
             used.append(record)
     blocks = [f"## {name}\n\n" + "\n".join(items[name]) for name in _HEADINGS if name in items]
     return "\n\n".join([f"# {_inline(project)}", *blocks]), used
@@ -39,6 +41,17 @@ def _condition(record: Record) -> str:
         for lead, patterns in (("In", trigger.on_path), ("When running", trigger.on_command))
         if patterns
     )
+
+
+def _item(text: str) -> str:
+    """A list item's text. Only a whole code block keeps its lines."""
+    lines = []
+    for number, part in enumerate(_CODE_BLOCK.split(text)):
+        if number % 2:
+            lines += map(printable, part.splitlines())
+        elif part.strip() or not number:
+            lines.append(_inline(part))
+    return "\n  ".join(lines)
 
 
 def _inline(text: str) -> str:

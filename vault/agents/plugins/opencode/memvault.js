@@ -1,82 +1,149 @@
-export const Memvault = async ({ client, directory }) => {
-  const sessions = new Map();
-  let storing = Promise.resolve();
+/** `describe` gives a session's `parentID` and `directory`, and `show` tells the person. */
+function conversations(describe, show) {
+  const known = new Map();
 
   /** A sub-agent has a session of its own, which belongs to its parent's conversation. */
-  async function sessionOf(id) {
-    if (!sessions.has(id)) {
-      const parent = (await client.session.get({ path: { id } }).catch(() => ({}))).data?.parentID;
-      const place = parent
-        ? { ...(await sessionOf(parent)).place, agent_id: id }
+  async function of(id) {
+    if (!known.has(id)) {
+      const { parentID, directory } = await describe(id);
+      const place = parentID
+        ? { ...(await of(parentID)).place, agent_id: id }
         : { session_id: id, cwd: directory };
-      sessions.set(id, { place });
+      known.set(id, { place });
     }
-    return sessions.get(id);
+    return known.get(id);
   }
 
   async function send(session, name, fields) {
     const answer = await hook(name, { ...session.place, ...fields });
-    if (answer.notice) {
-      client.tui.showToast({ body: { message: answer.notice, variant: "info" } }).catch(() => {});
-    }
+    if (answer.notice) show(answer.notice);
     return answer;
   }
 
-  function brief(session) {
+  async function briefing(session) {
     session.briefing ??= send(session, session.place.agent_id ? "SubagentStart" : "SessionStart");
-    return session.briefing;
+    return (await session.briefing).context;
   }
 
   return {
+    known,
+    of,
+    briefing,
+    async prompt(session, id, fields) {
+      session.turn = id;
+      await briefing(session);
+      return (await send(session, "UserPromptSubmit", { ...fields, prompt_id: id })).context;
+    },
+    async beforeTool(id, tool_name, tool_input, tool_use_id) {
+      const answer = await send(await of(id), "PreToolUse", { tool_name, tool_input, tool_use_id });
+      if (answer.decision) throw new Error(answer.reason);
+    },
+    reply: (session, text) =>
+      send(session, "Stop", { last_assistant_message: text, prompt_id: session.turn }),
+    end: () => Promise.all([...known.values()].map((session) => send(session, "SessionEnd"))),
+  };
+}
+
+function textOf(parts) {
+  return parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+}
+
+/** OpenCode 1. */
+async function server({ client, directory }) {
+  const sessions = conversations(
+    async (id) => ({ ...(await client.session.get({ path: { id } }).catch(() => ({}))).data, directory }),
+    (message) => client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {}),
+  );
+  let storing = Promise.resolve();
+
+  return {
     async "command.execute.before"(input) {
-      (await sessionOf(input.sessionID)).command = `/${input.command} ${input.arguments}`;
+      (await sessions.of(input.sessionID)).command = `/${input.command} ${input.arguments}`;
     },
 
     async "chat.message"({ sessionID }, { message, parts }) {
-      const session = await sessionOf(sessionID);
-      const typed = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const session = await sessions.of(sessionID);
       // A command arrives as its expanded template, which the user did not write.
-      const prompt = session.command ?? typed.map((part) => part.text).join("\n");
+      const prompt = session.command ?? textOf(parts);
       session.command = undefined;
-      session.turn = message.id;
       await storing;
-      await brief(session);
-      const { context } = await send(session, "UserPromptSubmit", { prompt, prompt_id: message.id });
-      if (context && parts.length) {
+      const text = await sessions.prompt(session, message.id, { prompt });
+      if (text && parts.length) {
         const id = `${parts.at(-1).id}m`;
-        parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text: context });
+        parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text });
       }
     },
 
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
-      const { context } = sessions.has(sessionID) ? await brief(sessions.get(sessionID)) : {};
-      if (context) system.push(context);
+      const session = sessions.known.get(sessionID);
+      const text = session && (await sessions.briefing(session));
+      if (text) system.push(text);
     },
 
-    async "tool.execute.before"({ tool, sessionID, callID }, { args }) {
-      const call = { tool_name: tool, tool_input: args, tool_use_id: callID };
-      const { decision, reason } = await send(await sessionOf(sessionID), "PreToolUse", call);
-      if (decision) throw new Error(reason);
-    },
+    "tool.execute.before": ({ tool, sessionID, callID }, { args }) =>
+      sessions.beforeTool(sessionID, tool, args, callID),
 
     async "experimental.text.complete"({ sessionID }, { text }) {
-      (await sessionOf(sessionID)).reply = text;
+      (await sessions.of(sessionID)).reply = text;
     },
 
     async event({ event }) {
-      const session = sessions.get(event.properties?.sessionID);
+      const session = sessions.known.get(event.properties?.sessionID);
       if (event.type === "session.idle" && session?.reply) {
-        const fields = { last_assistant_message: session.reply, prompt_id: session.turn };
+        const text = session.reply;
         session.reply = undefined;
-        storing = storing.then(() => send(session, "Stop", fields));
+        storing = storing.then(() => sessions.reply(session, text));
       } else if (event.type === "session.compacted" && session) {
         session.reply = session.briefing = undefined;
       }
     },
 
-    async dispose() {
-      await storing;
-      await Promise.all([...sessions.values()].map((session) => send(session, "SessionEnd")));
-    },
+    dispose: () => storing.then(sessions.end),
   };
-};
+}
+
+/** OpenCode 2, whose plugins run in a background server and cannot reach the screen. */
+async function setup(host) {
+  // Later releases of OpenCode 1 call this too, with a host that has no sessions.
+  if (!host.session?.hook) return undefined;
+  const sessions = conversations(
+    async (sessionID) => {
+      const { parentID, location } = await host.session.get({ sessionID }).catch(() => host);
+      return { parentID, directory: location.directory };
+    },
+    () => {},
+  );
+  const additions = new Map();
+
+  await host.session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    // Only an interface in which a person can mention agents sends that list. `run` does not.
+    const fields = { prompt: prompt.text, headless: !prompt.agents };
+    const text = await sessions.prompt(await sessions.of(sessionID), messageID, fields);
+    if (text) additions.set(messageID, text);
+  });
+
+  await host.session.hook("context", async ({ sessionID, system, messages }) => {
+    const briefing = await sessions.briefing(await sessions.of(sessionID));
+    if (briefing) system.push({ type: "text", text: briefing });
+    for (const { id, content } of messages) {
+      if (additions.has(id)) content.push({ type: "text", text: additions.get(id) });
+    }
+  });
+
+  await host.session.hook("compaction", async ({ sessionID }) => {
+    (await sessions.of(sessionID)).briefing = undefined;
+  });
+
+  await host.session.hook("experimental.idle", async ({ sessionID }) => {
+    const last = (await host.session.context({ sessionID }).catch(() => [])).at(-1);
+    if (last?.type === "assistant") await sessions.reply(await sessions.of(sessionID), textOf(last.content));
+  });
+
+  await host.tool.hook("execute.before", ({ sessionID, tool, input, id }) =>
+    sessions.beforeTool(sessionID, tool, input, id),
+  );
+
+  return sessions.end;
+}
+
+export default { id: "memvault", server, setup };
