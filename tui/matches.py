@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from vault.recall.terms import fold
-
 
 def spans_of(text: str, phrases: Sequence[str]) -> list[tuple[int, int]]:
     """Case and accents do not count, as in the search."""
@@ -24,6 +22,8 @@ def from_first_match(text: str, phrases: Sequence[str], lead: int) -> str:
 
 def _bare(text: str) -> str:
     """Folded letter by letter, so that every letter keeps its place."""
-    return (
-        text.lower() if text.isascii() else "".join(fold(letter)[:1] or letter for letter in text)
-    )
+    if text.isascii():
+        return text.lower()
+    from vault.recall.terms import fold  # Slow to import, and every command loads this module.
+
+    return "".join(fold(letter)[:1] or letter for letter in text)

@@ -71,11 +71,6 @@ class Shell(App[None]):
         self.is_revealed = not self.is_revealed
         self.flash(Content(f"Private things are {'shown' if self.is_revealed else 'covered'}."))
 
-    def device_name(self, device: str | None) -> str | None:
-        """None unless there are several devices to tell apart."""
-        names = self.status["sync"]["device_names"] if self.status and "sync" in self.status else {}
-        return names.get(device or "") if len(names) > 1 else None
-
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.InputEvent | events.Paste):
             self.drop_if_idle()  # The first key after a sleep comes before the timer does.

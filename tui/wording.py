@@ -8,9 +8,11 @@ from memvault.types import Record
 from sync.folder.protocol import Moved
 from sync.importers.protocol import ImportUndone
 from tui.document_wording import describe_erasure
+from vault.model.record import OWNER
 from vault.model.text import count_of
 from vault.model.triggers import RULE_KINDS, Trigger
 from vault.protocol.access import AgentInfo
+from vault.protocol.daemon import VaultStatus
 from vault.protocol.records import CutPreview, Receipt
 
 if TYPE_CHECKING:
@@ -110,6 +112,23 @@ def how_known(record: Record) -> str | None:
     if record["quote"]:
         return "you said it" if record.get("stated") else "its wording of what you said"
     return _ORIGINS.get(record["origin"])
+
+
+def was_edited(record: Record) -> bool:
+    """An agent that adds to its own record within the minute is still writing it."""
+    if record["revised_by"] == record["source"] != OWNER:
+        return record["revised_at"][:16] != record["created_at"][:16]
+    return record["revised_at"] != record["created_at"]
+
+
+def editor_of(record: Record, device: str | None) -> str:
+    return who(record["revised_by"]) + (f" on {device}" if device else "")
+
+
+def device_name(status: VaultStatus | None, device: str | None) -> str | None:
+    """None unless there are several devices to tell apart."""
+    names = status["sync"]["device_names"] if status and "sync" in status else {}
+    return names.get(device or "") if len(names) > 1 else None
 
 
 def excerpt(record: Record) -> str:

@@ -11,6 +11,8 @@ from tests.tui.scenes import frozen_demo, visit, walk
 
 FOLDER = Path(__file__).parent
 ROOMY, SMALL = (132, 38), (80, 24)
+UNUSED = ("help", "inbox-quote", "inbox-suggestion")
+"""Scenes that no page shows."""
 
 
 def save(name, ui):
@@ -21,7 +23,8 @@ def save(name, ui):
 async def draw(stage):
     async with visit(stage, ROOMY) as ui:
         async for name in walk(ui):
-            save(name, ui)
+            if name not in UNUSED:
+                save(name, ui)
     async with visit(stage, SMALL) as ui:
         await ui.press("T", "2")
         await ui.see("Would replace")

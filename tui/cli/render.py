@@ -9,9 +9,13 @@ from rich.table import Table
 from rich.text import Text
 
 from memvault.types import Record
+from tui.matches import from_first_match, spans_of
 from tui.wording import excerpt, status_word
 from vault.model.briefing import SHORT_ID
 from vault.model.text import one_line, printable
+
+_LEAD = 150
+"""Characters shown before a match that lies deep in a text."""
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -50,8 +54,10 @@ def print_table(
     console(stderr=stderr).print(table if table.row_count else safe(empty))
 
 
-def print_records(records: Sequence[Record], empty: str, *, stderr: bool = False) -> None:
-    """A line of text for each, and under it where it comes from. In a pipe, one line."""
+def print_records(
+    records: Sequence[Record], empty: str, *, stderr: bool = False, found: Sequence[str] = ()
+) -> None:
+    """A line of text for each, with `found` highlighted, and its origin. In a pipe, one line."""
     if _is_piped(stderr):
         _print_lines(((r["id"][:SHORT_ID], *_about(r), _said(r)) for r in records), empty, stderr)
         return
@@ -63,7 +69,9 @@ def print_records(records: Sequence[Record], empty: str, *, stderr: bool = False
     table.add_column(no_wrap=True, style="cyan")
     table.add_column(overflow="fold")
     for record in records:
-        text = safe(one_line(_said(record), 600))
+        text = safe(one_line(from_first_match(_said(record), found, _LEAD), 600))
+        for span in spans_of(text.plain, found):
+            text.stylize("bold underline", *span)
         text.append("\n").append(safe(" · ".join(_about(record)), "dim"))
         table.add_row(safe(record["id"][:SHORT_ID]), text)
     out.print(table)

@@ -34,9 +34,16 @@ from tui.widgets.records import (
     standing,
     summary,
 )
-from tui.wording import how_known, kind_word, when_it_applies, who
+from tui.wording import (
+    device_name,
+    editor_of,
+    how_known,
+    kind_word,
+    was_edited,
+    when_it_applies,
+    who,
+)
 from tui.words import BAD, CAUTION, MUTED, ago, date_and_time, dotted, line, plain, when
-from vault.model.record import OWNER
 from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
 _LISTED = 12
@@ -62,7 +69,9 @@ async def fetch_story(app: Shell, record_id: str) -> Story:
     versions = await app.link.items(HISTORY, id=record_id)
     wordings = groupby(versions, lambda version: (version["id"], version["text"]))
     story = Story(record, record, [[*same][-1] for _, same in wordings])
-    story.devices = {id: app.device_name(device) for id, device in record["revised_on"].items()}
+    story.devices = {
+        id: device_name(app.status, device) for id, device in record["revised_on"].items()
+    }
     if turn := next((source for source in record["sources"] if source["kind"] == "turn"), None):
         story.turns = await app.link.items(OVERVIEW_TURNS, id=turn["id"])
     if record["doubted_by"]:
@@ -149,24 +158,13 @@ def side(title: str, record: Record, text: Content, device: str | None = None) -
     state = standing(record)
     author = speaker_of(record) if record["kind"] == "turn" else who(record["source"])
     about = dotted(state.label, author, ago(record["occurred_at"]))
-    if _was_edited(record):
+    if was_edited(record):
         about = dotted(
             state.label,
-            _editor(record, device),
+            editor_of(record, device),
             date_and_time(record["revised_at"]),
         )
     return stack([heading(title), barred(stack([paragraph(text), paragraph(about)]), state.style)])
-
-
-def _was_edited(record: Record) -> bool:
-    """An agent that adds to its own record within the minute is still writing it."""
-    if record["revised_by"] == record["source"] != OWNER:
-        return record["revised_at"][:16] != record["created_at"][:16]
-    return record["revised_at"] != record["created_at"]
-
-
-def _editor(record: Record, device: str | None) -> str:
-    return who(record["revised_by"]) + (f" on {device}" if device else "")
 
 
 def _consequence(record: Record, old: Record | None) -> Content:
@@ -192,7 +190,7 @@ def _consequence(record: Record, old: Record | None) -> Content:
 
 
 def _provenance(record: Record, device: str | None) -> Block:
-    edited = dotted(when(record["revised_at"]), _editor(record, device))
+    edited = dotted(when(record["revised_at"]), editor_of(record, device))
     source = line(who(record["source"]))
     is_backdated = record["occurred_at"][:16] != record["created_at"][:16]
     return fields(
@@ -204,7 +202,7 @@ def _provenance(record: Record, device: str | None) -> Block:
             ("Applies", when_it_applies(record)),
             ("Happened", when(record["occurred_at"]) if is_backdated else None),
             ("Stored", when(record["created_at"])),
-            ("Edited", edited if _was_edited(record) else None),
+            ("Edited", edited if was_edited(record) else None),
             ("Expires", when(record["expires_at"])),
             ("Ended", when(record["ended_at"])),
             ("Privacy", {"sensitive": "private", "public": "public"}.get(record["sensitivity"])),

@@ -272,6 +272,7 @@ async def test_two_edits_are_credited_to_the_owner_and_their_devices(make_vault,
         vault.owner.call("sync.now")
     async with opened(desk.home, "2", size=(200, 48)) as ui:
         await ui.see("Two devices edited", "you on desk", "you on laptop")
+    assert "Edited by\tyou on " in desk.run("show", fact).stdout
 
 
 async def test_you_said_it_only_when_that_is_verified(tui, blank_vault):

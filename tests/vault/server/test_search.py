@@ -64,6 +64,7 @@ def test_the_command_counts_every_match_and_may_find_none(shared_vault):
     found = shared_vault.cli("search", "QUINCE", "--project", "many")
     assert (found["total"], len(found["items"])) == (260, 260)
     assert shared_vault.cli("search", "quince", "airship") == {"items": [], "total": 0}
+    assert shared_vault.run("search", "quince", "jelly").stderr.startswith("1 match.")
     capped = shared_vault.owner.call("search", query="quince", limit=5, count_to=100)
     assert (capped["total"], capped["more"], capped["items"][0]["text"]) == (
         100,

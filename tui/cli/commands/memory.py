@@ -24,7 +24,9 @@ from tui.wording import when_it_applies
 from vault.agents.local_time import local_zone, pinned
 from vault.model import limits
 from vault.model.errors import VaultError
+from vault.model.phrases import phrases_of
 from vault.model.record import KINDS
+from vault.model.text import count_of
 from vault.protocol.access import AGENT_CONTEXT
 from vault.protocol.memory import CONTEXT, GET, RECALL, REMEMBER
 from vault.protocol.subjects import SEARCH
@@ -131,11 +133,15 @@ def search(
     def show() -> None:
         from tui.cli.render import print_records
 
-        print_records(found["items"], "No record holds all of those words.")
-        if len(found["items"]) < found["total"]:
-            tell(f"{len(found['items']):,} of {found['total']:,}. Raise --limit for more.")
-        if found["related"]:
-            tell("Others are related in meaning. `memvault recall` finds those.")
+        phrases, total = phrases_of(" ".join(words)), found["total"]
+        print_records(found["items"], "No record holds all of those words.", found=phrases)
+        if len(found["items"]) < total:
+            tell(f"{len(found['items']):,} of {total:,} matches. Raise --limit for more.")
+        elif total:
+            tell(f"{count_of(total, 'match', 'matches')}.")
+        if found["related"]:  # On standard error, so that a pipe gets only the matches.
+            tell("\nRelated, without all of your words:")
+            print_records(found["related"][:5], "", stderr=True)
 
     emit({"items": found["items"], "total": found["total"]}, show)
 

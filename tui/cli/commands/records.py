@@ -36,13 +36,22 @@ from tui.cli.trigger_options import (
     Reads,
     patterns,
 )
-from tui.wording import status_word, when_it_applies
+from tui.wording import (
+    device_name,
+    editor_of,
+    how_known,
+    status_word,
+    was_edited,
+    when_it_applies,
+    who,
+)
 from vault.agents.local_time import local_zone, pinned
 from vault.model.briefing import SHORT_ID
 from vault.model.errors import VaultError
 from vault.model.record import STATUSES
 from vault.model.text import count_of, one_line, printable
 from vault.model.transitions import Action
+from vault.protocol.daemon import STATUS
 from vault.protocol.memory import ATTACHMENT_GET, EXCERPTS, GET
 from vault.protocol.records import (
     AUDIT,
@@ -140,7 +149,8 @@ def show(
             path = save_attachments / Path(each["name"]).name
             path.touch(0o600, exist_ok=False)
             path.write_bytes(base64.b64decode(file["content"]))
-    emit(record, lambda: _print_record(record))
+        device = device_name(client.call(STATUS), record["revised_on"].get(record["id"]))
+    emit(record, lambda: _print_record(record, device))
 
 
 def history(id: Id) -> None:
@@ -235,9 +245,9 @@ def _ask_for_text(text: str) -> str:
     return input("Text: ")
 
 
-def _print_record(record: Described) -> None:
+def _print_record(record: Described, device: str | None) -> None:
     print(printable(record["text"]), end="\n\n")
-    edited = record["revised_at"] != record["created_at"]
+    edit = f"{editor_of(record, device)}, {local_time(record['revised_at'])}"
     print_fields(
         [
             ("Id", record["id"]),
@@ -250,9 +260,10 @@ def _print_record(record: Described) -> None:
             ("Sensitivity", record["sensitivity"]),
             ("Key", record["key"]),
             ("Tags", ", ".join(record["tags"])),
-            ("Written by", f"{record['source']}, {local_time(record['created_at'])}"),
-            ("Edited by", f"{record['revised_by']}, {local_time(record['revised_at'])}" * edited),
-            ("Origin", f"{record['origin']}, confidence {record['confidence']:g}"),
+            ("Written by", f"{who(record['source'])}, {local_time(record['created_at'])}"),
+            ("Edited by", edit if was_edited(record) else None),
+            ("Origin", how_known(record)),
+            ("Confidence", f"{record['confidence']:g}"),
             ("Write policy", f"version {record['policy_version']}"),
             ("Occurred", local_time(record["occurred_at"])),
             ("Expires", local_time(record["expires_at"])),
