@@ -149,11 +149,11 @@ def run(shared):
             (here.user_home / "Library").mkdir()
             (here.user_home / "Library" / "Keychains").symlink_to(keychains)
         project = shared / "Kiln clone é"
-        with step("init with the keyring"):
+        with step("init with the keyring, and setup"):
             code = here.cli("init")["recovery_code"]
             (shared / "recovery").write_text(code, "ascii")
-            for client in ("claude-code", "gemini"):
-                here.cli("connect", client, "--yes")
+            clients = ("--client", "claude-code", "--client", "gemini")
+            here.cli("setup", "--yes", *clients, "--backup", shared / "backups")
             installed = here.settings(".claude/settings.json")
             here.cli("connect", "claude-code", "--yes")
             assert here.settings(".claude/settings.json") == installed
@@ -173,7 +173,7 @@ def run(shared):
             wait_for(lambda: "7411" in here.hook("SessionStart", project, source="clear"), 120)
             assert FROM_HERE in here.records()
         with step("a backup"):
-            here.cli("backup", "set", shared / "backups")
+            here.cli("backup", "now")
         with step("import, the mirror, and a forget that leaves nothing on the decrypted pages"):
             import_mirror_and_forget(here, scratch)
         with step("the terminal UI"):
@@ -183,7 +183,7 @@ def run(shared):
             here.cli("export", shared / "from-here.memvault", "--recipient", recipient)
             assert here.cli("check", "--repair")["ok"]
             here.cli("sync", "now")
-            here.cli("secret", "rm", "long", "--force")
+            here.owner.call("secret.remove", name="long")
             here.cli("key", "keyring", "--off")
     shutil.copytree(scratch / "vault", shared / "copy-from-here")
     with step("the other vault opens here"), other_laptop(shared, "copy-from-there") as copy:

@@ -19,6 +19,7 @@ else:
     import fcntl
 
 # Windows replaces no file that is open, and virus scanners and indexers open each new one.
+CAN_REPLACE_OPEN_FILES = sys.platform != "win32"
 _BUSY_SECONDS = 2.0
 _ADMINISTRATORS = "S-1-5-32-544"
 
