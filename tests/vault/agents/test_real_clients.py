@@ -131,6 +131,8 @@ def test_what_is_typed_in_one_client_is_in_the_briefing_of_the_next(station):
         claude.paste("I prefer gas kilns. " * 50)
         claude.type(" I prefer matte glazes.")
         go_off_the_record(claude, "My neighbour keeps bees.")
+        claude.type("/branch", then=lambda: "Branched" in claude.screen())
+        claude.type("The bees swarmed.")
 
     # Its background server outlives a conversation, so the switch must not be the server's.
     with station.terminal("codex", "--dangerously-bypass-hook-trust") as codex:

@@ -108,6 +108,10 @@ class Hook:
         if moment == "prompt" and asks_for_temporary(text_field(payload, "prompt")):
             notice = self._switch_off(NOTICE)
             return dialect.answer(self._event, notice, notice)
+        is_branch = moment == "start" and payload.get("source") == "fork"
+        if is_branch and marks.was_told(text_field(payload, "transcript_path"), NOTICE):
+            # It has a new id, and all that was said off the record.
+            return self.without_memory(self._switch_off(NOTICE))
         if is_off:
             return self.without_memory(f"{NOTICE} {dialect.environment_notice * is_temporary()}")
         if moment == "reply" and self._is_marked(marks.UNSEEN_SECRET):

@@ -23,5 +23,12 @@ def set_mark(home: Home, conversation: str, mark: str) -> None:
     os.close(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600))
 
 
+def was_told(transcript: str, notice: str) -> bool:
+    if not os.path.isfile(transcript):
+        return False
+    with open(transcript, "rb") as lines:
+        return any(notice.encode() in line for line in lines)
+
+
 def _path(home: Home, conversation: str, mark: str) -> str:
     return os.path.join(home.folder, mark, conversation.encode(errors="replace")[-120:].hex())
