@@ -36,7 +36,7 @@ def test_getting_started_works_as_written(make_vault):
 def test_every_command_and_flag_that_a_page_shows_exists(page):
     text = page.read_text(encoding="utf-8").replace("\\\n", " ")
     blocks = "\n".join(re.findall(r"```(?:sh|console)\n(.*?)```", text, re.DOTALL))
-    shown = re.findall(r"`memvault ([a-z][^`]*)`", text)
+    shown = re.findall(r"`memvault ([a-z][^`]*)`", text.replace("`memvault off`", ""))  # A prompt.
     shown += re.findall(r"(?m)^(?:\$ )?memvault ([a-z][^#|&\n]*)", blocks)
     for words in (each.partition(" -- ")[0].split() for each in shown):
         path = f"memvault {words[0]}"

@@ -21,7 +21,7 @@ from vault.home import Home
 from vault.model.errors import VaultError
 from vault.model.text import printable
 from vault.protocol import Result
-from vault.protocol.access import PROJECT_FIND
+from vault.protocol.access import PROJECT_FIND, FoundProject
 from vault.server.owner_client import OwnerClient
 
 Json = dict[str, Any]
@@ -36,6 +36,8 @@ ProjectOption = Annotated[
 @dataclass
 class Invocation:
     as_json: bool = False
+    new_project: str | None = None
+    """A name that may be a slip. Connecting does not create it; saving there does."""
 
 
 invocation = Invocation()
@@ -60,7 +62,7 @@ def command(
     def register(function: Function) -> Function:
         @functools.wraps(function)
         def run(*, as_json: bool, home: str | None, **arguments: Any) -> None:
-            invocation.as_json = as_json
+            invocation.as_json, invocation.new_project = as_json, None
             if home is not None:
                 os.environ["MEMVAULT_HOME"] = home
             function(**arguments)
@@ -112,8 +114,10 @@ def fitted(text: str) -> str:
 
 def owner(project: str | None = None, *, start: bool = True) -> OwnerClient:
     """A connection as the owner, which asks for the passphrase when the daemon wants it."""
+    project = project_argument(project)
+    creates = project is None or project != invocation.new_project
     client = OwnerClient(
-        Home(), project=project_argument(project), ask=_ask_passphrase, start=start
+        Home(), project=project, create_project=creates, ask=_ask_passphrase, start=start
     )
     greeting = client.hello()
     if greeting["version"] != __version__:
@@ -134,28 +138,32 @@ def project_argument(project: str | None) -> str | None:
 
 
 def project_to_read(project: str | None) -> str | None:
-    """Says so if there is no such project. Its name is then used, since a name alone makes none."""
-    if project is None:
-        return None
-    with owner() as client:
-        found = client.call(PROJECT_FIND, project=project_argument(project))
-    if found["exists"] or found["name"] is None:
-        return project_argument(project)
-    tell(
-        f"There is no project {found['name']!r}.{found['hint'] or ' See `memvault project list`.'}"
-    )
-    return found["name"]
+    """Says so if there is no such project."""
+    if new := _if_new(project):
+        hint = new["hint"] or " See `memvault project list`."
+        tell(f"There is no project {new['name']!r}.{hint}")
+    return new["name"] if new else project_argument(project)
 
 
 def project_to_write(project: str | None) -> str | None:
     """Says so if it is new, and looks like a slip for one that exists."""
-    if project:
-        with owner() as client:
-            found = client.call(PROJECT_FIND, project=project_argument(project))
-        if not found["exists"] and found["hint"]:
-            undo = "`memvault project merge` moves one into another."
-            tell(f"The project {found['name']!r} is new.{found['hint']} {undo}")
+    if (new := _if_new(project)) and new["hint"]:
+        undo = "`memvault project merge` moves one into another."
+        tell(f"The project {new['name']!r} is new.{new['hint']} {undo}")
     return project_argument(project)
+
+
+def _if_new(project: str | None) -> FoundProject | None:
+    if not project:
+        return None
+    with owner() as client:
+        if client.hello()["version"] != __version__:
+            return None  # An older daemon cannot say.
+        found = client.call(PROJECT_FIND, project=project_argument(project))
+    if found["exists"] or found["name"] is None:
+        return None
+    invocation.new_project = found["name"]
+    return found
 
 
 def has_terminal() -> bool:

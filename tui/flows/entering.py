@@ -85,7 +85,7 @@ async def _create(app: Shell) -> str | None:
 
 async def _settle_in(app: Shell, filling: Step | None) -> None:
     """Each step may be skipped, and may fail, without ending the others."""
-    steps = (
+    steps: tuple[Step | None, ...] = (
         filling,
         partial(upkeep.fetch_model, app),
         partial(connecting.connect_client, app, "skip"),

@@ -22,6 +22,7 @@ class OwnerClient(Client):
         home: Home | str | os.PathLike[str] | None = None,
         *,
         project: str | None = None,
+        create_project: bool = True,
         ask: AskPassphrase = lambda _refusal: None,
         start: bool = True,
         timeout: float = 3600.0,
@@ -30,6 +31,8 @@ class OwnerClient(Client):
         self.passphrase: str | None = None
         """Once the daemon has accepted it, it goes with every request."""
         self._ask = ask
+        if not create_project:
+            self._hello["create_project"] = False
 
     @overload
     def call(self, method: Rpc[R], /, **params: Any) -> R: ...

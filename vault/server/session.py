@@ -43,6 +43,7 @@ class Hello(Params):
     conversation: Label | None = None
     audience: Literal["private", "shared"] = "private"
     temporary: bool = False
+    create_project: bool = True
 
 
 class Session:
@@ -163,6 +164,7 @@ class Session:
             conversation=mask_secrets(hello.conversation or new_id()),
             shared=hello.audience == "shared",
             temporary=hello.temporary,
+            creates_project=hello.create_project,
         )
         agent, project = OWNER, None
         if visit.token_hash is not None or not self._lockable.is_locked:

@@ -28,6 +28,7 @@ class Visit:
     conversation: str
     shared: bool
     temporary: bool
+    creates_project: bool = True
     match: Match | None = None
 
     @property
@@ -113,8 +114,7 @@ def _project(vault: Vault, visit: Visit, agent: Agent | None) -> str | None:
         match = match_project(vault.directory, visit.asked_project)
         if agent is not None:
             _require_granted(agent, match.name)
-        # A name that the owner typed may be a slip. If they write there, that makes the project.
-        if not visit.temporary and (agent is not None or match.folder is not None):
+        if visit.creates_project and not visit.temporary:
             match = enter_project(vault, visit.asked_project)
         visit.match = match
     return match.name
