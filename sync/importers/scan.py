@@ -97,7 +97,7 @@ class Scan:
         if isinstance(origin, Path) and origin.is_dir():
             found = list(walker.folder(origin))
             rules = [file for file in found if isinstance(file, Document) and is_rule_file(file)]
-            if rules and is_code_project(rules[0].names_in(PurePosixPath(origin))):
+            if rules and is_code_project(rules[0].names_in(PurePosixPath(origin.as_posix()))):
                 if others := len(found) - len(rules):
                     yield Notice(
                         f"{self.name} is a code project, so only its rule files were read. "
@@ -216,7 +216,9 @@ def _ready(item: Item, product: str, document: Document, label: str) -> Iterator
         conversation=_optional_label(item.conversation),
         session=_optional_label(item.session),
         rule_file=_optional_label(item.rule_file, 1000),
-        project=_optional_label(item.project, 4096 if (item.project or "")[:1] == "/" else 100),
+        project=_optional_label(
+            item.project, 4096 if Path(item.project or "").is_absolute() else 100
+        ),
         for_agent=item.for_agent and _agent_name(item.for_agent),
         tags=tuple(dict.fromkeys(filter(None, map(_label, item.tags))))[:TAGS],
     )

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from memvault.system.files import (
+    CAN_REPLACE_OPEN_FILES,
     changed_at,
     flush_to_disk,
     open_plain,
@@ -95,10 +96,10 @@ def replace_if_unchanged(path: Path, expected: Signature | None, content: bytes)
 
 @contextmanager
 def _second_name(path: Path) -> Iterator[Path | None]:
-    """None if the disk has no hard links, or the file has a name elsewhere already."""
+    """None where none is needed or possible, or if the file has a name elsewhere already."""
     link, is_linked = path.with_name(f".{path.name}.{os.urandom(6).hex()}.tmp"), False
     with suppress(OSError):
-        if path.lstat().st_nlink == 1:
+        if CAN_REPLACE_OPEN_FILES and path.lstat().st_nlink == 1:
             os.link(path, link)
             is_linked = True
     try:

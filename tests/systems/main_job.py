@@ -215,6 +215,10 @@ def use_hooks(here, project):
         return said in here.records(kind="turn")
 
     wait_for(is_captured, 120)
+    rule = {"kind": "instruction", "scope": "global", "on_path": ["glazes/**"]}
+    here.owner.call("remember", text="Weigh each glaze twice", **rule)
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": str(project / "glazes" / "blue.md")}}
+    wait_for(lambda: "glaze twice" in here.hook("PreToolUse", project, **edit), 120)
 
 
 def start_endless_command(here, scratch):

@@ -1,8 +1,8 @@
 """Giving approvals, and storing and lending credentials."""
 
 import os
-import shlex
 
+from memvault.system import shell
 from tui.dialogs.form import Field, Form, Values, choice
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
@@ -72,7 +72,7 @@ async def allow(app: Shell, credential: CredentialInfo) -> None:
 
     async def save(values: Values) -> Allowed:
         try:
-            command = shlex.split(values["command"])
+            command = shell.split(values["command"])
         except ValueError:
             raise VaultError("invalid", "The command has an unclosed quote. Close it.") from None
         return await app.link.call(
@@ -101,7 +101,7 @@ async def allow(app: Shell, credential: CredentialInfo) -> None:
 
 
 async def disallow(app: Shell, credential: CredentialInfo) -> None:
-    options = [Option(use, shlex.join(use["command"]), use["agent"]) for use in credential["uses"]]
+    options = [Option(use, shell.join(use["command"]), use["agent"]) for use in credential["uses"]]
     if use := await app.push_screen_wait(Picker("Disallow which command?", options)):
         which = {"use": use["use"], "agent": use["agent"], "project": use["project"]}
         await app.link.call(SECRET_DISALLOW, name=credential["name"], **which)

@@ -3,8 +3,9 @@
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
+from memvault.system.folders import native_path
 from sync.importers.items import Item, Skip
 from sync.importers.reading.dates import machine_time
 from vault.model import temporary
@@ -73,9 +74,9 @@ def conversation_id(*traits: object) -> str:
 
 
 def project_at(folder: str) -> str | None:
-    """The project of a working folder. One from Windows can only be known by its name."""
-    if folder.startswith("/"):
-        return folder
-    windows = PureWindowsPath(folder)
-    is_home = len(windows.parts) == 3 and windows.parts[1].lower() == "users"
-    return windows.name or None if windows.is_absolute() and not is_home else None
+    """The project of a working folder. One from another system is known only by its name."""
+    if Path(native := native_path(folder)).is_absolute():
+        return native
+    foreign = PureWindowsPath(folder)  # It reads both kinds of slash.
+    is_home = len(foreign.parts) == 3 and foreign.parts[1].lower() in ("users", "home")
+    return foreign.name or None if foreign.root and not is_home else None

@@ -100,7 +100,7 @@ def _project_root(document: Document, folder: PurePosixPath) -> PurePosixPath | 
     home, upward = _home(), []
     for candidate in (folder, *folder.parents):
         is_home = candidate == home or (candidate.parent == home and candidate.name[:1] == ".")
-        if is_home or not candidate.name:
+        if is_home or not Path(f"{candidate}/").name:  # `C:` is a root too.
             break
         upward.append(candidate)
         if not document.on_disk and candidate.suffix == ".zip":

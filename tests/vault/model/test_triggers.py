@@ -180,3 +180,9 @@ def test_the_switch_opens_a_prompt_or_has_its_own_line():
         assert asks_for_temporary(prompt)
     for prompt in ("how do I turn memvault off?", "memvault offers this", "memvault off-site copy"):
         assert not asks_for_temporary(prompt)
+
+
+def test_a_windows_path_and_program_are_matched_as_others_are():
+    names = ["C:/work/build/kiln/app.py", "app.py"]
+    assert matches_path("c:/work/**", names) and not matches_path("build", names)
+    assert ["git", "push"] in commands_of("git.exe push")[0].spellings()

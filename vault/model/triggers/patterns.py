@@ -19,6 +19,7 @@ _INNERMOST_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _CHARACTER_CLASS = re.compile(r"\[!?\]?[^\]]*\]")
 _SHORT_OPTIONS = re.compile(r"-[a-zA-Z]{2,4}")
 _OPERATOR = re.compile(r" ?(\|\||&&|[|;]) ?")
+_ANCHOR = re.compile(r"(~|[A-Za-z]:)?/")
 
 
 class Spelling(NamedTuple):
@@ -73,7 +74,7 @@ def is_valid(check: Callable[[str], str], pattern: str) -> bool:
 
 
 def matches_path(pattern: str, names: Sequence[str]) -> bool:
-    """`names` are a path's spellings: from the project's root, from `~/` and from `/`.
+    """`names` are a path's spellings: from the project's root, from `~/`, and from `/` or `C:/`.
 
     As in `.gitignore`, a pattern with no slash matches at any depth, and a folder covers its
     contents. Case is ignored, as many disks do.
@@ -81,9 +82,13 @@ def matches_path(pattern: str, names: Sequence[str]) -> bool:
     return any(
         _matches_segments(segments, name.casefold().strip("/").split("/"))
         for name in names
-        if not name.startswith(("/", "~/")) or pattern.startswith(name[0])
+        if _anchor(name) in ("", _anchor(pattern))
         for segments in _segments(pattern)
     )
+
+
+def _anchor(path: str) -> str:
+    return found[0].casefold() if (found := _ANCHOR.match(path)) else ""
 
 
 def matches_command(pattern: str, commands: Sequence[Spelling], line: str) -> bool:

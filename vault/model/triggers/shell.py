@@ -180,6 +180,8 @@ def _unwrapped(words: list[str]) -> list[str]:
     program, rest = words[0], words[1:]
     if "/" in program:
         return [posixpath.basename(program), *rest]
+    if program.lower().endswith(".exe"):
+        return [program[:-4], *rest]
     if program == "git":
         return [program, *_after_options(rest, ("-C", "-c", "--git-dir", "--work-tree"))]
     if program == "find" and "-exec" in rest:

@@ -52,7 +52,7 @@ class Run(Credential):
     command: list[Text] = Field(min_length=1, max_length=1000)
     env: Label | None = None
     """The variable that carries the value. By default, the name in capitals."""
-    folder: Text = "/"
+    folder: Text = os.path.abspath(os.sep)
     path: Text | None = None
     """The PATH in which the program is found and which it gets. By default, the daemon's."""
     timeout: float = Field(300, gt=0, le=3000)

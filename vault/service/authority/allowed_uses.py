@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import chain, count
 from typing import Any
 
+from memvault.system.shell import program_name
 from vault.keys.commands import Command
 from vault.model.errors import VaultError
 from vault.model.times import format_optional, format_time
@@ -116,7 +117,7 @@ def _free_label(connection: Connection, use: AllowedUse) -> str:
     for each in siblings:
         if each.command.arguments == use.command.arguments:
             return each.label
-    program = use.command.arguments[0].rpartition("/")[2]
+    program = program_name(use.command.arguments[0])
     base = "".join(filter(lambda each: each.isascii() and each.isalnum(), program))[:40] or "run"
     labels = chain([base], (f"{base}-{number}" for number in count(2)))
     return next(label for label in labels if all(each.label != label for each in siblings))

@@ -3,6 +3,7 @@
 import shlex
 from typing import NamedTuple
 
+from memvault.system.shell import program_name
 from vault.model.approvals import normalise_action
 from vault.model.record import Record
 from vault.model.text import one_line
@@ -45,6 +46,6 @@ def live_authority(vault: Vault, caller: Caller, action: str | None = None) -> A
 
 def _describe(use: AllowedUse) -> str:
     program, *arguments = use.command.arguments
-    command = one_line(shlex.join([program.rpartition("/")[2], *arguments]), _COMMAND_CHARS)
+    command = one_line(shlex.join([program_name(program), *arguments]), _COMMAND_CHARS)
     until = format_time(use.expires_at)[:16]
     return f"name {use.credential}, use {use.label}, until {until}Z: runs {command}"
