@@ -139,8 +139,9 @@ class RecallIndex:
 
     def write(self, conn: Connection, changes: Sequence[IndexChange]) -> None:
         """Change the index's tables, inside the transaction that changed the records."""
-        effects = [tables.effect_of(change) for change in self.priority.paced(changes)]
-        self._was_rebuilt |= tables.store(conn, effects)
+        rebuilding = tables.erases_most(conn, changes)
+        effects = [tables.effect_of(c, rebuilding=rebuilding) for c in self.priority.paced(changes)]
+        self._was_rebuilt |= tables.store(conn, effects, rebuilding=rebuilding)
         self._written |= {id(c): (c, effect) for c, effect in zip(changes, effects, strict=True)}
 
     def committed(self, changes: Sequence[IndexChange]) -> None:

@@ -12,6 +12,8 @@ from vault.recall.database import Connection
 from vault.recall.embedding.embedder import Embedding
 from vault.recall.selection import facets_of
 
+_MANY = 100
+
 
 @dataclass(frozen=True, slots=True)
 class IndexChange:
@@ -35,8 +37,19 @@ class Effect(NamedTuple):
     embedding: Embedding | None
 
 
-def effect_of(change: IndexChange) -> Effect:
+def erases_most(connection: Connection, changes: Sequence[IndexChange]) -> bool:
+    """Then indexing what stays is quicker than a secure delete of each word that goes."""
+    erased = sum(change.after is None for change in changes)
+    if erased < _MANY:
+        return False
+    query = "SELECT count(*) FROM (SELECT 1 FROM records LIMIT ?)"
+    return int(connection.execute(query, (erased,)).fetchone()[0]) < erased
+
+
+def effect_of(change: IndexChange, *, rebuilding: bool = False) -> Effect:
     before, after = _indexed(change.before), _indexed(change.after)
+    if rebuilding and before and not after:
+        return Effect(before.number, None, None, None, drops_vector=True, embedding=None)
     old, new = (
         keywords.entry_of(record.text, record.tags, record.key) if record else None
         for record in (before, after)
@@ -65,10 +78,10 @@ def effect_of(change: IndexChange) -> Effect:
     return Effect(record.number if record else 0, row, old, new, drops_vector, embedding)
 
 
-def store(connection: Connection, effects: Sequence[Effect]) -> bool:
+def store(connection: Connection, effects: Sequence[Effect], *, rebuilding: bool = False) -> bool:
     """Returns whether the keywords had to be rebuilt, as after an edit behind the vault's back."""
     added: list[tuple[int, IndexedWords]] = []
-    in_step = True
+    in_step = not rebuilding
     for effect in effects:
         if effect.old_words:
             keywords.insert(connection, added)  # It may be one of these that is changing.
