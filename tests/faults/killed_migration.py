@@ -29,13 +29,14 @@ def kill_a_migration(processes, dice):
     with tempfile.TemporaryDirectory() as scratch:
         home = Home(shutil.copytree(_TALK / "vault", Path(scratch, "vault")))
         keys, statements, whole = _undisturbed()
+        was_killed = False
         for _ in range(dice.randint(1, 2)):  # The second kill meets what the first one left.
             last = dice.randrange(statements)
             process = processes.Process(target=_open_until, args=(home, keys, last))
             process.start()
             process.join()
             assert process.exitcode in (0, -signal.SIGKILL)
-            was_killed = bool(process.exitcode)
+            was_killed |= bool(process.exitcode)
         with closing(_open(home, keys)) as vault:
             vault.scrub_if_due()
             assert _contents(vault) == whole

@@ -10,19 +10,31 @@ from contextlib import suppress
 from itertools import count
 
 from memvault import launch
+from memvault.documents import Documents, put, value_of
 from sync.backup.restoring import recovery_key
 from sync.bundle.reading import open_bundle
 from sync.daemon import ReplicatedVault, whole_api
 from sync.importers import run as importing
+from tests.faults.killed_migration import kill_a_migration
 from tests.support.pages import decrypted_pages
 from tests.support.vaults import PASSPHRASE, RunningVault, wait_for
+from vault.model.cuts import GAP
 from vault.model.errors import VaultError
 from vault.server import daemon
 from vault.service.creation import create_vault
-from vault.store import migrations
 
-WORK = ("writes", "forgetting", "import", "sync", "migration", "passphrase", "backup")
-_SINGLE_STEP_SECONDS = {"import": 0.15, "migration": 0.6}
+WORK = (
+    "writes",
+    "forgetting",
+    "import",
+    "sync",
+    "migration",
+    "passphrase",
+    "backup",
+    "cuts",
+    "documents",
+)
+_SINGLE_STEP_SECONDS = {"import": 0.15}
 
 # Forking from a process that has done the imports makes a start ten times cheaper.
 _PROCESSES = multiprocessing.get_context("forkserver")
@@ -30,19 +42,9 @@ _PROCESSES.set_forkserver_preload([__name__])
 _API = whole_api()
 
 
-def _slow_migration(connection):
-    """There is one format version so far, so the interrupted step is the test's own."""
-    connection.execute("DROP TABLE IF EXISTS ballast")
-    connection.execute("CREATE TABLE ballast (n PRIMARY KEY)")
-    for n in range(20):
-        connection.executemany("INSERT INTO ballast VALUES (?)", zip(range(n, 4000, 20)))
-        time.sleep(0.01)
-
-
-def _serve(home, environment, extra_versions):
+def _serve(home, environment):
     os.environ.clear()
     os.environ.update(environment)
-    migrations.MIGRATIONS = (*migrations.MIGRATIONS, *[_slow_migration] * extra_versions)
     daemon.serve(home, _API, ReplicatedVault, None)
 
 
@@ -54,7 +56,6 @@ class Victim:
         self.numbers = count()
         self.kept, self.doubtful, self.forgotten = {}, {}, {}
         self.passphrases = [PASSPHRASE]
-        self.extra_versions = 0
         self.tally = Counter()
         self.vault = RunningVault(folder / "victim", create=False)
         self.peer = RunningVault(folder / "peer")
@@ -77,6 +78,10 @@ class Victim:
 
     def survive(self, work):
         """One round: start the work, kill the daemon, start another, and verify."""
+        if work == "migration":
+            self.tally["killed in mid-migration"] += kill_a_migration(_PROCESSES, self.dice)
+            self.tally[work] += 1
+            return
         self.afterwards = lambda: None
         steps = getattr(self, f"_{work}")()
         next(steps)  # Each kind of work sets itself up before its first `yield`.
@@ -205,12 +210,44 @@ class Victim:
             self.forgotten[slip_id] = self.doubtful.pop(slip_id)
             yield
 
-    def _migration(self):
-        self._kill()
-        self.extra_versions += 1
-        self._start()
+    def _cuts(self):
+        turns = {}
+        for _ in range(6):
+            stays, name = f"{self._text()}.", f"w{next(self.numbers):06}y"
+            text = f"{stays} Ask {name} for the lid."
+            turns[self.agent.remember(text, kind="turn", speaker="assistant")["id"]] = stays, name
+        self.owner.call("sync.now")
+
+        def whole_or_cut():
+            for turn, (stays, name) in turns.items():
+                is_cut = self.owner.get(turn)["text"] == f"{stays} {GAP}"
+                assert is_cut or self.owner.get(turn)["text"] == f"{stays} Ask {name} for the lid."
+                assert is_cut or name not in self.forgotten.values(), "a cut was undone"
+
+        self.afterwards = whole_or_cut
         yield
-        self._unlock()
+        for turn, (stays, name) in turns.items():
+            self.owner.call("erase", about=name)
+            self.kept[turn], self.forgotten[name] = f"{stays} {GAP}", name
+            self.tally["acknowledged cuts"] += 1
+            yield
+
+    def _documents(self):
+        documents, namespace = Documents(self.agent), ("files", self._text())
+        versions = [b""]  # The last that was acknowledged, and the one being written.
+
+        def together():
+            found = [value_of(each) for each in documents.scan(namespace)] or [b""] * 3
+            assert found in ([version] * 3 for version in versions), "a write was torn or lost"
+
+        self.afterwards = together
+        yield
+        while True:
+            versions.append(self.dice.randbytes(200_000))
+            documents.write([put(namespace, key, versions[-1], "bytes") for key in "abc"])
+            del versions[0]
+            self.tally["acknowledged documents"] += 3
+            yield
 
     def _passphrase(self):
         yield
@@ -238,7 +275,7 @@ class Victim:
         assert self.owner.call("check") == {"ok": True, "problems": []}
 
     def _start(self):
-        arguments = (self.vault.home, self.vault.environment, self.extra_versions)
+        arguments = (self.vault.home, self.vault.environment)
         self.process = _PROCESSES.Process(target=_serve, args=arguments)
         self.process.start()
         wait_for(lambda: launch.probe(self.vault.home, 5), 120).close()

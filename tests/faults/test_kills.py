@@ -5,8 +5,11 @@ from tests.faults.kills import WORK, Victim
 
 def test_a_kill_at_any_moment_breaks_no_promise(tmp_path):
     with closing(Victim(tmp_path, seed=1)) as victim:
-        for work in WORK * 3:
+        for work in WORK * 2:
             victim.survive(work)
-        assert victim.tally["acknowledged writes"] >= 18
-        assert victim.tally["acknowledged forgets"] >= 3
+        assert victim.tally["acknowledged writes"] >= 12
+        assert victim.tally["acknowledged forgets"] >= 2
+        assert victim.tally["acknowledged cuts"] >= 2
+        assert victim.tally["acknowledged documents"] >= 6
+        assert victim.tally["killed in mid-migration"] > 0
         assert victim.tally["killed in mid-request"] > 0

@@ -7,7 +7,9 @@ from contextlib import closing
 import pytest
 
 from tests.support.keyring import secret_service
+from tests.support.patched import start_patched
 from tests.support.vaults import PASSPHRASE
+from vault import __version__
 from vault.keys.slots import KeyFile
 from vault.store.cipher import connect
 
@@ -53,6 +55,13 @@ def test_the_keyring_unlocks_a_daemon_started_with_a_scrubbed_environment(deskto
     assert desktop.cli("status")["locked"]
     desktop.cli("unlock", **SCRUBBED)
     assert texts(desktop) == [NOTE]
+
+
+def test_the_keyring_lets_a_scrubbed_client_replace_an_old_daemon(desktop):
+    desktop.cli("init", "--no-model")
+    start_patched(desktop, "import vault; vault.__version__ = '1.0.0'")
+    status = desktop.cli("status", **SCRUBBED)
+    assert (status["version"], status["locked"]) == (__version__, False)
 
 
 def test_the_owner_can_have_unlock_always_ask(desktop):

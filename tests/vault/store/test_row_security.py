@@ -9,6 +9,7 @@ from vault.model.scope import Viewer
 from vault.recall.selection import facets_of
 from vault.service.caller import THE_OWNER
 from vault.service.change import new_id
+from vault.service.privacy import spreading
 from vault.service.writing.write_path import write
 
 ADA = Viewer(agent="ada", project="kite")
@@ -70,7 +71,8 @@ def test_nothing_but_the_views_can_be_touched(database):
         )
 
 
-def test_the_index_and_the_views_agree_on_who_sees_what(local_vault):
+def test_the_index_and_the_views_agree_on_who_sees_what(local_vault, monkeypatch):
+    monkeypatch.setattr(spreading, "follow_marks", lambda _: None)  # Labels stay as drawn.
     dice = random.Random(7)
 
     def draw(**choices):

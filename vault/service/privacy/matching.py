@@ -101,8 +101,8 @@ class Sentence:
 
     @cached_property
     def names(self) -> set[str]:
-        """Its topics that are numbers, or have a capital in mid-sentence."""
-        marked = (word for word in self.written[1:] if word[0].isupper() or word[0].isdigit())
+        """Its topics that have a digit, or a capital in mid-sentence."""
+        marked = (word for word in self.written[1:] if word[0].isupper() or not word.isalpha())
         return self.topics & {_stem(fold(word)) for word in marked}
 
     @cached_property

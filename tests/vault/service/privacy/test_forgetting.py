@@ -14,11 +14,14 @@ from tests.support.vaults import refusal
 from tests.sync.vaults import OWNER, records, remember, texts
 from vault.model.cuts import GAP
 from vault.model.draft import Draft
+from vault.model.scope import EVERYTHING
 from vault.model.times import DAY
+from vault.recall.terms import terms_of
 from vault.service.caller import importer
 from vault.service.forgetting.forget import Selector, forget, preview
+from vault.service.reading.search import Query, search
 from vault.service.upkeep import integrity
-from vault.service.writing.write_path import decide
+from vault.service.writing.write_path import decide, write
 from vault.store import erasure
 
 
@@ -77,12 +80,14 @@ def test_repeats_on_other_days_go_and_the_rest_of_a_reply_stays(local_vault):
         ),
         (
             "I live at 2 Elm Road, Hull HU5 2TQ",
-            ["It goes to hu52tq.", "Yes, HU5 2TQ."],
+            ["It goes to hu52tq.", "Yes, HU5 2TQ.", "Come to 2 Elm Road or ring 01482 960123."],
             ["In Hull."],
         ),
         ("The office laptop is an M1 8GB", [], ["An m1 8gb is slow at that."]),
         ("My salary is £84,500", ["On £84500 the tax is high."], ["It has 84,500 rows."]),
         ("The old van cost $20,000", [], ["The roof is $20,000."]),
+        ("Crate q175 is sealed", ["So crate q175 is sealed."], ["Crate q169 is sealed."]),
+        ("Order ab12cd34 is running late", [], ["Order ef56gh78 is running late."]),
         ("I am vegetarian", ["Since you are vegetarian, try dal."], ["Is dal vegetarian?"]),
         ("Write to me at jo.pine@example.org", ["Sent to JO.PINE@example.org!"], ["Write to Sam."]),
         ("The build needs python3.11 by 2031-03-04", [], ["Is python3.11 out?", "See 2031-03-04."]),
@@ -170,6 +175,24 @@ def test_an_empty_or_common_subject_is_never_a_silent_mass_erase(local_vault):
         error = refusal(erase, local_vault, about=common)
         assert error.reason == "broad_subject" and "40 of 40" in error.message
     assert forget(local_vault, OWNER, Selector(about="quince"), broad=True)["count"] == 40
+
+
+def test_erasing_most_of_a_vault_leaves_the_rest_searchable_and_no_keyword(local_vault):
+    chat = Chat(local_vault)
+    with local_vault.change(chat.caller) as change:
+        for number in range(110):
+            write(change, chat.caller, Draft(text=f"Jar {number} holds quince", kind="event"))
+    remember(local_vault, "The jar is on the shelf")
+
+    def found(word):
+        return [record.text for record, _ in search(local_vault, EVERYTHING, Query(text=word))]
+
+    token = terms_of("quince")[0].token.encode()
+    assert found("quince") and token[2:] in pages(local_vault)
+    erase(local_vault, project="kite")
+    assert (found("quince"), found("jar")) == ([], ["The jar is on the shelf"])
+    assert token[2:] not in pages(local_vault)
+    assert integrity.check(local_vault) == []
 
 
 def test_an_import_brings_back_only_the_cut_form(local_vault):
