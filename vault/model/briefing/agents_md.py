@@ -45,7 +45,7 @@ def _condition(record: Record) -> str:
 
 def _item(text: str) -> str:
     """A list item's text. Only a whole code block keeps its lines."""
-    lines = []
+    lines: list[str] = []
     for number, part in enumerate(_CODE_BLOCK.split(text)):
         if number % 2:
             lines += map(printable, part.splitlines())
