@@ -1,9 +1,10 @@
 """The evidence that a statement gives against one older record."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
+from vault.model.changes.rivals import rivals_of, tools_in
 from vault.model.changes.statement import Report, Signals, Statement
 from vault.model.changes.terms import (
     CATEGORIES,
@@ -44,6 +45,9 @@ _SINGLE_ANSWERS = tuple(
 )
 _SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work", "call me", "name")
 _PREPOSITION = re.compile(r" (?:in|for|on|to|of|about) ")
+_OWN_SUBJECT = re.compile(r"(?!i |we |it |let )(?:\S+ ){1,3}(?:is|are|lives?|go(?:es)?|runs?) ")
+_COMPOUND = re.compile(r"\b[a-z]\w*+(?:[-.@/:]\w++){2,}+")
+_SEGMENT = re.compile(r"\w+")
 _TERMS_FOR_EACH_SHARED = 5
 _SURE = 0.9
 _OPEN_SORTS = ("name", "number", "version", "path", "code", "address", "time")
@@ -77,6 +81,7 @@ def compare(new: Statement, record: RecordView) -> Finding | None:
         return None
     else:
         findings = [_named_as_over(new, old), _single_answer(new, old), _new_value(new, old)]
+        findings += [_rival(new, old), _variant(new, old)]
     return max(filter(None, findings), key=lambda found: found.strength, default=None)
 
 
@@ -86,8 +91,9 @@ def sentence_about(turn_text: str, older_text: str) -> str:
 
     def bearing(sentence: str) -> tuple[int, bool]:
         statement = Statement(sentence)
-        says_so = statement.says_changed or bool(statement.endings or statement.reports)
-        return len(subject.intersection(terms(sentence))) + says_so, says_so
+        says_so = statement.leans_to_change or bool(statement.reports)
+        gives_a_rival = says_so and bool(rivals_of(statement.tools) & tools_in(older_text.lower()))
+        return len(subject.intersection(terms(sentence))) + says_so + gives_a_rival, says_so
 
     return max(sentences(turn_text)[:60], key=bearing, default=turn_text)
 
@@ -95,10 +101,16 @@ def sentence_about(turn_text: str, older_text: str) -> str:
 def search_hints(new: Statement) -> list[str]:
     """Pieces of words, one of which a record that this bears on holds. For a quick first search."""
     named = [term for ending in new.endings for term in ending.terms]
-    about = dict.fromkeys([*named, *content(terms(", ".join(new.parts))), *sorted(new.context)])
+    about = dict.fromkeys(
+        [*named, *new.terms.subject, *content(terms(", ".join(new.parts))), *sorted(new.context)]
+    )
     hints = [piece for term in (*about, *alternatives_to(set(about))) for piece in spellings(term)]
     if any(ways.search(part) for ways in _SINGLE_ANSWERS for part in new.parts):
         hints = [*_SINGLE_ANSWER_HINTS, *hints]
+    if new.leans_to_change:
+        values = (value for sort in new.terms.values.values() for value in sort)
+        segments = [max(_SEGMENT.findall(value), key=len, default=value) for value in values]
+        return [*hints[:_MOST_HINTS], *segments[:_MOST_HINTS], *rivals_of(new.tools)]
     return hints[:_MOST_HINTS]
 
 
@@ -153,6 +165,41 @@ def _single_answer(new: Statement, old: Statement) -> Finding | None:
             if is_ambiguous and not new.is_about_person:
                 return None
             return Finding("replace", new.says_changed and not is_ambiguous, 2)
+    return None
+
+
+def _rival(new: Statement, old: Statement) -> Finding | None:
+    """ "Let's move to uv" against "We use Poetry"."""
+    if not (new.leans_to_change and (taken_up := new.tools - old.tools)):
+        return None
+    displaced = old.tools & rivals_of(taken_up)
+    # A record that names two of them is a comparison, or about two things.
+    if len(displaced) != 1 or rivals_of(displaced) & old.tools:
+        return None
+    names_it = bool(displaced & tools_in(f"{new.before}, {new.text}".lower()))
+    shared = new.terms.all & old.terms.all - CATEGORIES
+    # "Sessions are in Redis now" says nothing against a cache in Memcached.
+    has_own_subject = _OWN_SUBJECT.match(new.parts[0]) and not shared
+    if not names_it and (has_own_subject or swaps_a_modifier(new.holds, old.holds)):
+        return None
+    return Finding("replace", False, 2 + names_it + len(shared) / len(old.terms.all))
+
+
+def _variant(new: Statement, old: Statement) -> Finding | None:
+    """ "Use db-stg-5.internal" against "Staging is on db-stg-2.internal"."""
+    if not new.leans_to_change:
+        return None
+    if swaps_a_modifier(_COMPOUND.sub("", new.holds), _COMPOUND.sub("", old.holds)):
+        return None
+    given, had = (set(_COMPOUND.findall(statement.holds)) for statement in (new, old))
+    is_about_it = bool(new.terms.all & old.terms.all - CATEGORIES)
+    for value, earlier in product(given - had, had - given):
+        one, other = _SEGMENT.findall(value), _SEGMENT.findall(earlier)
+        differing = [pair for pair in zip(one, other, strict=False) if pair[0] != pair[1]]
+        if len(one) == len(other) and len(differing) == 1:
+            is_named = any(earlier.startswith(name) for name in _COMPOUND.findall(new.text.lower()))
+            if is_named or is_about_it:
+                return Finding("replace", False, 2)
     return None
 
 

@@ -2,12 +2,15 @@
 
 import re
 
+from vault.model.changes.rivals import rivals_of, tools_in
 from vault.model.changes.statement import Statement
 from vault.model.changes.terms import Terms
 from vault.model.wording import plain
 
 _JOINT = re.compile(r"[,;] (?:and )?| and ")
-_CLAUSE = re.compile(r"(?:we|i) \w+ \w|(?:\S+ ){1,4}(?:is|are|lives?|go(?:es)?|runs?|uses?) \S")
+_CLAUSE = re.compile(
+    r"(?:we|i) \w+ \w|(?:\S+ ){1,4}(?:is|are|lives?|go(?:es)?|runs?|uses?|needs?|has|have) \S"
+)
 _LEANS = re.compile(
     r"""(?:it|its|they|he|she|that|this|which|who|not|but|so|or|if|unless|when|except|only|because
     |since|until)\b""",
@@ -37,4 +40,9 @@ def _has_old_value(piece: str, new: Statement) -> bool:
     sorts = (had.values.keys() & new.terms.values.keys()) - {"name"}
     if had.units and new.terms.units and had.units.isdisjoint(new.terms.units):
         sorts -= {"number"}
-    return bool(sorts) or any(had.all.intersection(ending.terms) for ending in new.endings)
+    is_displaced = bool(tools_in(plain(piece)) & rivals_of(new.tools))
+    return (
+        bool(sorts)
+        or is_displaced
+        or any(had.all.intersection(ending.terms) for ending in new.endings)
+    )

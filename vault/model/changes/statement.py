@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from vault.model.changes.rivals import tools_in
 from vault.model.changes.terms import (
     CATEGORIES,
     IRREGULAR_PAST,
@@ -80,7 +81,8 @@ _WEAK_ENDINGS = tuple(
             |\bstop using) {_PHRASE}""",
             r"\b(?:took|takes|taken|taking) over (?:.+ )?from (?P<gone>.+)",
             r"""^(?P<gone>.+?) (?:(?:is|are|was|got|has|have|been|now) )+(?:gone|dead|over|banned
-            |deprecated|retired|dropped|removed|cancell?ed|scrapped|replaced|obsolete|history)\b""",
+            |deprecated|retired|dropped|removed|cancell?ed|scrapped|replaced|obsolete|history
+            |decommissioned|shut down)\b""",
             r"^(?P<gone>\w+(?: \w+)?) (?:has )?(?:left|quit|retired|resigned|handed|moved out)\b",
             r"^(?P<gone>\w+)(?:'s| is) (?:leaving|retiring|moving on|off the (?:team|project))\b",
             r"^(?P<gone>\S+) ?(?:->|=>|→) ?\S+$",
@@ -109,6 +111,10 @@ _CHANGED = _phrases(
     |(?:(?:bump|rais|lower|increas|decreas|reduc|chang|push|extend|shorten|cut|drop|mov)\w* .*
     |up |down )to (?=\S*\d))\b"""
 )
+_MOVES = _phrases(
+    r"""\b(?:(?:mov|switch|migrat|port|convert)(?:e|ing)? (?:\S+ ){0,3}?to|(?:rip|tear) out|ditch
+    |(?:replace|swap) .+ (?:with|for)|get rid of|in favou?r of)\b"""
+)
 _CORRECTS = re.compile(r"\s*(?:actually|sorry|(?:no|wait)(?=,)|nope|oops|i meant)\b", re.I)
 
 _CANCELLED = _phrases(
@@ -117,7 +123,8 @@ _CANCELLED = _phrases(
 )
 _DONE = _phrases(
     r"""\b(?:done|finished|completed|(?:is|are) complete|shipped|merged|landed|released|fixed|sorted
-    |resolved|handled|implemented|(?:is|are|went) (?:live|ready|(?:in|up)(?=$| now))
+    |resolved|handled|implemented|(?:is|are|went) (?:live|ready|(?:fine|working) (?=now|again)
+    |(?:in|up)(?=$| now))
     |got (?:a)?round to
     |(?:took|taken) care of|wrapped up|(?:off|from) (?:of )?(?:my|the|our) (?:[\w-]+ ){0,2}
     (?:list|tasks|todos?|backlog)|(?:tick|cross|check)\w* (?:.+ )?off)\b"""
@@ -192,6 +199,17 @@ class Statement:
         is_worded_so = bool(_CORRECTS.match(self.text)) or any(map(_CHANGED.search, self.parts))
         return is_worded_so or self.signals.changes >= 0.5
 
+    @cached_property
+    def leans_to_change(self) -> bool:
+        """Too little by itself, but enough beside a new value that fits a record closely."""
+        is_worded_so = bool(self.endings) or any(map(_MOVES.search, self.parts))
+        return self.says_changed or is_worded_so or self.signals.changes + self.signals.ends >= 0.4
+
+    @cached_property
+    def tools(self) -> set[str]:
+        """Those that it takes up or holds to."""
+        return {tool for tool in tools_in(self.holds) if not self.is_against(set(terms(tool)))}
+
     @property
     def may_last(self) -> bool:
         return sum(self.signals) >= _MATTERS
@@ -201,7 +219,7 @@ class Statement:
         if not self.parts:
             return False
         gives_a_value = self.may_last or self.terms.units
-        return bool(self.says_changed or gives_a_value or self.endings or self.reports)
+        return bool(self.leans_to_change or gives_a_value or self.reports)
 
     def fulfils(self, prompt: str) -> bool:
         """Whether this, as the start of a reply, says that what the prompt names is done."""

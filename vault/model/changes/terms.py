@@ -10,6 +10,7 @@ from vault.model.quotes import words
 from vault.model.wording import root, topic_words
 
 _KEY_LETTERS = 6
+_LISTENS = re.compile(r"\blisten(?:s|ing)? on(?= \d)")
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """bought:buy wrote:write written:write rewrote:rewrite sent:send paid:pay made:make
@@ -20,7 +21,7 @@ _IRREGULAR = dict(
 _SYNONYMS = dict(
     pair.split(":")
     for pair in """production:prod database:db documentation:doc maximum:max cap:max limit:max
-    minimum:min listen:port mail:email two:2 three:3 four:4 five:5 six:6 seven:7 eight:8
+    minimum:min mail:email two:2 three:3 four:4 five:5 six:6 seven:7 eight:8
     nine:9 ten:10
     """.split()  # noqa: SIM905
 )
@@ -28,7 +29,7 @@ _SYNONYMS = dict(
 
 def terms(text: str) -> list[str]:
     """Topic words, cut so that "attendance" meets "attend" and "1980s" meets "80s"."""
-    return [_key(word) for word in topic_words(text)]
+    return [_key(word) for word in topic_words(_LISTENS.sub("port", text))]
 
 
 def _key(word: str) -> str:
@@ -109,6 +110,7 @@ _NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 # What has a version is a subject, even if it is an everyday word like "Go".
 _VERSIONED = re.compile(r"(\w+) (?:is )?v?\d+\.\d")
 _SPEAKER = re.compile(r"(?:i|we)\b", re.I)
+_VERB = re.compile(r"\b(?:i|we|keep|must|should|(?:have|need|want) to) (\w+)", re.I)
 _DOTFILE = re.compile(r"(?<!\S)~?/?\.[A-Za-z]\w+")
 
 
@@ -159,6 +161,7 @@ def alternatives_to(named: set[str]) -> set[str]:
 def spellings(term: str) -> list[str]:
     """Pieces of the words that give this term. A word's last letter may change with its ending."""
     forms = [term, *(form for form, base in _BY_ROOT.items() if _key(base) == term)]
+    forms += ["listen"] * (term == "port")
     return [form[:-1] if form.isalpha() and len(form) > 3 else form for form in forms]
 
 
@@ -167,6 +170,7 @@ def swaps_a_modifier(one: str, other: str) -> bool:
 
     def modified(text: str, others: set[str]) -> set[str]:
         in_order = [terms(word) for word in words(text)]
+        verbs = terms(" ".join(_VERB.findall(text)))
         subject = [term for term in content(terms(text)) if term not in CATEGORIES]
         # "Staging runs Postgres" differs from "prod runs Postgres" in the same way.
         opening = [] if _SPEAKER.match(text) else subject[:2]
@@ -175,6 +179,7 @@ def swaps_a_modifier(one: str, other: str) -> bool:
             head
             for word, head in {tuple(pair) for pair in pairs if len(pair) == 2}
             if word in subject and word.isalpha() and word not in others and head in others
+            if word not in verbs
         ]
         # "Tokens last an hour, refresh tokens a month" is also about plain tokens.
         return set(heads) - set(subject[:1])

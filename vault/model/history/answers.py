@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from vault.model.changes import Statement
 from vault.model.history import prompts
 from vault.model.history.replies import Remark, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
@@ -131,6 +132,19 @@ def remark_around(turn_text: str, clause: str) -> str:
     fitting = (text for text in choices if len(text) <= _LONGEST_REMARK and text in typed)
     remark = next((text for text in fitting if not text.endswith("?")), "")
     return "" if prompts.is_of_the_moment(clause) or prompts.is_of_the_moment(remark) else remark
+
+
+def latest_word(excerpt: Excerpt, turns: Sequence[Record]) -> Excerpt:
+    """A later turn that changes what the excerpt says stands in for it, whatever was asked."""
+    subject = subject_of(excerpt.text)
+    for turn in sorted(turns, key=lambda turn: -turn.occurred_at):
+        if turn.speaker == "user" and turn.occurred_at > excerpt.turn.occurred_at:
+            for sentence in own_sentences(turn.text[:_END_CHARS]):
+                said = Statement(sentence)
+                is_about_it = len(subject_of(sentence) & subject) > 1
+                if is_about_it and said.leans_to_change and not said.is_temporary:
+                    return Excerpt(turn, sentence)
+    return excerpt
 
 
 def is_overtaken(older: str, newer: str) -> bool:

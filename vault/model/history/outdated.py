@@ -78,7 +78,8 @@ def carries(sentence: Sentence, ended: Ended, is_in_use: Callable[[str], bool]) 
     dropped = shared - ended.kept
     if sentence.at <= ended.at and dropped and covers(sentence.subject, ended.subject, 0.5):
         return True
-    values = dropped & (ended.values | sentence.names)
+    names = sentence.names if sentence.at <= ended.at else frozenset()
+    values = dropped & (ended.values | names)
     # A lone "3" may be any three things.
     telling = [word for word in values if len(word) > 2 or len(shared) > 1]
     return any(not is_in_use(word) for word in telling)

@@ -44,7 +44,7 @@ def follow_reply(change: Change, caller: Caller, reply: Record) -> None:
     put_off = [remark for remark in remarks if remark.row.kind == "task"]
     for statement in reports[:_STATEMENTS]:
         for task, finding in findings(change, caller, reply, statement, "work"):
-            if finding.is_plain and finding.effect == "complete":
+            if finding.is_plain and finding.effect == "complete" and not task.doubted_by:
                 link(change, reply, task)
         for remark in overtaken(put_off, statement):
             suggestions.drop(change.connection, remark.row.number or 0)

@@ -8,7 +8,7 @@ request is over.
 from collections.abc import Collection, Sequence
 
 from vault.model.briefing import Briefing, Entry, compile_briefing, entries_for, quoted
-from vault.model.history.answers import Need, excerpt_for, is_overtaken
+from vault.model.history.answers import Need, excerpt_for, is_overtaken, latest_word
 from vault.model.history.digest import OPENING_LABEL, items_in
 from vault.model.history.lessons import symptom_in
 from vault.model.history.open_work import is_automatic
@@ -207,6 +207,7 @@ def _from_turns(vault: Vault, viewer: Viewer, turns: Found, need: Need) -> list[
         lasting = [prompt.text[s.start : s.stop] for s in unsure if prompt and s.turn == prompt.id]
         is_close = hit.overlap >= 0.3 if hit.similarity is None else hit.similarity >= _NEAR
         excerpt = excerpt_for(need, prompt, reply, lasting, is_close)
+        excerpt = excerpt and latest_word(excerpt, [turn for turn, _ in turns])
         # What a user says in passing may be about themselves.
         if excerpt and (viewer.profile or excerpt.turn is reply):
             entries.append(_said(*excerpt))

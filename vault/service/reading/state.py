@@ -10,9 +10,10 @@ from pathlib import Path
 from vault.model.briefing import Entry, entries_for
 from vault.model.briefing.choosing import file_loaded_by, rule_order, stacks_concerned, worth
 from vault.model.briefing.lines import LONGEST_EXCERPT
+from vault.model.changes import sentence_about
 from vault.model.history.open_work import is_automatic, steps_in
+from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, is_same, subject_of
-from vault.model.quotes import sentences
 from vault.model.record import Record
 from vault.model.stacks import stacks_named, stacks_of_files
 from vault.model.triage.own_words import holds_paste
@@ -85,8 +86,9 @@ def with_newer(visible: Reader, entry: Entry, now: int, depth: int = _LONGEST_CH
         return entry
     if newer.is_state:
         return replace(entry, newer=with_newer(visible, entries_for(newer)[0], now, depth - 1))
-    subject = subject_of(record.text)
-    about_it = max(sentences(newer.text[:6000]), key=lambda said: len(subject_of(said) & subject))
+    remarks = read_reply(newer.text) if newer.speaker == "assistant" else []
+    done = "\n".join(text for sort, text in remarks if sort == "done")
+    about_it = sentence_about(done or newer.text[:6000], record.text)
     return replace(entry, newer=Entry("history", newer, about_it, speaker_label(newer, about_it)))
 
 
