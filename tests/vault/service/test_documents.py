@@ -127,7 +127,7 @@ def test_the_owner_lists_reads_exports_and_forgets_them(blank_vault, tmp_path):
     documents = Documents(blank_vault.agent("scout", "kite"))
     documents.write([put(NOTES, key, b"\x1b[2Jplumtree", "text") for key in ("a.md", "b.md")])
 
-    listed = blank_vault.run("documents", "list").stdout.splitlines()[1]
+    listed = blank_vault.run("documents", "list").stdout.splitlines()[-1]
     assert "scout" in listed and "memory folder default" in listed
     short_id = listed.split()[0]
     shown = blank_vault.run("documents", "show", short_id).stdout
