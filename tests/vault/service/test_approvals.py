@@ -276,4 +276,4 @@ def test_the_commands(shop):
     approval = shop.vault.cli("approve", "buy", *terms)
     shop.buy("19.99", request_id="[/b]lamp")
     assert "480.01 EUR left" in shop.vault.run("approval", "list", "-p", shop.project).stdout
-    assert "19.99 EUR  [/b]lamp" in shop.vault.run("approval", "show", approval["id"][:8]).stdout
+    assert "19.99 EUR\t[/b]lamp" in shop.vault.run("approval", "show", approval["id"][:8]).stdout
