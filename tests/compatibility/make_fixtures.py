@@ -1,6 +1,7 @@
-"""Freeze a vault, a bundle and a sync folder of the current format version.
+"""Freeze a vault, a bundle, a backup and a sync folder of the current format version.
 
 Run it once for each new version: python -m tests.compatibility.make_fixtures
+Until that version is released, delete its folder and run it again whenever the format changes.
 """
 
 import json
@@ -9,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from memvault.documents import Documents, put
 from tests.support.stories import user_says
 from tests.support.vaults import PASSPHRASE, RunningVault
 from vault.store.migrations import MIGRATIONS
@@ -36,6 +38,12 @@ def furnish(vault):
         "approve", action="buy", project="orchard", expires_at=NEVER, limit="50", currency="EUR"
     )
     agent.authorize("buy", "first", "20", "EUR")
+    agent.remember("When the pump stalls, bleed it first", kind="lesson")
+    agent.remember("The hives are calm. Zoltan has the smoker.", kind="turn", speaker="assistant")
+    owner.call("erase", about="Zoltan")
+    owner.call("mark", about="Quillfeather")
+    vault.cli("remember", "Never empty the vats", "--kind", "constraint", "--on-command", "drain")
+    Documents(agent).write([put(("notes",), "rows", bytes(range(256)), "bytes")])
 
 
 def main():
@@ -52,6 +60,8 @@ def main():
             shutil.copyfile(file, target / "vault" / file.name)
         vault.start()
         vault.cli("export", target / "bundle.age", MEMVAULT_EXPORT_PASSPHRASE=PASSPHRASE)
+        vault.cli("backup", "set", Path(scratch, "backups"))
+        shutil.copyfile(vault.cli("backup", "now")["file"], target / "backup.age")
         (target / "sync").mkdir()
         code = vault.owner.call("sync.init", folder=str(target / "sync"), name="laptop")["code"]
         vault.owner.call("sync.now")

@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+from memvault.documents import Documents, value_of
 from tests.compatibility.make_fixtures import FIXTURES
+from tests.support.stories import recalled
 
 
 @pytest.fixture(params=sorted(release.name for release in FIXTURES.iterdir()))
@@ -29,6 +31,11 @@ def assert_whole_and_working(vault, expected, tmp_path):
     (task,) = vault.records(kind="task")
     assert vault.owner.call("history", id=task["id"])["items"][0]["text"] == "Prune the plums"
     assert vault.agent("later", "orchard").remember("The gate code is forgotten")["held"]
+    if vault.records(kind="lesson"):  # From version 2 on.
+        later = vault.agent("later", "orchard")
+        marked = later.remember("Quillfeather rang", kind="event")["id"]
+        assert vault.owner.get(marked)["sensitivity"] == "sensitive"
+        assert "The hives are calm. [Forgotten.]" in recalled(later, "hives")
     assert vault.owner.call("erase", ids=[task["id"]])["erased"] == [task["id"]]
     assert vault.owner.call("check")["ok"]
 
@@ -49,6 +56,14 @@ def test_a_released_bundle_opens(vault, frozen, expected, tmp_path):
     variables = {"MEMVAULT_EXPORT_PASSPHRASE": expected["passphrase"]}
     vault.cli("import", frozen / "bundle.age", "--own", "--yes", **variables)
     assert_whole_and_working(vault, expected, tmp_path)
+
+
+@pytest.mark.parametrize("frozen", ["v2"], indirect=True)
+def test_a_released_backup_opens_with_its_documents(vault, frozen, expected, tmp_path):
+    vault.cli("backup", "restore", frozen / "backup.age", "--yes", input=expected["recovery_code"])
+    assert_whole_and_working(vault, expected, tmp_path)
+    (document,) = Documents(vault.agent("scout", "orchard")).scan(("notes",))
+    assert value_of(document) == bytes(range(256))
 
 
 @pytest.mark.parametrize("secret", ["sync_code", "recovery_code"])
