@@ -8,7 +8,7 @@ import pytest
 ROOT = Path(__file__).parents[2]
 PACKAGE = ROOT / "vault/public/memvault/system"
 MODULES = {"_winapi", "ctypes", "fcntl", "grp", "msvcrt", "pty", "pwd", "resource", "select"}
-MODULES |= {"termios", "tty", "winreg"}
+MODULES |= {"readline", "termios", "tty", "winreg"}
 NAMES = {
     "sys": "platform getwindowsversion",
     "platform": "system machine uname mac_ver win32_ver",

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from memvault.home import Home
-from memvault.system import files, folders, login, shell, transport
+from memvault.system import files, folders, login, shell, streams, transport
 from memvault.system.deadline import OutOfTime, run_within
 from memvault.system.locks import try_lock
 from tests.support.vaults import wait_for
@@ -85,6 +85,11 @@ def test_a_file_is_replaced_byte_for_byte_once_a_reader_lets_go(tmp_path):
     closer.join()
     assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"a\nb\r\n\x1a"]
     assert files.is_own(path) and not files.is_open_to_others(path)
+
+
+def test_the_null_device_is_no_terminal():
+    with open(os.devnull) as nothing:
+        assert not streams.is_terminal(nothing)
 
 
 def test_late_work_is_given_up():

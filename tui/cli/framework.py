@@ -15,6 +15,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from memvault.system.streams import is_terminal
 from tui.cli.help import Command, Group
 from vault import __version__
 from vault.home import Home
@@ -167,7 +168,7 @@ def _if_new(project: str | None) -> FoundProject | None:
 
 
 def has_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
+    return is_terminal(sys.stdin) and is_terminal(sys.stderr)
 
 
 def ask_yes_no(question: str, default: bool = False) -> bool:

@@ -12,7 +12,7 @@ from pathlib import Path
 from rich.filesize import decimal
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
-from memvault.system.streams import TERMINAL
+from memvault.system.streams import TERMINAL, is_terminal
 from sync.importers import run
 from sync.importers.discover import Place, discover
 from sync.importers.formats import claude_code, codex
@@ -69,7 +69,7 @@ def import_into(
 
 def listen_to_the_terminal() -> None:
     """The memories may have come down a pipe while a person sits at the keyboard."""
-    if sys.stderr.isatty() and not has_terminal():
+    if is_terminal(sys.stderr) and not has_terminal():
         with suppress(OSError), open(TERMINAL, "rb", buffering=0) as terminal:
             os.dup2(terminal.fileno(), 0)
 

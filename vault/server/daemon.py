@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from logging.handlers import RotatingFileHandler
+from typing import Any, cast
 
 from memvault.system import processes, transport
 from memvault.system.files import make_private_folder
@@ -132,7 +133,7 @@ class _Acceptor:
                 time.sleep(0.1)
 
     def _admit(self, connection: Connection, over_tcp: bool) -> None:
-        if not over_tcp and not transport.is_same_user(connection):
+        if not over_tcp and not transport.is_same_user(cast(Any, connection)):
             _turn_away(connection, VaultError("forbidden", "This vault belongs to another user."))
         elif len(self._connections) >= _MOST_CONNECTIONS:
             message = f"The daemon is at its limit of {_MOST_CONNECTIONS} connections. Close some."

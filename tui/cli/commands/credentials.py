@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.system.streams import is_terminal
 from memvault.types import CommandOutput
 from tui.cli.commands.approvals import Expires, InProject
 from tui.cli.framework import (
@@ -70,7 +71,7 @@ def set_secret(context: typer.Context, name: Name) -> None:
             "Nothing was stored. Give only the name, and the value at the prompt or on standard "
             "input: arguments stay in your shell's history.",
         )
-    if sys.stdin is not None and sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         value = ask_secret(f"Value of {printable(name)}") or ""
     else:
         value = read_stdin().removesuffix("\n").removesuffix("\r")

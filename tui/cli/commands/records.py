@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from memvault.system.streams import edit_line
 from memvault.types import Record
 from tui.cli.commands.memory import (
     KIND_HELP,
@@ -239,10 +240,7 @@ def _ask_for_text(text: str) -> str:
     """On the prompt's own line: an editor would put the text in a file on disk."""
     if not has_terminal() or printable(text) != text or "\n" in text:
         raise VaultError("invalid", "Nothing was changed. Give --text, or edit it in the TUI.")
-    import readline
-
-    readline.set_startup_hook(lambda: readline.insert_text(text))
-    return input("Text: ")
+    return edit_line("Text: ", text)
 
 
 def _print_record(record: Described, device: str | None) -> None:

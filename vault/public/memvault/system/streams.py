@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Collection
+from typing import TextIO
 
 if sys.platform == "win32":
     import _winapi
@@ -25,10 +26,32 @@ def readable(pipes: Collection[int], seconds: float) -> list[int]:
             time.sleep(pause)
             pause = min(2 * pause, seconds / 4, 0.2)
         return ready
-    poll = select.poll()
-    for pipe in pipes:
-        poll.register(pipe, select.POLLIN)
-    return [pipe for pipe, _ in poll.poll(seconds * 1000)]
+    else:  # noqa: RET505 - so that mypy skips it for Windows
+        poll = select.poll()
+        for pipe in pipes:
+            poll.register(pipe, select.POLLIN)
+        return [pipe for pipe, _ in poll.poll(seconds * 1000)]
+
+
+def is_terminal(stream: TextIO | None) -> bool:
+    if stream is None or not stream.isatty():
+        return False
+    if sys.platform == "win32":  # Its NUL claims to be one.
+        from memvault.system.win32 import is_console
+
+        return is_console(msvcrt.get_osfhandle(stream.fileno()))
+    return True
+
+
+def edit_line(prompt: str, text: str) -> str:
+    """`input`, with `text` typed in already. On Windows it is shown above, to be typed anew."""
+    if sys.platform == "win32":
+        return input(f"{text}\n{prompt}") or text
+    else:  # noqa: RET505
+        import readline
+
+        readline.set_startup_hook(lambda: readline.insert_text(text))
+        return input(prompt)
 
 
 def read_input(descriptor: int, seconds: float) -> bytes | None:

@@ -143,6 +143,10 @@ def end_job(job: int, exit_code: int) -> None:
     _kernel32.CloseHandle(wintypes.HANDLE(job))
 
 
+def is_console(handle: int) -> bool:
+    return bool(_kernel32.GetConsoleMode(wintypes.HANDLE(handle), byref(wintypes.DWORD())))
+
+
 def forbid_crash_reports() -> None:
     _kernel32.SetErrorMode(_kernel32.GetErrorMode() | _NO_CRASH_REPORT)
 
