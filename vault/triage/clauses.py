@@ -3,14 +3,16 @@
 import re
 from typing import NamedTuple
 
-_JOINT = re.compile(
+from vault.model.patterns import pattern
+
+_JOINT = pattern(
     r"""(?:[,;]|\.\.\.|\ [-–—]|[—\n])\s*+(?<![,;]) | \ (?=(?:and\ also|oh\ and|btw|by\ the\ way|but
     |and\ (?:please|i|im|i'm|we|dont|don't|never|always|stop|quit|from\ now|remember))\b)""",
     re.I | re.X,
 )
 _CONNECTIVE = r"(?:(?:and|also|oh|ok|okay|so|btw|by the way|plus|yeah|yes|well|please)\b[ ,]*+)*+"
 # What follows one of these limits, explains or completes the clause before it.
-_DEPENDS_ON_LAST = re.compile(
+_DEPENDS_ON_LAST = pattern(
     r"""(?:(?:but|and|at\ least)\ )?(?:if|unless|when|whenever|because|since|cause|cos|except|not
     |only|which|who|where|until|till|otherwise|instead|rather|or|nor|as|even|especially|like
     |just\ not|so\ (?:that|it|we|i)|provided|while|e\.?g|i\.?e|for|in|on|at|with|without
@@ -18,14 +20,14 @@ _DEPENDS_ON_LAST = re.compile(
     re.I | re.X,
 )
 # A clause that opens so is unfinished: it sets the terms of the next.
-_SETS_TERMS = re.compile(
+_SETS_TERMS = pattern(
     _CONNECTIVE
     + r"(?:just |only |but )?(?:if|unless|when|whenever|before|after|once|until|while|for"
     r"|in|on|at|during|from|going forward|this (?:time|once)|today|tonight|every|next time|as)\b",
     re.I,
 )
-_FILLER = re.compile(_CONNECTIVE, re.I)
-_POINTS_BACK = re.compile(
+_FILLER = pattern(_CONNECTIVE, re.I)
+_POINTS_BACK = pattern(
     r"""^(?:(?:but|and|so)\ )?(?!.*\b(?:i|we)\ \w+\ \w+\ \w)(?!it'?s\ .{3,40}\ not\ \w)
         (?:it|its|it's|they|they're|he|she|his|her|their|that's|thats|(?:that|this|those|these)
         (?=\ (?:is|are|was|one|should|must|can|has|needs)\b))\b
@@ -34,8 +36,8 @@ _POINTS_BACK = re.compile(
             |from\ now\ on|that\ way|like\ that|for\ now))*+\W*+$""",
     re.I | re.X,
 )
-_GIVES_A_REASON = re.compile(r"(?:but )?(?:it|its|they|that|there|this|the|too|i|we)\b", re.I)
-_ASKS = re.compile(
+_GIVES_A_REASON = pattern(r"(?:but )?(?:it|its|they|that|there|this|the|too|i|we)\b", re.I)
+_ASKS = pattern(
     r"""(?:what|whats|which|why|how|where|wheres|who)\b(?!\ (?:i|we|you|ever)\b)
     |(?:do|does|did|is|are|should)\ (?:we|i|you|it|the|there|our|my)\b
         (?!.*\b(?:always|never|before)\b)
@@ -58,7 +60,8 @@ def split(sentence: str) -> list[Span]:
         following = _JOINT.split(after, maxsplit=1)[0]
         is_whole = _length(before) >= _FEWEST_WORDS and _length(following) > _FEWEST_WORDS
         awaits_more = _SETS_TERMS.match(before) and "," not in before
-        if is_whole and not (awaits_more or _DEPENDS_ON_LAST.match(after)):
+        is_choice = before.endswith((" then", " it is"))  # Its reason follows.
+        if is_whole and not (awaits_more or is_choice or _DEPENDS_ON_LAST.match(after)):
             spans.append(Span(start, joint.start()))
             start = joint.end()
     return [*spans, Span(start, len(sentence))]

@@ -73,8 +73,9 @@ class ClauseModel:
         return self.problem is None
 
     def load_soon(self) -> None:
+        """After a moment, since loading holds the interpreter's lock and a reply is on its way."""
         if self._session is None and self.problem is None:
-            threading.Thread(target=self.load, name="triage model").start()
+            threading.Timer(0.1, self.load).start()
 
     def score(self, text: str) -> Scores:
         # One text at a time: int8 activations are scaled over a whole batch, so a score would

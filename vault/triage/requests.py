@@ -2,10 +2,11 @@
 
 import re
 
+from vault.model.patterns import pattern
 from vault.model.quotes import asks_to_forget
 from vault.model.record import Kind
 
-_REMEMBER_THAT = re.compile(
+_REMEMBER_THAT = pattern(
     r"""(?:^|[,;:—–]\ ?|\ -\ |\b(?:can|could|will)\ you\ |\bwant\ you\ to\ )
     (?:(?:and|but|so|please|just|also|oh|ok|btw)[ ,]+)*+
     (?:(?:remember|(?:keep|bear|have)\ in\ mind|(?:do\ not|don'?t|never)\ forget|make\ a\ note)
@@ -14,11 +15,12 @@ _REMEMBER_THAT = re.compile(
     |(?:recuerda|lembre-se\ de|lembra|retiens|souviens-toi)\ que\b|merk\ dir\b)""",
     re.I | re.X,
 )
-_REMEMBER_IT = re.compile(
+_REMEMBER_IT = pattern(
     r"(?:^|[,;—–-] ?)(?:so |and )?(?:please )?remember (?:that|this|it)(?: please)?[.!]*$", re.I
 )
-_POLITE_QUESTION = re.compile(r"(?:can|could|will) you\b", re.I)
-_OFF_THE_RECORD = re.compile(r"\boff the record\b|\bbetween (?:us|you and me)\b", re.I)
+_INTRODUCTION = pattern(r"(?:Hi|Hello|Hey)[,!]? I['’]m [A-Z][a-z]+(?: [A-Z][a-z]+)?[.!]?$")
+_POLITE_QUESTION = pattern(r"(?:can|could|will) you\b", re.I)
+_OFF_THE_RECORD = pattern(r"\boff the record\b|\bbetween (?:us|you and me)\b", re.I)
 
 
 def asked_to_remember(sentence: str, following: str = "") -> str | None:
@@ -37,6 +39,11 @@ def asked_to_remember(sentence: str, following: str = "") -> str | None:
 def is_bare_request(sentence: str) -> bool:
     """ "Remember that" alone, which has no content of its own."""
     return bool(_REMEMBER_IT.match(sentence))
+
+
+def is_introduction(sentence: str) -> bool:
+    """The model sees no capitals, so it cannot tell a rare name from a word."""
+    return bool(_INTRODUCTION.match(sentence))
 
 
 def labelled_kind(sentence: str) -> Kind | None:

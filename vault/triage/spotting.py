@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
+from vault.model.patterns import pattern
 from vault.model.quotes import sentences as sentences_of
 from vault.model.record import LAYER_OF, Kind
 from vault.model.scope import default_scope
@@ -27,15 +28,15 @@ SUGGESTED = 0.15
 _WORDS_READ = 400
 _WORDS_READ_OF_A_PASTE, _LONGEST_TYPED = 150, 8000
 _LONGEST_MERGED = 400
-_IN_EVERY_PROJECT = re.compile(
+_IN_EVERY_PROJECT = pattern(
     r"\b(?:any|every|all(?: of)?(?: my)?) (?:repo|project|codebase)s?\b|\bglobally\b", re.I
 )
-_EVERYWHERE = re.compile(
+_EVERYWHERE = pattern(
     r"(?:(?:and |i mean )?(?:that|this|same)(?:'?s| is| goes| applies)? )?(?:(?:for|in|to) )?"
     r"(?:everywhere|globally|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
     re.I,
 )
-_FORBIDS = re.compile(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
+_FORBIDS = pattern(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -72,6 +73,9 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
             scores = model.score(wanted) if number in read else Scores()
             asked = replace(scores, kind=requests.labelled_kind(sentence) or scores.kind, lasts=1.0)
             found.append(replace(_clause(sentence, sentence, asked), tier="sure"))
+        elif requests.is_introduction(sentence):
+            named = Scores(kind="personal", lasts=1.0, about_person=1.0)
+            found.append(replace(_clause(sentence, sentence, named), tier="sure"))
         elif number in read:
             for text, scores in _pieces(sentence, model):
                 doubt = doubt_from_context(from_turn, sentence, scores.kind)
@@ -153,7 +157,8 @@ def _append(
     # "I no longer drink coffee" ends one thing and states another, and the model splits its bet.
     states = scores.lasts + scores.ends * (scores.lasts > 0.5)
     lasts = _probability(_log_odds(states) - doubt)
-    may_last = _probability(_log_odds(scores.lasts + scores.vague) - doubt)
+    gives_new_value = scores.ends * scores.changes
+    may_last = _probability(_log_odds(scores.lasts + scores.vague + gives_new_value) - doubt)
     clause = replace(clause, lasts=lasts)
     leans = scores.vague > scores.lasts or clauses.points_back(text)
     if scores.unreadable > 0.5:

@@ -36,6 +36,7 @@ from vault.service.reading import audit, browse
 from vault.service.upkeep import integrity
 from vault.service.upkeep.repair import repair_vault
 from vault.service.vault import Vault
+from vault.triage.model import MODEL
 
 API = Api()
 
@@ -163,6 +164,11 @@ def _open_status(vault: Vault, base: VaultStatus) -> VaultStatus:
         "index": {"pending": index["pending"], "model": index["model"], "notice": index["notice"]},
         "last_write_at": format_optional(audit.last_write_at(vault)),
     }
+    if MODEL.problem:
+        status["warnings"].append(
+            f"The triage model did not load ({MODEL.problem}), so only what you ask to have "
+            "remembered is kept. Install memvault again."
+        )
     for replica in vault.replicas:
         more = replica.status()
         status = {**status, **more, "warnings": status["warnings"] + more["warnings"]}

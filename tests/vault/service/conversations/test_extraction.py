@@ -126,7 +126,8 @@ def test_the_user_finishes_a_task_by_saying_so(local_vault):
     assert other.record(task.id).status == "completed"
 
 
-def test_three_separate_conversations_make_a_fact(local_vault):
+def test_three_separate_conversations_make_a_fact(local_vault, monkeypatch):
+    monkeypatch.setattr("vault.triage.spotting.SURE", 1.1)  # Nothing is sure by itself.
     said = "The staging server is called bluebird."
     first = Chat(local_vault)
     turns = [first.say(said), first.say(said), Chat(local_vault, "other").say(said.lower())]
