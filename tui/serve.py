@@ -4,15 +4,14 @@ It parses its own arguments, so that the daemon never holds the CLI's libraries 
 """
 
 import argparse
+import gc
 import os
 import sys
 
 from memvault.launch import PASSPHRASE_VARIABLE
-from sync.daemon import ReplicatedVault, whole_api
 from tui.failure import from_os_error, report_failure
 from vault.home import Home
 from vault.model.errors import VaultError
-from vault.server import daemon
 
 
 def main(argv: list[str]) -> int:
@@ -33,9 +32,7 @@ def main(argv: list[str]) -> int:
     if options.spawned:
         passphrase = os.fsdecode(sys.stdin.buffer.read())
     try:
-        daemon.serve(
-            Home(options.home), whole_api(), ReplicatedVault, passphrase or None, options.tcp
-        )
+        _serve(Home(options.home), passphrase or None, options.tcp)
     except VaultError as error:
         return report_failure(error, options.json)
     except OSError as error:
@@ -43,6 +40,17 @@ def main(argv: list[str]) -> int:
     if options.json:
         print('{"stopped": true}')
     return 0
+
+
+def _serve(home: Home, passphrase: str | None, tcp_port: int | None) -> None:
+    # Importing makes no garbage, and looking for some would take a quarter of its time.
+    gc.disable()
+    from sync.daemon import ReplicatedVault, whole_api
+    from vault.server import daemon
+
+    gc.freeze()
+    gc.enable()
+    daemon.serve(home, whole_api(), ReplicatedVault, passphrase, tcp_port)
 
 
 if __name__ == "__main__":

@@ -26,9 +26,9 @@ from tests.support.local import open_local_vault
 from tests.support.vaults import RunningVault
 from vault.recall import models
 from vault.recall.contents.vectors import VectorIndex
-from vault.recall.embedding.embedder import Embedding
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.english import STOP_WORDS
+from vault.recall.entries import Embedding
 from vault.service.access.admission import agent_caller
 
 QUERIES = 200

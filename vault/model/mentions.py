@@ -5,30 +5,31 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from vault.model.patterns import pattern
 from vault.model.record import RecordView
 
 _CHARS_READ = 600
 _NOUN_SHARE = 4
 """A topic follows "the", "my" or "our" in at least one of this many uses."""
-_ASIDE = re.compile(r"\[[^\[\]]*\]")
+_ASIDE = pattern(r"\[[^\[\]]*\]")
 """Such as a picture's caption, or the mark of forgotten words."""
-_LOWER_CASE_WORD = re.compile(r"(?<![\w./@-])[a-z]{3,}\b")
+_LOWER_CASE_WORD = pattern(r"(?<![\w./@-])[a-z]{3,}\b")
 _ROLES = frozenset({"user", "assistant", "system", "tool"})
 _RELATION = (
     "sister|brother|mum|mom|mother|dad|father|wife|husband|partner|ex|friend|boyfriend|girlfriend|"
     "son|daughter|aunt|uncle|cousin|niece|nephew|colleague|boss|manager|neighbou?r|landlord|"
     "doctor|teacher|client|apprentice|accountant|flatmate|roommate"
 )
-_NAME = re.compile(r"\b[^\W\d_a-z][^\W\d_]{2,}(?: [A-Z][^\W\d_A-Z]{2,})*\b")
-_SENTENCE_START = re.compile(r"(?:^|[.!?:\n\"“(*#>-]|[^\w\s,;] )\s*$")
-_BEFORE_A_PERSON = re.compile(
+_NAME = pattern(r"\b[^\W\d_a-z][^\W\d_]{2,}(?: [A-Z][^\W\d_A-Z]{2,})*\b")
+_SENTENCE_START = pattern(r"(?:^|[.!?:\n\"“(*#>-]|[^\w\s,;] )\s*$")
+_BEFORE_A_PERSON = pattern(
     rf"\b(?:{_RELATION}|hey|hi|thanks|dear|ask|asked|told|met|Mrs?\.?|Ms\.?|Dr\.?),? $", re.I
 )
-_AFTER_A_PERSON = re.compile(
+_AFTER_A_PERSON = pattern(
     rf"(?:,| is) (?:my|our|the user's) (?:\w+ )?(?:{_RELATION})\b| (?:told|asked|thinks|wants)\b"
 )
 # The last word before the sentence moves on, in "the kiln is" or "my new wheel."
-_NOUN = re.compile(
+_NOUN = pattern(
     r"\b(?:[Tt]he|[Mm]y|[Oo]ur) (?:[a-z]+ )??([a-z]{4,})"
     r"(?=[,.!?;]|$| (?:is|was|are|were|has|needs|and|to|in|on|at|for|with|from|before|after)\b)"
 )

@@ -3,41 +3,41 @@
 import re
 from itertools import pairwise
 
-from vault.model.patterns import scanned_once
+from vault.model.patterns import pattern, scanned_once
 from vault.model.text import normalized
 
-_BOUNDARY = re.compile(
+_BOUNDARY = pattern(
     r"(?<![.!?…])[.!?…]++[\"'”’)\]]*+(?=\s)|[。！？]++[」』”）]*+|\n(?=[ \t]*+(?:[^a-z \t]|$))"
 )
-_ABBREVIATION = re.compile(
+_ABBREVIATION = pattern(
     r"(?:\b(?:mr|mrs|ms|dr|prof|st|vs|cf|approx|incl|e\.g|i\.e|u\.s|u\.k)|^\s*\d{1,2})$", re.I
 )
-_MAY_END_A_SENTENCE = re.compile(r"\b(?:etc|inc|ltd|jr|[ap]\.m)$", re.I)
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)]) +")
+_MAY_END_A_SENTENCE = pattern(r"\b(?:etc|inc|ltd|jr|[ap]\.m)$", re.I)
+_BULLET = pattern(r"^(?:[-*•]|\d{1,2}[.)]) +")
 _TYPOGRAPHY = str.maketrans("‘’‚`“”„–—", "''''\"\"\"--")
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_CJK}]|[$€£¥%<>=≠]|[^\W{_CJK}]++(?:[.:'/+#-][^\W{_CJK}]++)*+[+#]*+")
+_WORD = pattern(rf"[{_CJK}]|[$€£¥%<>=≠]|[^\W{_CJK}]++(?:[.:'/+#-][^\W{_CJK}]++)*+[+#]*+")
 
 _CONTRACTIONS = (
-    (re.compile(r"\b(?:can't|cannot)\b"), "can not"),
-    (re.compile(r"\bwon't\b"), "will not"),
-    (re.compile(r"n't\b|(?<=\bdo)nt\b"), " not"),
-    (re.compile(r"'(?:m|re|ve)\b|(?<=\bit)'s\b"), ""),
-    (re.compile(r"'ll\b"), " will"),
-    (re.compile(r"'d\b"), " would"),
-    (re.compile(r"'s\b"), ""),
+    (pattern(r"\b(?:can't|cannot)\b"), "can not"),
+    (pattern(r"\bwon't\b"), "will not"),
+    (pattern(r"n't\b|(?<=\bdo)nt\b"), " not"),
+    (pattern(r"'(?:m|re|ve)\b|(?<=\bit)'s\b"), ""),
+    (pattern(r"'ll\b"), " will"),
+    (pattern(r"'d\b"), " would"),
+    (pattern(r"'s\b"), ""),
 )
-_PERSON = re.compile(r"i|me|my|mine|myself|we|us|our|user|owner|they|them|their")
-_GRAMMAR = re.compile(r"a|an|the|am|is|are|be|do|does|has|have|that|please")
-_LEAD_IN = re.compile(
+_PERSON = pattern(r"i|me|my|mine|myself|we|us|our|user|owner|they|them|their")
+_GRAMMAR = pattern(r"a|an|the|am|is|are|be|do|does|has|have|that|please")
+_LEAD_IN = pattern(
     r"(?:(?:actually|also|and|btw|by the way|fyi|oh|ok|okay|so|well|please|remember(?= that|[:,])"
     r"|note(?= that|[:,])|for the record|(?:the )?user (?:said|says))\b[\s,:]*+)*+"
 )
-_QUALIFIER = re.compile(
+_QUALIFIER = pattern(
     r"not|no|never|none|nor|neither|nobody|nothing|without|hardly|rarely|seldom|stop|stopped|avoid"
     r"|if|unless|when|whenever|until|while|except|only|but|provided|would|could|might|may|maybe"
 )
-_FORGET = re.compile(
+_FORGET = pattern(
     r"""(?:^|[,;:]\ |\b(?:please|you|you\ to|and|so|just|now|actually|also|ok|okay)\ )
     (?:
         forget(?!\ (?:it$|about\ it$|to\b))\b
@@ -52,7 +52,7 @@ _FORGET = re.compile(
     )|\bi\ (?:do\ not|don't)\ want\ you\ to\ (?:remember|keep|store)\b|忘记|忘掉|忘れて""",
     re.X,
 )
-_KEEP = re.compile(
+_KEEP = pattern(
     r"\b(?:not|never|don't|dont|won't|did|didn't|if|why|always|often|keep)"
     r"(?: (?:you|ever|want|to|just)){0,3} forget|(?:别|不要)忘|\bnicht\b|\bpas\b"
 )

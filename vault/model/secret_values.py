@@ -3,6 +3,8 @@
 import operator
 import re
 
+from vault.model.patterns import pattern
+
 FOREIGN_LABELS = (
     "contraseña contrasena clave senha kennwort wachtwoord lösenord losenord hasło haslo heslo "
     "salasana jelszó şifre sifre parola motdepasse mot_de_passe "
@@ -14,23 +16,23 @@ FOREIGN_KEYS = (
     "密鑰 秘钥 令牌 キー トークン 토큰 키 مفتاح"
 )
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = pattern(
     r"""\[\w+\]|<.*>|\$\{.*|\$\(.*|\$[A-Z_]+$|\$[a-z_]+$|\{.*\}|%\(?\w+[%)]|%s$|[*x.•_-]+$
     |(?:your|my|the|some|insert|enter|replace)[_ -]|(?:redacted|placeholder|todo|change_?me$)
     |.*(?:x{6}|\*{4}|\.\.\.|…|[_-]here$)|\$env:|\$\w+(?:\[|->)|@?\w+\{|\\?\$\d|\?$|:'?\w+'?$
     |!(?:secret|vault|ref|env)\b""",
     re.I | re.X,
 )
-_CODE = re.compile(
+_CODE = pattern(
     r"[A-Za-z_][\w.:]*[(\[][\w\"'()\[\].,= -]*$|[A-Za-z_]+(?:\.[A-Za-z_]+)+$|[A-Z]+(?:_[A-Z0-9]+)+$"
     r"|[a-z]+(?:_[a-z]+)+$|[~.]{0,2}/[\w.-]+/|(?:[a-z]{2,10}:)?//"
 )
-_MEASURE = re.compile(
+_MEASURE = pattern(
     r"\d{1,3}\+?(?:-[a-z-]+|%)?$|\d+[/.]\d+%?$|(?:sha|aes|base|argon|pbkdf|md|utf|varchar)[-(]?\d",
     re.I,
 )
 # What people say about a password, as opposed to the password.
-_DESCRIPTION = re.compile(
+_DESCRIPTION = pattern(
     r"""(?:\w+(?:ed|ing|ly|less|able)|wrong|right|(?:in)?correct|(?:in)?valid|weak|strong|long|short
     |safe|(?:in)?secure|secret|private|empty|blank|missing|unknown|unset|set|reset|null|none|nil
     |true|false|str|string|text|bytes|optional|mandatory|new|old|same|different|fine|good|bad|okay
@@ -44,9 +46,9 @@ _DESCRIPTION = re.compile(
     |expiré|sbagliata|verlopen|неверный)$""",
     re.I | re.X,
 )
-_WORDS = re.compile(r"(?:[a-z]{1,15}+[_/-])++(?:[a-z]{1,15}+|v?\d{1,4})")
-_SLUG = re.compile(r"(?:(?:[A-Za-z][a-z]{1,15}+|[A-Z]{2,12}+|v?\d{1,4}+)(?:[_./:-]|$))++")
-_HARMLESS_NAME = re.compile(
+_WORDS = pattern(r"(?:[a-z]{1,15}+[_/-])++(?:[a-z]{1,15}+|v?\d{1,4})")
+_SLUG = pattern(r"(?:(?:[A-Za-z][a-z]{1,15}+|[A-Z]{2,12}+|v?\d{1,4}+)(?:[_./:-]|$))++")
+_HARMLESS_NAME = pattern(
     r"""pub(?:lic|lishable)?[ _-]?(?:\w+[ _-])?key|(?:cache|idempotency|primary|foreign
     |sort|partition
     |object|s3|row|host|site|dedupe?|routing|lookup|translation|gpg|map)[ _-]?key
@@ -57,28 +59,28 @@ _HARMLESS_NAME = re.compile(
     |(?:key|secret|token|session(?!id=))[ _-]?(?:id|name|arn|path|file|hash|ref|url)(?![a-z])""",
     re.I | re.X,
 )
-_PUBLIC = re.compile(
+_PUBLIC = pattern(
     r"pk[_.-]|AAAA[BCE]|age1|sha\d|0x[0-9a-fA-F]{40}$|[0-9a-f]{40}$|[a-z]{2,5}_[^\W_]{14,27}$"
 )
-_SPEAKS_OF_A_KEY = re.compile(
+_SPEAKS_OF_A_KEY = pattern(
     r"(?i)(?:key|secret|token|credential|pass(?:word|wd)?|auth)s?(?![a-z])|"
     + FOREIGN_KEYS.replace(" ", "|")
 )
-_SPEAKS_OF_A_PASSWORD = re.compile(
+_SPEAKS_OF_A_PASSWORD = pattern(
     r"""pas+w(?:or|ro)?d|passphrase|_pass\b|\bpwd?\b|_psw\b|pgpass|\bcreds\b|add_user
     |\bsecret\b["']?\ ?[=:]
     |\b(?:log\ ?in|sign\ in)\ (?:with|as)\b|_secret\b|pragma\ key|\b(?:wifi|wi-fi)\ (?:key|code)""",
     re.I | re.X,
 )
 # Commands and calls take a password by its position, after a user's name or a short flag.
-_MAY_TAKE_A_PASSWORD = re.compile(
+_MAY_TAKE_A_PASSWORD = pattern(
     r"""(?<!\S)(?:-[upkaws]|/[up])\b|\b(?:user|admin\b|root\b|account|log\ ?[io]n|sign\ ?in|key\b
     |cred|secret|unlock|decrypt|zugang|wi-?fi|wlan|p/w|psw|pa[sw]{2}|mysqli|snmp)
     |pwd?\b|auth|conne\w+\(|"""
     + FOREIGN_LABELS.replace(" ", "|"),
     re.I | re.X,
 )
-_TECHNICAL_TERM = re.compile(
+_TECHNICAL_TERM = pattern(
     r"""^(?:1password|oauth|auth0|ed25519|x25519|[hre]s256|wpa|fido|log4j|[a-z]+sha\d|i18n|python
     |base(?:32|58|64)|(?:user|pass(?:word)?|service|test|value|foo)(?:name)?_?\d$|(?:u?int|float|utf)\d
     |ctrl\+|cmd\+|keepass|postgres|mysql|ubuntu|windows|cve-|rfc|iso|nist|v\d)|^(?-i:[A-Z]+)-\d+$|\d\.\d|@[\w-]+\.\w|^@
@@ -86,21 +88,21 @@ _TECHNICAL_TERM = re.compile(
     re.I | re.X,
 )
 # How people meet a password policy. Names in code seldom look like this.
-_MADE_UP = re.compile(
+_MADE_UP = pattern(
     r"[!@#$%^&*]|[A-Za-z][013457]{1,2}[a-z]{2}|[a-z][013457][a-z]|^[A-Z][a-z]{3,}(?:[_-]?[A-Z][a-z]+)*"
     r"[_-]?\d{1,4}$|^[a-z]{3,}(?:[A-Z][a-z]+)+_?\d{2,4}$"
 )
-_PLAINLY_MADE_UP = re.compile(
+_PLAINLY_MADE_UP = pattern(
     r"(?=.*\d)(?!\w+[#@]\d+$|.*%[\dA-F]{2})\w*[a-z]{2}\w*(?:[#@$&*]\w+!*|!+\w+|\d[!#$*]+)$"
 )
-_NAMES_AN_ID = re.compile(
+_NAMES_AN_ID = pattern(
     r"""(?<![a-z])(?:ids?|hash\w*|etag|nonce|base64|b64|integrity|h1|cid|ipfs|address|tx\w*|request
     |trace|version|build|pub\w*|ssh-\w+|cert\w*|challenge|encod\w+|decod\w+|slug|file\w*|doc\w*|peer
     |state|verification|wallet|playlist|sheet\w*|folder|bucket|data|image)(?![a-z])|(?-i:[a-z]I[dD]\b)""",
     re.I | re.X,
 )
-_BLOCK_ABOVE = re.compile(r"(?:-----|[A-Za-z0-9+/]{24})\r?\n *\Z")
-_CLAUSE_END = re.compile(r"[ \t]*(?:[.,;!)\r\n]|$|(?:and|but|so|if|for|btw|please)\b)", re.I)
+_BLOCK_ABOVE = pattern(r"(?:-----|[A-Za-z0-9+/]{24})\r?\n *\Z")
+_CLAUSE_END = pattern(r"[ \t]*(?:[.,;!)\r\n]|$|(?:and|but|so|if|for|btw|please)\b)", re.I)
 
 
 def _value(match: re.Match[str]) -> str:
@@ -240,10 +242,8 @@ def is_url_password(match: re.Match[str]) -> bool:
     return is_filled_in(match) and match["secret"].lower() not in ("password", "pass", "pwd")
 
 
-_ISSUERS = re.compile(
-    r"4\d{15}|4\d{18}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12}"
-)
-_ID_LABEL = re.compile(
+_ISSUERS = pattern(r"4\d{15}|4\d{18}|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}|3[068]\d{12}")
+_ID_LABEL = pattern(
     r"\b(?:id|order|ticket|tracking|invoice|serial|imei|build|trace|run|job|ref|reference)"
     r"(?: (?:number|no\.?|id))?(?: is|[\"']?:| ?=)? ?[#\"']?$",
     re.I,

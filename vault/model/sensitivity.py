@@ -6,6 +6,7 @@ alone is therefore not enough: "the diabetes dashboard" is work, "Mum has diabet
 
 import re
 
+from vault.model.patterns import pattern
 from vault.model.quotes import sentences
 
 _WHOSE = r"(?:my|your|our|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
@@ -39,9 +40,9 @@ _NOT_WORK = r"""(?![\w'-]|\ (?:app|api|service|dashboard|data|dataset|model|modu
     |screening|pipeline|endpoint|team|clients?|customers?|support|awareness|tests?|checks?)\b)"""
 
 
-def _spaced(pattern: str) -> str:
+def _spaced(source: str) -> str:
     """Lets a pattern with plain spaces join the verbose ones."""
-    return re.sub(r"(?<!\\) ", r"\\ ", pattern)
+    return re.sub(r"(?<!\\) ", r"\\ ", source)
 
 
 _WHO_IS = _spaced(_IS + _DEGREE)
@@ -107,10 +108,10 @@ _RULES = {
             \ (?:\w+ly\ |just\ )?(?:died|passed\ away)
     """,
 }
-_SENSITIVE = re.compile(r"(?<![\w-])(?:" + "|".join(_RULES.values()) + ")", re.X)
+_SENSITIVE = pattern(r"(?<![\w-])(?:" + "|".join(_RULES.values()) + ")", re.X)
 
 
-_TECHNICAL = re.compile(
+_TECHNICAL = pattern(
     r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|[jt]sx?|json|ya?ml|toml|md|sql|css|html|rs|go|java|sh)\b|\dpx\b"
     r"|\b(?:log(?:s|ging|ger| lines?)|fields?|columns?|schemas?|enums?|endpoints?|apis?|databases?"
     r"|(?:mask|redact|encrypt|validat|serializ|refactor|deploy|compil|debug)\w*|svg|css|icons?|ui"
@@ -119,12 +120,12 @@ _TECHNICAL = re.compile(
     r"|ci|db|staging|localhost|docker\w*|git|lint(?:er|ing)?|changelog|backend|frontend|port \d+"
     r"|(?:flaky|e2e|integration)(?: \w+)? tests?)\b"
 )
-_A_REAL_PERSON = re.compile(
+_A_REAL_PERSON = pattern(
     rf"\b(?:i|my|me|we're|his|her|{_WHO.replace('you|', '').replace('user|owner|', '')})\b"
     r"|(?<!if )(?<!when )(?<!if the )(?<!when the )(?<!if a )(?<!when a )"
     r"\b(?:user|owner|you)(?:'re|'ve| (?:ha[sd]|have|is|are|was|were|takes?|earns?|owes?))\b"
 )
-_TERM = re.compile(
+_TERM = pattern(
     rf"""\b(?:{_CONDITION}|{_MEDICINE}|inhalers?|doses?|dosage|symptoms?|doctors?|gp|clinic|hospital
     |pills?|tablets|side\ effects?|prescri\w+|therap\w+|treatments?|diagnosis|pharmac\w+
     |injections?|flare.?ups?|relapse|blood|pain(?:ful|killers?)?|wheez\w+|nausea|trimester|midwife

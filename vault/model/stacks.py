@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from fnmatch import translate
 
+from vault.model.patterns import pattern
+
 # For each stack: the words that name it, and the files that show it. Words that are also plain
 # English ("go", "swift", "black") count only in a phrase or with a capital in mid-sentence.
 _STACKS = {
@@ -41,17 +43,16 @@ _STACKS = {
     "kubernetes": (r"kubernetes|k8s|kubectl|helm charts?", "Chart.yaml kustomization.y*ml k8s"),
     "latex": (r"(?-i:LaTeX)|bibtex", "*.tex"),
 }
-_WORDS = re.compile(
+_WORDS = pattern(
     r"\b(?:"
     + "|".join(f"(?P<{name}>{words})" for name, (words, _) in _STACKS.items())
     + r")(?!\w)",
     re.IGNORECASE,
 )
 _FILES = {
-    name: re.compile("|".join(map(translate, files.split())))
-    for name, (_, files) in _STACKS.items()
+    name: pattern("|".join(map(translate, files.split()))) for name, (_, files) in _STACKS.items()
 }
-_FILE_NAME = re.compile(r"\b[\w-]{1,60}\.[a-z]{1,6}\b")
+_FILE_NAME = pattern(r"\b[\w-]{1,60}\.[a-z]{1,6}\b")
 
 
 def stacks_named(text: str) -> set[str]:
@@ -62,4 +63,4 @@ def stacks_named(text: str) -> set[str]:
 
 def stacks_of_files(names: Iterable[str]) -> set[str]:
     names = set(names)
-    return {stack for stack, pattern in _FILES.items() if any(map(pattern.match, names))}
+    return {stack for stack, files in _FILES.items() if any(map(files.match, names))}

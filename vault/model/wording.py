@@ -2,10 +2,11 @@
 
 import re
 
+from vault.model.patterns import pattern
 from vault.model.quotes import stem, words
 
 _SPELLED_OUT = tuple(
-    (re.compile(short), long)
+    (pattern(short), long)
     for short, long in (
         (r"\b(?:can'?t|cannot)\b", "can not"),
         (r"\bwon't\b", "will not"),
@@ -19,13 +20,13 @@ _SPELLED_OUT = tuple(
         (r"\b(it|that|he|she|there|here|what|name)'s\b", r"\1 is"),
     )
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = pattern(
     r"(?:[-*•] |\d{1,2}[.)] )?(?:(?:actually|also|and|but|btw|by the way|fyi|oh|ok|okay|so|well|hi"
     r"|hey|hello|yes|yeah|yep|right|great|good|thanks|sorry|anyway|honestly|personally|plus|again"
     r"|no(?=,)|nope|wait(?=,)|just so you know|for the record|for context|one more thing|alright"
     r"|as (?:i said|usual|always|you know)|like i said|p\.?s\.?)\b[\s,:;!—–-]++)*+"
 )
-_FUNCTION_WORD = re.compile(
+_FUNCTION_WORD = pattern(
     r"a|an|the|i|me|my|mine|we|us|our|you|your|user|it|its|this|that|these|those|they|them|their"
     r"|am|is|are|was|were|be|been|being|do|does|did|have|has|had|will|would|can|should|to|of|in|on"
     r"|at|for|with|by|from|as|and|or|but|so|about|any|all|some|very|really|just|also|too|still|now"

@@ -12,17 +12,16 @@ from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.contents import changes as tables
 from vault.recall.contents import keywords
-from vault.recall.contents.changes import Effect, IndexChange
+from vault.recall.contents.changes import Effect
 from vault.recall.contents.in_memory import InMemoryIndex
 from vault.recall.database import Connection, Database
-from vault.recall.embedding.embedder import EmbedderError, Embedding, embed_records
+from vault.recall.embedding.embedder import EmbedderError, embed_records
+from vault.recall.entries import Embedding, Hit, IndexChange
 from vault.recall.indexer import Indexer
 from vault.recall.passages import PASSAGE_BYTES
-from vault.recall.search.searcher import Hit, Searcher
+from vault.recall.search.searcher import Searcher
 from vault.recall.search_priority import SearchPriority
 from vault.recall.selection import Selection
-
-__all__ = ["Embedding", "Hit", "IndexChange", "IndexStatus", "RecallIndex"]
 
 _WRITE_PATIENCE = 3
 """Seconds that a write waits for a model that is loading."""
@@ -47,10 +46,12 @@ class RecallIndex:
         self._trial = threading.Lock()
         self._written: dict[int, tuple[IndexChange, Effect]] = {}
 
-    def start(self) -> None:
+    def start(self, *, afresh: bool = False) -> None:
         with self._database.read() as connection:
             up_to_date = keywords.is_up_to_date(connection)
-        if not up_to_date:
+        if afresh:
+            self._derive_tables()
+        elif not up_to_date:
             with self._database.write() as connection:
                 keywords.rebuild(connection)
         self._indexer.start()
@@ -91,12 +92,15 @@ class RecallIndex:
 
     def rebuild(self) -> None:
         """Derive everything from the records again. The vectors follow in the background."""
-        with self._database.write() as connection:
-            keywords.rebuild(connection)
-            connection.execute("DELETE FROM recall_vectors")
+        self._derive_tables()
         self._postings.clear()
         self._indexer.restart(self._indexer.model_name)
         self._indexer.wait_for_index()
+
+    def _derive_tables(self) -> None:
+        with self._database.write() as connection:
+            keywords.rebuild(connection)
+            connection.execute("DELETE FROM recall_vectors")
 
     def count_mismatches(self) -> int:
         with self._database.read() as connection:

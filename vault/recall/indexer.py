@@ -18,15 +18,10 @@ from vault.recall import models
 from vault.recall.contents.changes import store_vectors
 from vault.recall.contents.in_memory import InMemoryIndex
 from vault.recall.database import Database
-from vault.recall.embedding.embedder import (
-    Embedder,
-    EmbedderError,
-    Embedding,
-    embed_records,
-    measure_baseline,
-)
+from vault.recall.embedding.embedder import Embedder, EmbedderError, embed_records, measure_baseline
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.embedding.transformers import TransformersEmbedder
+from vault.recall.entries import Embedding
 from vault.recall.models import LocalModel
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,6 @@ FTS5's own tokenizers cannot do this: they split `C++` and `2031-04-09`, drop em
 Chinese, Japanese and Thai unsplit. No query is ever parsed as search syntax.
 """
 
-import re
 import threading
 import unicodedata
 from base64 import b32encode
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 import Stemmer  # type: ignore[import-not-found, unused-ignore]
 
+from vault.model.patterns import pattern
 from vault.model.text import normalized
 from vault.recall.english import BASE_FORMS, STOP_WORDS
 
@@ -27,15 +27,15 @@ _UNSPACED = f"{_HAN}\u3041-\u30fa\u30fc-\u30ff\uac00-\ud7a3\u0e00-\u0eff\u1000-\
 _MARKS = "\u0900-\u0963\u0966-\u0dff"  # Indic vowel signs are not letters to `\w`.
 _EMOJI = "\u2190-\u2bff\U0001f000-\U0001f3fa\U0001f400-\U0001faff"
 _WORD = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])+"
-_TOKEN = re.compile(
+_TOKEN = pattern(
     rf"(?P<run>[{_UNSPACED}]+)|(?P<emoji>[{_EMOJI}])"
     rf"|(?P<word>{_WORD}(?:(?:[-.'/:@]|_+){_WORD})*)(?P<suffix>(?:\+\+|#)(?!\w))?"
 )
-_IS_HAN = re.compile(f"[{_HAN}]")
-_JOINTS = re.compile(r"[-./:@_]+")
-_HUMPS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-_CLITIC = re.compile(r"'(?:s|d|ll)$")
-_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d\ufe0f]")
+_IS_HAN = pattern(f"[{_HAN}]")
+_JOINTS = pattern(r"[-./:@_]+")
+_HUMPS = pattern(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CLITIC = pattern(r"'(?:s|d|ll)$")
+_ACCENTS = pattern("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b-\u200d\ufe0f]")
 _LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ð": "d", "þ": "th"}
 )

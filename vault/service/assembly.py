@@ -32,7 +32,7 @@ class OpenVault(Vault):
         self.guard = Guard(self)
         self.uploads = UploadStaging(self.now)
         upgrade_records(self)
-        opened.enter_context(housekeeping.in_background(self.tidy))
+        opened.enter_context(housekeeping.in_background(self, self.tidy))
 
     def record_admitted(
         self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]

@@ -10,7 +10,7 @@ from vault.model.cuts import CUTS, cuts_of
 from vault.model.draft import screen_attachment, screened
 from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.transitions import Action, require_transition
-from vault.recall.index import Embedding, IndexChange
+from vault.recall.entries import Embedding, IndexChange
 from vault.service.caller import Caller
 from vault.store import directory, tombstones, writer
 from vault.store.cipher import Connection

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from vault.model.record import LIVE_STATUSES, STATE_KINDS, AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
-from vault.recall.index import Embedding, Hit
+from vault.recall.entries import Embedding, Hit
 from vault.recall.selection import Facets, Selection
 from vault.service.vault import Vault
 from vault.store.reader import RecordReader

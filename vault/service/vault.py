@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from vault.home import Home
 from vault.keys.slots import KeyFile, VaultKeys
@@ -13,7 +13,6 @@ from vault.model.errors import VaultError
 from vault.model.record import Record, RecordView
 from vault.model.scope import EVERYTHING, Viewer
 from vault.protocol.daemon import ReplicaStatus
-from vault.recall.index import RecallIndex
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import load_directory
@@ -29,6 +28,9 @@ from vault.store.reader import Reader, UnverifiedReader
 from vault.store.rows import Sealer
 from vault.store.tombstones import Fingerprints
 from vault.triage import Clause
+
+if TYPE_CHECKING:
+    from vault.recall.index import RecallIndex
 
 INDEX_DUE = "index_rebuild_due"
 DEVICE_SALT = "device_salt"
@@ -98,6 +100,7 @@ class Vault(ABC):
         """Keeps credentials and their values in step, so the writer never waits on a keyring."""
         self.credential_runs = threading.BoundedSemaphore(CREDENTIAL_RUNS_AT_ONCE)
         self._on_change = on_change
+        self._index: RecallIndex | None = None
         with ExitStack() as opened:
             self.database = opened.enter_context(
                 closing(Database(home.database, keys.database_key, clock))
@@ -111,11 +114,7 @@ class Vault(ABC):
                 erasure.empty_log(self.database)
             self.read_log = ReadLog(self.database)
             opened.callback(self.read_log.flush)
-            self.index = opened.enter_context(
-                closing(RecallIndex(self.database, self.settings.model))
-            )
-            self.index.start()
-            self._rebuild_index_if_due()
+            opened.callback(self._close_index)
             self._start(opened)
             self._opened = opened.pop_all()
 
@@ -144,6 +143,17 @@ class Vault(ABC):
     @property
     def settings(self) -> Settings:
         return self.directory.settings
+
+    @property
+    def index(self) -> "RecallIndex":
+        """Opened on first use: its libraries are slow to load, and a briefing needs none."""
+        if self._index is None:
+            from vault.recall.index import RecallIndex
+
+            with self.database.writer_lock:
+                if self._index is None:
+                    self._index = self._started(RecallIndex(self.database, self.settings.model))
+        return self._index
 
     def replica(self, kind: type[AnyReplica]) -> AnyReplica:
         return next(replica for replica in self.replicas if isinstance(replica, kind))
@@ -176,6 +186,7 @@ class Vault(ABC):
         When the block has ended, what it erased is also gone from the disk and from the replicas.
         A dry run does the same work and rolls it back.
         """
+        index = self.index
         with self.database.writer_lock:
             with self.database.write(commit=not dry_run) as connection:
                 change = Change(self, connection, caller)
@@ -184,13 +195,13 @@ class Vault(ABC):
                     return
                 self._before_commit(change)
                 touched = list(change.touched.values())
-                self.index.write(connection, touched)
+                index.write(connection, touched)
                 change.chain.finish()
                 if change.erased or change.rewritten:
                     erasure.mark_rewrite_due(connection)
                 directory = load_directory(connection) if change.directory_changed else None
             self.directory = directory or self.directory
-            self.index.committed(touched)
+            index.committed(touched)
             for callback in change.on_commit:
                 callback()
             self._after_commit(change)
@@ -206,13 +217,18 @@ class Vault(ABC):
             for replica in self.replicas:
                 change.out_of_reach += replica.remove_copies(change)
 
-    def _rebuild_index_if_due(self) -> None:
+    def _started(self, index: "RecallIndex") -> "RecallIndex":
         with self.database.read() as connection:
             is_due = get_value(connection, INDEX_DUE)
+        index.start(afresh=bool(is_due))
         if is_due:
-            self.index.rebuild()
             with self.database.write() as connection:
                 set_value(connection, INDEX_DUE, False)
+        return index
+
+    def _close_index(self) -> None:
+        if self._index:
+            self._index.close()
 
     def scrub_if_due(self) -> None:
         """Do a rewrite that was put off."""

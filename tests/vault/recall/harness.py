@@ -10,7 +10,8 @@ from vault.model.errors import VaultError
 from vault.model.record import LIVE_STATUSES, Record
 from vault.model.times import parse_time
 from vault.recall import models
-from vault.recall.index import IndexChange, RecallIndex
+from vault.recall.entries import IndexChange
+from vault.recall.index import RecallIndex
 from vault.recall.selection import Selection
 from vault.store.database import Database
 from vault.store.rows import to_columns

@@ -5,7 +5,7 @@ import numpy as np
 from tests.vault.recall.harness import NOW, Harness
 from vault.model.times import DAY
 from vault.recall.contents import vectors
-from vault.recall.embedding.embedder import Embedding
+from vault.recall.entries import Embedding
 
 WORDS = ["kiln", "ferry", "ladder", "invoice", "parrot", "gasket", "Lisbon", "violin", "Bo", "Cy"]
 

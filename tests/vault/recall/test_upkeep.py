@@ -8,7 +8,7 @@ import pytest
 
 from tests.vault.recall.harness import NO_MODEL
 from vault.recall import terms
-from vault.recall.index import IndexChange
+from vault.recall.entries import IndexChange
 from vault.recall.models import DEFAULT_MODEL
 
 

@@ -3,7 +3,7 @@ import random
 import numpy as np
 
 from vault.recall.contents import vectors
-from vault.recall.embedding.embedder import Embedding
+from vault.recall.entries import Embedding
 
 RECORDS, DIMENSION = 30, 32
 

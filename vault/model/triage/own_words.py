@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from vault.model.patterns import scanned_once
+from vault.model.patterns import pattern, scanned_once
 from vault.model.quotes import sentences
 from vault.model.spoken import spoken_text
 
@@ -17,38 +17,38 @@ LONGEST_SENTENCE = 600
 Span = tuple[int, int]
 
 # The id keeps a paste from closing itself. A long turn may have been cut inside one.
-_MARKED_PASTE = re.compile(
+_MARKED_PASTE = pattern(
     r"""<pasted_content(?P<id>[^<>\n]{0,80}+)>.*?(?:</pasted_content(?P=id)>
         |</pasted_content>(?!.*</pasted_content(?P=id)>)|\Z)
     |\A(?:(?!<pasted_content).)*?</pasted_content[^<>\n]{0,80}+>""",
     re.S | re.X,
 )
-_PASTED_BLOCK = re.compile(
+_PASTED_BLOCK = pattern(
     r"""(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
     |(?:^<(?=[a-z]++[_-]|[a-z]++\ \w++=)|<(?=[^<>\n]{2,240}+>(?:[ \r]*+\n|[A-Z])))
         (?P<tag>[a-z][\w-]{1,40}+)(?:\ [^<>\n]{0,200}+)?>.*?(?:</(?P=tag)\b[^<>\n]{0,80}+>|\Z)
     |/\*\s.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)""",
     re.S | re.X | re.M,
 )
-_LINES = re.compile(r"(?:^(?![ \t]*+(?:[-*•] |\d\d?[.)] |$)).++\n?){10,}+", re.M)
+_LINES = pattern(r"(?:^(?![ \t]*+(?:[-*•] |\d\d?[.)] |$)).++\n?){10,}+", re.M)
 _LONGEST_TYPED_LINES = 1000
 """Nobody types more than this in ten or more lines, with no blank line or bullet among them."""
-_CUT = re.compile(r"^\[[\d,]+ characters not captured\]$", re.M)
-_HEADING = re.compile(r"^\#{1,4} \S", re.M)
+_CUT = pattern(r"^\[[\d,]+ characters not captured\]$", re.M)
+_HEADING = pattern(r"^\#{1,4} \S", re.M)
 # A slash command's template, which reaches a hook with no sign of the command.
-_TEMPLATE = re.compile(
+_TEMPLATE = pattern(
     r"""\A(?:You\ are\ (?:an?|the)\ |Act\ as\ an?\ )(?=[^\n]*+\n++[^\n]++\n)
     |^(?:\#+\ )?Your\ task(?::|$|\ is\ to\ (?=[^\n]*+\n++[^\n]++\n))|^ARGUMENTS:
     |\n\n/[a-z][\w:-]*+\ [^\n]*+\Z""",
     re.M | re.X,
 )
 # After a paste with no marked end, a last paragraph that opens like this is the user's again.
-_BACK_TO_THE_USER = re.compile(
+_BACK_TO_THE_USER = pattern(
     r"\n\n(?:anyways?|btw|by the way|unrelated|from now on|for the record|(?:please )?remember"
     r"|(?:as )?for me|personally|wdyt|thoughts)\b[^\n]{0,400}\Z",
     re.I,
 )
-_PASTED_LINE = re.compile(
+_PASTED_LINE = pattern(
     r"""^(?:\ {4}(?!\ *+[-*]\ )|\t|[ ]{0,3}(?:
         [>|]|\$\ |\#(?!\d)|//|--\ |@@|\+(?!1\b)|[⏺●⎿❯✻]
         |\[?\d{4}-\d\d-\d\d[T\ ]\d\d|\[?\d\d:\d\d:\d\d|\w{3}\ +\d\d?\ \d\d:\d\d
@@ -57,9 +57,9 @@ _PASTED_LINE = re.compile(
     )).*|^.*(?:[{}\[]|\);)[ \t]*$""",
     re.M | re.X,
 )
-_QUOTATION = re.compile(r"\"[^\"]{1,2000}+\"|“[^“”]{1,2000}+”|«[^«»]{1,2000}+»")
+_QUOTATION = pattern(r"\"[^\"]{1,2000}+\"|“[^“”]{1,2000}+”|«[^«»]{1,2000}+»")
 # Everything after one of these is somebody else's text, or text to work on.
-_HANDOVER = re.compile(
+_HANDOVER = pattern(
     r"""^[ \t]*+(?:-{2,20}+\ ?(?:forwarded|original)\ message|begin\ forwarded|(?:from|subject):
         |dear\ \w|(?:\w+\ ){0,3}from\ (?!now|here|today|then)[^.!?:\n]{1,60}+:(?=[ \t]*+$)
         |from\ @?\w+\ (?:in|on|via)\ [^.!?:\n]{1,30}+:
@@ -78,7 +78,7 @@ _HANDOVER = re.compile(
     |(?:^|(?<=[.!?]\ ))(?:(?:let's|please)\ )?(?:pretend|role-?play|imagine|suppose)\b""",
     re.I | re.M | re.X,
 )
-_SPEAKER_LABEL = re.compile(
+_SPEAKER_LABEL = pattern(
     r"^(?:\[[^\]\n]{1,30}\] )?(?!(?i:note|remember|fyi|btw|todo|decision|correction|update|also|ps"
     r"|problem|goal|plan|question|edit|so|ok|okay|yes|no|never|always|nit"
     r"|reminder|important|rule|preference|next|context|actually|again)\b)"

@@ -10,10 +10,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from vault.model.patterns import pattern
+
 _DEEPEST = 20
 _MOST_WRAPPERS = 8
 
-_TOKEN = re.compile(
+_TOKEN = pattern(
     r"""(?P<space>(?:[ \t\r]|\\\n)+)
       | (?P<heredoc><<-?[ \t]*\\?(?P<mark>['"]?)(?P<delimiter>[\w.-]+)(?P=mark))
       | (?P<opening>\$\(|[<>]\(|\(|`)
@@ -26,11 +28,11 @@ _TOKEN = re.compile(
       | (?P<plain>[^ \t\r\n'"\\`$()<>|&;]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_IN_DOUBLE_QUOTES = re.compile(
+_IN_DOUBLE_QUOTES = pattern(
     r"""(?P<opening>\$\(|`) | (?P<double>") | \\(?P<escaped>["\\$`]) | (?P<plain>[^"\\`$]+|.)""",
     re.VERBOSE | re.DOTALL,
 )
-_ASSIGNMENT = re.compile(r"\w+=")
+_ASSIGNMENT = pattern(r"\w+=")
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 # Programs that run the rest of their arguments, each with its options that take a value.
@@ -150,7 +152,7 @@ class _Scanner:
         """A here-document is data, such as a commit message, unless a shell reads it."""
         waiting, self._heredocs = self._heredocs, []
         for delimiter, command in waiting:
-            ending = re.compile(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE)
+            ending = pattern(rf"^\t*{re.escape(delimiter)}\r?$|\Z", re.MULTILINE)
             found = ending.search(self._text, self._position)
             assert found is not None
             body, self._position = self._text[self._position : found.start()], found.end()

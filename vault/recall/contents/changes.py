@@ -1,28 +1,17 @@
 """A change to a record, and the rows that it adds to and erases from the index's tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from vault.model.record import Record, RecordView
+from vault.model.record import RecordView
 from vault.recall.contents import keywords
 from vault.recall.contents.catalog import Row
 from vault.recall.contents.keywords import IndexedWords
 from vault.recall.database import Connection
-from vault.recall.embedding.embedder import Embedding
+from vault.recall.entries import Embedding, IndexChange
 from vault.recall.selection import facets_of
 
 _MANY = 100
-
-
-@dataclass(frozen=True, slots=True)
-class IndexChange:
-    before: RecordView | None
-    """None for a new record."""
-    after: Record | None
-    """None for an erasure."""
-    embedding: Embedding | None = None
-    """Of the new text. Without one, a new text is embedded in the background."""
 
 
 class Effect(NamedTuple):

@@ -11,7 +11,8 @@ from vault.recall.contents.catalog import Catalog, Row
 from vault.recall.contents.changes import Effect
 from vault.recall.contents.vectors import VectorIndex
 from vault.recall.database import Connection, Database
-from vault.recall.embedding.embedder import STORED, Embedding
+from vault.recall.embedding.embedder import STORED
+from vault.recall.entries import Embedding
 from vault.recall.selection import Facets
 
 _ROWS = """

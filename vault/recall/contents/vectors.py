@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from vault.recall.contents.catalog import Mask, Numbers, grown
-from vault.recall.embedding.embedder import STORED, Embedding, Vectors
+from vault.recall.embedding.embedder import STORED, Vectors
+from vault.recall.entries import Embedding
 
 _BLOCK_ROWS = 32_768
 """Rows lie in blocks, so that growing never copies more than one."""

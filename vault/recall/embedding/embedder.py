@@ -1,16 +1,17 @@
 """What both back ends offer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from vault.recall import entries
+from vault.recall.entries import Embedding
 from vault.recall.passages import split_passages
 
 Vectors = NDArray[np.float32]
-STORED = np.dtype("<f2")
+STORED = np.dtype(entries.STORED)
 
 _UNRELATED = (
     "The compiler rejects this header file.",
@@ -37,22 +38,6 @@ class Embedder(Protocol):
         """One vector for each text, of length 1 at most."""
 
     def close(self) -> None: ...
-
-
-@dataclass(frozen=True, slots=True)
-class Embedding:
-    """A record's vectors, as they are stored."""
-
-    model: str
-    passages: int
-    vectors: bytes
-
-    @classmethod
-    def of(cls, model: str, vectors: Vectors) -> "Embedding":
-        return cls(model, len(vectors), vectors.astype(STORED).tobytes())
-
-    def matrix(self) -> Vectors:
-        return np.frombuffer(self.vectors, STORED).reshape(self.passages, -1).astype(np.float32)
 
 
 def measure_baseline(embedder: Embedder) -> float:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from vault.model.patterns import pattern
 from vault.model.times import to_datetime, to_instant
 
 _MONTHS = (
@@ -55,8 +56,8 @@ def named_time(query: str, now: int, zone: tzinfo) -> NamedTime:
     today = to_datetime(now).astimezone(zone).date()
     periods: list[Period] = []
     rest = " ".join(query.split())
-    for pattern, read in _PHRASES:
-        for match in list(pattern.finditer(rest))[:2]:
+    for phrase, read in _PHRASES:
+        for match in list(phrase.finditer(rest))[:2]:
             try:
                 periods += [
                     Period(_midnight(first, zone), _midnight(after, zone), 0.7 if rank else 1.0)
@@ -187,4 +188,4 @@ _READERS: tuple[tuple[str, _Reader], ...] = (  # The longest phrases first.
     (rf"(?:past|in the last) {_UNIT}\b", _up_to_today),
     (r"(?<!the )(?P<which>last|this) (?P<unit>week|month|year)\b", _this_or_last),
 )  # fmt: skip
-_PHRASES = [(re.compile(rf"\b{p}", re.IGNORECASE | re.ASCII), read) for p, read in _READERS]
+_PHRASES = [(pattern(rf"\b{p}", re.IGNORECASE | re.ASCII), read) for p, read in _READERS]

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import tzinfo
 from typing import NamedTuple
 
@@ -15,9 +15,10 @@ from vault.recall.contents import keywords, traits
 from vault.recall.contents.catalog import Numbers
 from vault.recall.contents.in_memory import Contents, InMemoryIndex
 from vault.recall.database import Database
-from vault.recall.embedding.embedder import EmbedderError, Embedding, Vectors
+from vault.recall.embedding.embedder import EmbedderError, Vectors
+from vault.recall.entries import Embedding, Hit
 from vault.recall.indexer import Indexer
-from vault.recall.passages import Span, best_passage
+from vault.recall.passages import best_passage
 from vault.recall.search.lookalikes import WORTH_READING, resemblance, sharing_most_words
 from vault.recall.search.matching import Probe
 from vault.recall.search.precedence import apply_precedence
@@ -29,19 +30,6 @@ from vault.recall.terms import Term, query_terms
 _JOINTS = re.compile(r"[-./:@_]+")
 _PATIENCE = 60
 """Seconds to wait for a model that is loading."""
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    number: int
-    score: float
-    similarity: float | None
-    """Of its closest passage: about 0 for an unrelated text, and 1 for the same. None if there is
-    no vector to compare."""
-    overlap: float
-    """The share of the query's words that it holds, rare words counting for more."""
-    passage: Span | None = None
-    """The characters that matched, if the text is longer than one passage."""
 
 
 class Holders(NamedTuple):

@@ -8,7 +8,7 @@ from itertools import islice
 from memvault.types import DocumentMatches
 from vault.model.documents import Namespace
 from vault.model.errors import VaultError
-from vault.recall.index import Embedding
+from vault.recall.entries import Embedding
 from vault.recall.terms import terms_of
 from vault.service.caller import Caller
 from vault.service.documents.access import reading

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from memvault import limits
 from vault.model.documents import Document, Namespace, require_limits
 from vault.model.errors import VaultError
-from vault.recall.index import Embedding
+from vault.recall.entries import Embedding
 from vault.service.caller import Caller
 from vault.service.change import new_id
 from vault.service.documents.access import require_private

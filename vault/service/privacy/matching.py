@@ -8,26 +8,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
+from vault.model.patterns import pattern
 from vault.model.quotes import sentences
 from vault.model.record import RecordView
 from vault.model.text import normalized
 from vault.recall.english import STOP_WORDS
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_CJK}]+|[^\W_{_CJK}]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
-_SUFFIX = re.compile(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_DATE = re.compile(r"\d{4}-\d\d?-\d\d?(?: \d\d?)?|\d\d?[./-]\d\d?[./-]\d{4}|\d{4} ?- ?\d{4}")
-_NUMBER = re.compile(r"(?<![\w.])\d(?:[ .()\u2011\u2013-]{0,2}\d){6,}+")
-_CODE = re.compile(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)+|[^\W_]++(?:[_-][^\W_]++)*+")
-_NO_CODE = re.compile(r"\D*|[\d_-]*|[a-z_-]*\d{1,3}(?:[_-]\d+|[_-]?[a-z_-]+)?|\d+-?[a-z]{1,7}")
-_POSTCODE = re.compile(
+_WORD = pattern(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_ACCENT = pattern("[\u0300-\u036f]")
+_SUFFIX = pattern(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
+_YEAR = pattern(r"(?:19|20)\d\d")
+_DATE = pattern(r"\d{4}-\d\d?-\d\d?(?: \d\d?)?|\d\d?[./-]\d\d?[./-]\d{4}|\d{4} ?- ?\d{4}")
+_NUMBER = pattern(r"(?<![\w.])\d(?:[ .()\u2011\u2013-]{0,2}\d){6,}+")
+_CODE = pattern(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)+|[^\W_]++(?:[_-][^\W_]++)*+")
+_NO_CODE = pattern(r"\D*|[\d_-]*|[a-z_-]*\d{1,3}(?:[_-]\d+|[_-]?[a-z_-]+)?|\d+-?[a-z]{1,7}")
+_POSTCODE = pattern(
     r"\b(?:[a-z]{1,2}\d[a-z\d]? ?\d(?![kmgt]b|[mnu]s|px|st|[nr]d|th)[a-z]{2}"
     r"|[a-z]\d[a-z] ?\d[a-z]\d)\b"
 )
-_AMOUNT = re.compile(r"([$€£¥₹]) ?(\d{2,3}(?:[,. ]?\d{3})++)")
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_AMOUNT = pattern(r"([$€£¥₹]) ?(\d{2,3}(?:[,. ]?\d{3})++)")
+_PART = pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _FILLERS = STOP_WORDS | set("s t m d ll re ve don user owner".split())  # noqa: SIM905
 _PERSONS = frozenset(("i", "my", "me", "you", "your", "user"))
 _NUMBER_ENDING = 7

@@ -16,7 +16,7 @@ from vault.model.history.subjects import covers, subject_of
 from vault.model.record import AUTOMATIC, KINDS_OF, Record
 from vault.model.scope import Viewer
 from vault.model.times import HOUR
-from vault.recall.index import Hit
+from vault.recall.entries import Hit
 from vault.service.reading import past, remarks, state
 from vault.service.reading.search import Query, search
 from vault.service.vault import Vault

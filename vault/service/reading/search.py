@@ -10,7 +10,7 @@ from vault.model.record import KINDS_OF, AnyRecord, Kind, Record, RecordView
 from vault.model.scope import Viewer
 from vault.model.word_overlap import shared_topics
 from vault.protocol.memory import Recalled
-from vault.recall.index import Hit
+from vault.recall.entries import Hit
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.look_alikes import InUse, with_records

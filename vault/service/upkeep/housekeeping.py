@@ -11,6 +11,7 @@ from vault.model.times import DAY
 from vault.service.vault import Vault
 from vault.store import admission
 
+_FIRST_BRIEFING_SECONDS = 0.3
 _FIRST_ROUND_SECONDS = 5
 _ROUND_SECONDS = 600
 _REPLIES_KEPT = 30 * DAY
@@ -19,10 +20,13 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def in_background(tidy: Callable[[], None]) -> Iterator[None]:
+def in_background(vault: Vault, tidy: Callable[[], None]) -> Iterator[None]:
     stopping = threading.Event()
 
     def run() -> None:
+        # Whoever started the daemon is waiting for a briefing, and loading the index would slow it.
+        if not stopping.wait(_FIRST_BRIEFING_SECONDS):
+            run_chores(vault, open_index)
         delay = _FIRST_ROUND_SECONDS
         while not stopping.wait(delay):
             delay = _ROUND_SECONDS
@@ -46,6 +50,10 @@ def run_chores(vault: Vault, *chores: Callable[[Vault], None]) -> None:
             log.warning("%s was put off: %s", chore.__name__, error.reason)
         except Exception as error:
             log_bug(log, chore.__name__, error)
+
+
+def open_index(vault: Vault) -> None:
+    _ = vault.index
 
 
 def drop_old_replies(vault: Vault) -> None:

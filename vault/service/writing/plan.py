@@ -8,7 +8,7 @@ from vault.model.errors import VaultError
 from vault.model.record import Record
 from vault.model.times import DAY
 from vault.model.transitions import Action
-from vault.recall.index import Embedding
+from vault.recall.entries import Embedding
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.writing import conflicts
