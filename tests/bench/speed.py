@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 from mcp import StdioServerParameters
 
-from tests.bench import corpus, products, scale, waits
+from tests.bench import corpus, export_memory, products, scale, waits
 from vault.recall import models
 from vault.server.client import Client
 
@@ -193,6 +193,14 @@ def scale_rows(small, medium, large):
     ]
 
 
+def memory_rows(count):
+    small, large = export_memory.extra_memory(count), export_memory.extra_memory(10 * count)
+    return [
+        Row(f"Extra for `{name}` at {10 * count:,}, MB", large[name], f"at {count:,}", each, 1.5)
+        for name, each in small.items()
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--peer", help="an installed `compartment` command")
@@ -210,7 +218,7 @@ def main():
     if options.only != "peer":
         measured = scale.measure([count // 10, count, count * 10])
         scale.print_figures(measured)
-        rows += scale_rows(*measured)
+        rows += scale_rows(*measured) + memory_rows(count)
     print("\n| Measure | memvault | Beside | Ratio | At most | Met |\n|---|---|---|---|---|---|")
     print(*rows, sep="\n")
     sys.exit(not all(row.is_met for row in rows))
