@@ -18,6 +18,9 @@ jobs:
       options: --privileged --init
     steps:
       - uses: actions/checkout@v4
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
       - run: bash .ci/run
 
   # These two have only some of the system programs. With CI unset, a test that needs one skips.
