@@ -4,6 +4,7 @@ import re
 from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
+from vault.model.changes.remainder import remainder
 from vault.model.changes.rivals import rivals_of, tools_in
 from vault.model.changes.statement import Report, Signals, Statement
 from vault.model.changes.terms import (
@@ -235,14 +236,18 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
             return None
         is_same_subject = len(known) >= 2 or (bool(known) and (not added or not dropped))
         # One word in common will do if the model is sure, and the word or the value fits.
-        fits = changed == {"name"} or is_same_unit or not known.isdisjoint(had.subject[:1])
+        is_its_subject = not known.isdisjoint(had.subject[:1]) and said.units <= had.units
+        fits = changed == {"name"} or is_same_unit or is_its_subject
         is_same_subject |= bool(known) and fits and new.signals.changes >= _SURE
         # "Mornings work better now" names no subject, and so fits a record that has only one.
         is_bare = not said.subject and len(had.subject) <= 1 and is_closed_set
         if new.says_changed and (is_same_subject or is_bare):
-            return Finding("replace", True, score, is_bare=is_bare)
+            # A new day for "Mondays at 6am" must not lose the hour.
+            holds_more = had.values.keys() - said.values.keys() - {"name"}
+            is_plain = not holds_more or bool(remainder(old.text, new))
+            return Finding("replace", is_plain, score, is_bare=is_bare)
         is_close = not added or (is_same_unit and bool(known - had.units))
-        is_told = len(changed) == 1 and is_close
+        is_told = len(changed) == 1 and (is_close or (len(known) > 1 and _is_same_shape(said, had)))
         is_alike = _is_same_shape(said, had) or bool(known & had.units)
         is_likely = (new.says_changed and (fits or is_alike)) or is_told
         return Finding("replace", False, score) if known and is_likely else None

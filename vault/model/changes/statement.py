@@ -247,6 +247,7 @@ class Statement:
         is_other = any(
             values - had.all and had.values.get(sort, set()) - values
             for sort, values in said.values.items()
+            if sort != "number" or said.units <= had.units
         )
         is_other |= bool(self.located - had.all and older.located - said.all)
         names_it = bool(shared & older.located and self.located - had.all)

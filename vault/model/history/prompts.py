@@ -22,8 +22,8 @@ _ERROR_LINE = re.compile(
     |(?i:\b(?:error|err|fatal|panic)(?:\[\w+\]|\ \w{0,3}\d+)?[:!]|\bpanicked\b
         |\bsegmentation\ fault|\b(?:permission|access)\ denied|\bconnection\ (?:refused|reset)
         |\bno\ such\ \w|[:"'`].*\bnot\ found|\bcommand\ not\ found|\bexited\ with\b
-        |\b(?:cannot|could\ not|unable\ to|failed\ to)\ \w|\btimed\ out|\bout\ of\ memory
-        |\balready\ in\ use|\bundefined\ (?:reference|symbol|method))""",
+        |(?<!\bwe\ )(?<!\byou\ )\b(?:cannot|could\ not|unable\ to|failed\ to)\ \w|\btimed\ out
+        |\bout\ of\ memory|\balready\ in\ use|\bundefined\ (?:reference|symbol|method))""",
     re.X,
 )
 _ANY_ERROR = subject_of(

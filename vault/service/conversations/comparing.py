@@ -25,8 +25,8 @@ _VALUES: frozenset[Kind] = frozenset(
 _EITHER: tuple[Kind, ...] = ("fact", "task")
 _RECORDS_COMPARED = 150
 _NEAREST = 3
-# Cosines under the default model: enough alone, and beside a sign in the words.
-_CLOSE, _RELATED = 0.5, 0.3
+# Cosines under the default model. The weaker the sign of a change, the closer the two must be.
+_ALIKE, _CLOSE, _RELATED = 0.6, 0.5, 0.3
 
 
 def findings(
@@ -58,6 +58,7 @@ def nearest(change: Change, caller: Caller, turn: Record, statement: Statement) 
     for number, similarity in change.vault.index.nearest(said, selection, _NEAREST):
         for old in visible.where(f"number = ? AND {CURRENT}", number):
             is_close = is_sure and similarity >= _CLOSE - 0.05 * (signals.changes >= 0.8)
+            is_close |= statement.says_changed and signals.lasts >= 0.5 and similarity >= _ALIKE
             is_close &= not is_work or old.kind in WORK
             is_related = similarity >= _RELATED and old.kind != "task"
             is_meant = is_close or (is_related and statement.displaces_a_value_of(old.text))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from vault.model.changes import Signals, Statement, compare, search_hints, sentence_about
+from vault.model.changes import Signals, Statement, compare, remainder, search_hints, sentence_about
 from vault.model.record import Record
 
 LASTS = Signals(lasts=0.9)
@@ -40,6 +40,12 @@ def finding(old, new, kind="fact", signals=LASTS):
         ("I used to hate sailing, but now I love it", "I'm no longer into sailing"),
         ("never squash commits", "you can squash commits now"),
         ("I don't eat fish", "I eat fish now"),
+        ("crash reports go to sentry", "bye bye sentry, we're on crashlytics"),
+        ("we pay through adyen", "adyen is out, stripe is in"),
+        ("the rate limit is 100", "bump the rate limit to 250"),
+        ("sam does the hardware", "sam's leaving, lee takes over"),
+        ("we send texts thru Twilio", "we've switched to Vonage for texts"),
+        ("mail goes to hello@shop.test", "mail should go to help@shop.test instead"),
         ("tickets live in jira", "we migrated from jira to linear, can you fix the links?"),
     ],
 )
@@ -54,6 +60,12 @@ def test_plain_evidence_ends_a_record(old, new):
         ("I play chess and poker", "I don't play poker anymore"),
         ("I live in Ghent", "we moved to Leiden in June"),
         ("backups run at 2am", "backups run at 4am"),
+        ("i use neovim", "switched to zed last week"),
+        ("we use poetry for deps", "poetry is too slow, lets move to uv"),
+        ("staging is on db-stg-2.internal", "db-stg-2 got shut down, use db-stg-5.internal"),
+        ("tokens expire after 15 mins, refresh tokens 30 days", "access tokens get 5 minutes"),
+        ("The test server is 10.20.0.14", "IT gave us a new test server, 10.20.0.31"),
+        ("Retraining runs every Monday at 6am", "Retraining has moved to Wednesdays"),
         ("the queue is rabbitmq", "the queue is durable now"),
     ],
 )
@@ -77,6 +89,11 @@ def test_weaker_evidence_is_only_a_likely_change(old, new):
         ("we build with just", "the build doesn't work anymore"),
         ("redis is for sessions", "redis is used to cache sessions"),
         ("the worker count is 8", "set the worker count to 2 for now"),
+        ("we cache with memcached", "sessions are in redis now"),
+        ("we use make for builds", "lets switch to a table, just for speed"),
+        ("we ship v2 in May", "v2 is out"),
+        ("player speed is 220", "the player is now safe for 2 seconds after a hit"),
+        ("the timeout is 30s", "bump the timeout to 90s in that test"),
         ("I like jazz music", "I used to like folk music"),
     ],
 )
@@ -111,6 +128,24 @@ def test_a_task_ends_only_when_the_user_says_so(said, effect):
 def test_a_sure_change_needs_more_than_a_word_in_common():
     old, new = "Delivery is free on orders over £60", "Orders are stored in Postgres 17 now."
     assert finding(old, new, signals=Signals(lasts=1, changes=1)) is None
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "kept"),
+    [
+        (
+            "docs are built with hugo and hosted on pages",
+            "we left pages",
+            ["docs are built with hugo"],
+        ),
+        ("redis is on 6380, jobs go through rq", "redis is on 6379 now", ["jobs go through rq"]),
+        ("the api is on fly, the port is 8080", "the api is on 9090 now", ["the api is on fly"]),
+        ("we use nats, but only if the cap is 10", "the cap is 20 now", []),
+        ("we deploy on heroku, the remote is heroku", "we dropped heroku", []),
+    ],
+)
+def test_the_rest_of_a_compound_statement_still_holds(old, new, kept):
+    assert remainder(old, Statement(new, LASTS)) == kept
 
 
 def test_the_sentence_shown_is_the_one_about_the_record():

@@ -4,9 +4,13 @@ import pytest
 
 from tests.support.chat import Chat
 from tests.sync.vaults import decide
+from vault.model.draft import Draft
 from vault.service.forgetting.forget_request import request_forget
+from vault.service.writing.plan import Prepared
 from vault.service.writing.remember import update
 from vault.service.writing.update import Update
+from vault.service.writing.write_path import write
+from vault.triage import Clause
 
 
 @pytest.fixture
@@ -94,6 +98,7 @@ def test_a_bare_done_answers_the_prompt_before_it(chat):
     ("prompt", "reply", "is_marked"),
     [
         ("do the csv export now", "The report now downloads as a file.", True),
+        ("do the csv export", "Reports can now be downloaded.", True),
         ("do the csv export now", "I could not reach the database.", False),
         ("start on the csv export", "Added a skeleton.", False),
         ("add a currency column to the csv export", "Added it.", False),
@@ -104,6 +109,33 @@ def test_a_reply_marks_the_task_that_its_prompt_asked_for(chat, prompt, reply, i
     chat.say(prompt)
     chat.say(reply, "assistant")
     assert bool(chat.record(task).doubted_by) == is_marked
+
+
+def test_a_request_that_the_reply_carried_out_is_no_task(chat):
+    def guessed_task(text):
+        clause = Clause(text=text, sentence=text, tier="sure", kind="task")
+        with chat.vault.change(chat.caller) as change:
+            draft = Draft(text=text, kind="turn", speaker="user")
+            write(change, chat.caller, draft, prepared=Prepared(clauses=[clause]))
+        chat.say("Added the search page and its route.", "assistant")
+
+    guessed_task("search page next")
+    guessed_task("the icons need redoing sometime")
+    assert chat.proposed() == ["the icons need redoing sometime"]
+
+
+def test_a_reply_that_gives_a_new_value_only_marks_the_old(chat):
+    old = said(chat, "the default page size is 20")
+    chat.say("ok do that")
+    reply = chat.say("The default page size is now 50.", "assistant")
+    assert (chat.record(old).status, chat.record(old).doubted_by) == ("proposed", reply)
+
+
+def test_what_else_a_replaced_record_said_is_kept(chat):
+    old = said(chat, "jobs go through sidekiq, redis is on 6380")
+    chat.say("redis is on 6379 now")
+    assert chat.record(old).status == "superseded"
+    assert set(chat.proposed()) == {"jobs go through sidekiq", "redis is on 6379 now"}
 
 
 def test_a_confirmed_rule_changes_only_through_the_owner(chat):

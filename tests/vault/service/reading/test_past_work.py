@@ -132,6 +132,19 @@ def test_an_old_question_gives_its_answer_and_an_old_request_nothing(talk):
     assert talk().ask("rename the invoice helper again") == ""
 
 
+def test_thinking_aloud_is_not_brought_back(talk):
+    earlier = talk().exchange("I think the Stop hook skips the v2 trailer", "It reads the trailer.")
+    earlier.exchange("more review comments on PR 12", "The review comments are about naming.")
+    for prompt in ("does this hook add the trailer?", "reply to the review comments"):
+        assert talk().ask(prompt) == ""
+
+
+def test_a_summary_begins_with_what_was_typed(talk):
+    paste = '<pasted_content id="7">\nKilns for sale\n</pasted_content id="7">'
+    chat = talk().exchange(f"{paste}\n\ncompare these kiln prices", "The second is cheaper.")
+    assert chat.record(chat.close()["summary"]).text == "Began with: compare these kiln prices"
+
+
 @pytest.mark.parametrize("ending", ["revoke", "reject", "replace", "edit"])
 def test_history_does_not_bring_back_what_has_ended(talk, ending):
     chat = talk()
