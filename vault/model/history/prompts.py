@@ -113,7 +113,8 @@ _DID_NOT_WORK = re.compile(
 _PUTS_OFF = re.compile(
     r"""\b(?:later|some\ ?(?:time|day|point)|eventually|still|to-?do|remind|forget|list|backlog|park
     |tomorrow|tonight|week(?:end)?|month|sprint|release|\w+day|not\ now|soon|after|before|until|once
-    |when|needs?|(?:have|has|got)\ to|gotta|should|must|pending|missing|remember|note)\b""",
+    |when|needs?|(?:have|has|got)\ to|gotta|should|must|pending|missing|remember|note
+    |another|future)\b""",
     re.X,
 )
 _GREETING = re.compile(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")

@@ -6,7 +6,7 @@ It runs inside a turn's transaction, so every search here is bounded.
 from dataclasses import replace
 
 from vault.model.changes import Finding, Statement, compare, search_hints
-from vault.model.record import Kind, Record
+from vault.model.record import STATE_KINDS, Kind, Record
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
@@ -18,10 +18,7 @@ from vault.store.reader import CURRENT
 WORK: frozenset[Kind] = frozenset({"task", "goal"})
 LONGEST_COMPARED = 600
 
-_VALUES: frozenset[Kind] = frozenset(
-    {"preference", "personal", "relationship", "correction", "fact", "decision", "goal"}
-    | {"instruction", "constraint"}
-)
+_VALUES = STATE_KINDS - {"identity", "approval", "task", "milestone", "handoff"}
 _EITHER: tuple[Kind, ...] = ("fact", "task")
 _RECORDS_COMPARED = 150
 _NEAREST = 3

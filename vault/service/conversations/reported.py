@@ -1,10 +1,12 @@
 """What a reply reports as done or changed. An assistant's word is no fact, so it only marks."""
 
 import re
+from itertools import filterfalse
 
 from vault.model.changes import Signals, Statement
 from vault.model.history.prompts import puts_off
 from vault.model.history.replies import read_reply
+from vault.model.history.subjects import Subject, subject_of
 from vault.model.quotes import sentences
 from vault.model.record import Record
 from vault.model.triage.own_words import typed_text
@@ -24,6 +26,7 @@ from vault.store import shelves, suggestions
 _SENTENCES_READ = 30
 _STATEMENTS = 8
 _REPORTED, _CHANGED = Signals(finishes=1.0), Signals(changes=0.5)
+_NOTES_IT = re.compile(r"(?i)\b(?:backlog|to-?dos?|(?:the|your|my) list|issue|ticket|notes?)\b")
 _SETS_A_VALUE = re.compile(r"\b(?:to|now(?: \w+){0,2}) `?[\w.-]*\d")
 
 
@@ -36,8 +39,9 @@ def follow_reply(change: Change, caller: Caller, reply: Record) -> None:
     # "It is merged" names nothing, but the prompt that it answers does.
     asked = user_turn_before(change, reply) if lead.may_change_something else None
     prompt = typed_text(asked.text) if asked and len(asked.text) <= LONGEST_COMPARED else ""
-    if asked and done and prompt and not puts_off(prompt):
-        _drop_requests(change, asked)
+    if asked and prompt and not puts_off(prompt):
+        # "Added it to the backlog" is no work.
+        _drop_requests(change, asked, subject_of(" ".join(filterfalse(_NOTES_IT.search, done))))
     if prompt and lead.fulfils(prompt) and not puts_off(prompt):
         reports.insert(0, Statement(prompt, is_finished=True))
     remarks = remarks_before(change, caller, asked or reply) if reports else []
@@ -52,16 +56,18 @@ def follow_reply(change: Change, caller: Caller, reply: Record) -> None:
         _mark_values(change, caller, reply, asked, Statement(text, _CHANGED))
 
 
-def _drop_requests(change: Change, prompt: Record) -> None:
+def _drop_requests(change: Change, prompt: Record, done: Subject) -> None:
     """ "Search page next" reads like a task, until the reply shows that it was a request."""
     for made in shelves.made_from(change.records, [prompt.id]):
         is_guessed = made.text == made.quote and table.is_extraction(change.connection, made.id)
         is_new = made.derived_from == (prompt.id,) and not made.confirmed
-        if made.kind == "task" and is_guessed and is_new and made.is_current(change.now):
+        is_begun = made.kind == "task" and not done.isdisjoint(subject_of(made.text))
+        if is_begun and is_guessed and is_new and made.is_current(change.now):
             with change.acting_as(THE_VAULT):
                 change.move(made, "expire")
     for row in suggestions.of_turns(change.connection, [prompt.id]):
-        if row.number and row.kind == "task":
+        is_begun = not done.isdisjoint(subject_of(prompt.text[row.start : row.stop]))
+        if row.number and row.kind == "task" and is_begun:
             suggestions.drop(change.connection, row.number)
 
 

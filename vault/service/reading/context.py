@@ -156,7 +156,8 @@ def gather(vault: Vault, caller: Caller, request: Request) -> Gathered:
     with vault.snapshot() as everything:
         uses = shelves.recent_uses(everything)
         # What a user says in passing may be about themselves.
-        wants_remarks = viewer.profile and not (strict or topic)
+        is_welcome = viewer.profile and vault.settings.review != "strict"
+        wants_remarks = is_welcome and not (strict or topic)
         seen = everything.seen_by(viewer)
         unsettled = remarks.unsettled(everything.connection, seen, now) if wants_remarks else []
 

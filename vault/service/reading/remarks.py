@@ -41,7 +41,7 @@ def unsettled(connection: Connection, visible: Reader, now: int) -> list[Remark]
 def for_briefing(remarks: list[Remark], briefed: list[Entry]) -> list[Entry]:
     """The likeliest, less what the briefing says already."""
     said = [subject_of(entry.text) for entry in briefed if entry.part != "rules"] if remarks else []
-    entries = []
+    entries: list[Entry] = []
     for remark in sorted(remarks, key=lambda remark: -remark.row.score):
         subject = subject_of(text := remark.text)
         is_said = any(is_same(subject, other) and len(subject - other) < 2 for other in said)

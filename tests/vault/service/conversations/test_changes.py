@@ -120,8 +120,9 @@ def test_a_request_that_the_reply_carried_out_is_no_task(chat):
         chat.say("Added the search page and its route.", "assistant")
 
     guessed_task("search page next")
-    guessed_task("the icons need redoing sometime")
-    assert chat.proposed() == ["the icons need redoing sometime"]
+    guessed_task(put_off := "the search index needs redoing sometime")
+    guessed_task(untouched := "dark mode would be nice")
+    assert chat.proposed() == [put_off, untouched]
 
 
 def test_a_reply_that_gives_a_new_value_only_marks_the_old(chat):

@@ -7,6 +7,7 @@ import pytest
 from tests.support.hooked import Hooked, under
 from vault.model.draft import Draft
 from vault.service.caller import THE_OWNER
+from vault.service.configure import change_settings
 from vault.service.conversations import suggestions
 from vault.service.forgetting.forget import Selector, forget
 from vault.service.reading.context import Request, context
@@ -50,6 +51,13 @@ def test_it_reaches_only_those_who_may_read_its_turn(talk):
     assert shown(Hooked(chat.vault, "other", "elsewhere")) == []
     assert shown(Hooked(chat.vault, "impersonal", project, profile=False)) == []
     assert shown(Hooked(chat.vault, "other", project, shared=True)) == []
+
+
+def test_an_owner_who_reviews_everything_is_not_bypassed(local_vault):
+    remark(Hooked(local_vault), SAID)
+    assert shown(Hooked(local_vault, "other")) == [SAID]
+    change_settings(local_vault, OWNER, review="strict")
+    assert shown(Hooked(local_vault, "other")) == []
 
 
 @pytest.mark.parametrize("how", ["dismissed", "forgotten"])
