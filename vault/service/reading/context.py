@@ -18,7 +18,7 @@ from vault.model.presentation import present
 from vault.model.record import AUTOMATIC, KINDS_OF, STATE_KINDS, Record
 from vault.model.scope import Viewer
 from vault.model.triggers import Trigger
-from vault.recall.index import Hit
+from vault.recall.entries import Hit
 from vault.service.authority.live import live_authority
 from vault.service.caller import Caller
 from vault.service.reading import past, remarks, state
