@@ -16,7 +16,6 @@ from vault.protocol.daemon import ReplicaStatus
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import load_directory
-from vault.service.privacy.matching import Wordings
 from vault.service.settings import Settings
 from vault.store import erasure
 from vault.store.cipher import Connection
@@ -94,8 +93,6 @@ class Vault(ABC):
         self.replicas: Sequence[Replica] = ()
         self.undo_log: dict[str, list[tuple[RecordView, Record]]] = {}
         """The owner's recent decisions by token, as the records before and after."""
-        self.sensitive_wordings: Wordings | None = None
-        """Of the sensitive memories, to recognise their repeats. None until next needed."""
         self.keyring_lock = threading.Lock()
         """Keeps credentials and their values in step, so the writer never waits on a keyring."""
         self.credential_runs = threading.BoundedSemaphore(CREDENTIAL_RUNS_AT_ONCE)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 from vault.model.record import Record, RecordView
 from vault.model.sensitivity import has_sensitive_term, is_sensitive, is_technical
@@ -11,6 +12,7 @@ from vault.service.change import Change
 from vault.service.privacy import marks
 from vault.service.privacy.cutting import RETELLING_KINDS
 from vault.service.privacy.matching import Sentence, Wordings, split
+from vault.service.vault import Vault
 from vault.store import scanning
 from vault.store.reader import IN_LIST, as_list
 
@@ -28,6 +30,8 @@ _POINTERS = frozenset(
 )
 _ONESELF = frozenset(("i", "me", "my"))
 _CARRYING_ON = _POINTERS | {"yes", "no", "yeah", "why", "since", "because", "about", "only"}
+_WORDINGS: WeakKeyDictionary[Vault, Wordings] = WeakKeyDictionary()
+"""Of each open vault's sensitive memories, to recognise their repeats."""
 
 
 def inherits(change: Change, caller: Caller, record: Record, odds: float) -> bool:
@@ -108,7 +112,7 @@ def drop_cached_wordings(change: Change) -> None:
         record and record.sensitivity == "sensitive" and record.kind != "turn"
         for record in versions
     ):
-        change.vault.sensitive_wordings = None
+        _WORDINGS.pop(change.vault, None)
 
 
 def _spread(change: Change, roots: list[Record], anywhere: list[Record]) -> None:
@@ -259,9 +263,9 @@ def _turns_before(change: Change, turn: Record) -> list[Record]:
 
 def _sensitive_wordings(change: Change) -> Wordings:
     vault = change.vault
-    if vault.sensitive_wordings is None:
-        vault.sensitive_wordings = _load_wordings(change)
-    return vault.sensitive_wordings
+    if vault not in _WORDINGS:
+        _WORDINGS[vault] = _load_wordings(change)
+    return _WORDINGS[vault]
 
 
 def _load_wordings(change: Change) -> Wordings:
