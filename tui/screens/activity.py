@@ -17,7 +17,7 @@ from tui.widgets.charts import bars
 from tui.widgets.row_list import Look, Row
 from tui.widgets.sheet import Sheet
 from tui.widgets.trail import TrailEntry, named, trail_entries
-from tui.wording import who
+from tui.wording import STATUS_WORDS, who
 from tui.words import ACCENT, MUTED, ago, dotted, line, when
 from vault.model.record import OWNER
 from vault.protocol.records import ACTIVITY, OVERVIEW_TRAIL, DayActivity, Trail
@@ -71,13 +71,14 @@ class Activity(ListSection[Fetched, TrailEntry]):
 
     def page(self, data: TrailEntry) -> list[Block]:
         event, records = data.event, [named(each) for each in data.records[:_LISTED]]
+        status = event.get("status") or ""
         listed = [hanging(each[:2], paragraph(each[2:])) for each in records]
         if len(data.records) > _LISTED:
             listed.append(paragraph(f"and {len(data.records) - _LISTED:,} more", MUTED))
         return [
             paragraph(line(who(event["agent"]), "bold") + " " + data.words),
             gap,
-            fields([("When", when(event["at"])), ("Became", event.get("status"))]),
+            fields([("When", when(event["at"])), ("Became", STATUS_WORDS.get(status, status))]),
             section("Records", listed if len(data.records) > 1 else []),
         ]
 

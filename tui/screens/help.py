@@ -25,10 +25,16 @@ _MOVING = (
 
 def explained(node: DOMNode) -> Iterator[Binding]:
     """The bindings that have a line of help."""
-    for kind in reversed(type(node).__mro__):
-        for binding in vars(kind).get("BINDINGS", ()):
-            if isinstance(binding, Binding) and binding.tooltip:
-                yield binding
+    by_action = {
+        binding.action: binding
+        for kind in reversed(type(node).__mro__)
+        for binding in vars(kind).get("BINDINGS", ())
+        if isinstance(binding, Binding) and binding.tooltip
+    }
+    return (
+        binding.with_key(binding.key.partition(",")[0], binding.key_display)
+        for binding in by_action.values()
+    )
 
 
 def help_for(current: AnySection) -> Notice:

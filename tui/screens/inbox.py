@@ -66,7 +66,12 @@ class Inbox(ListSection[InboxLists, Item], RecordKeys[InboxLists, Item]):
         Binding("b", "settle('both')", "Keep both", tooltip="They are different things"),
         Binding("n", "settle('newer')", "Keep newer", tooltip="The older one becomes history"),
         Binding("o", "settle('older')", "Keep older", tooltip="The newer one becomes history"),
-        Binding("A,a", "tick_all", "Select all", tooltip="Or all of one agent or one import"),
+        Binding(
+            "A,a",
+            "tick_all",
+            "Select all",
+            tooltip="All of this sort, of one agent or of one import",
+        ),
     ]
 
     def __init__(self) -> None:

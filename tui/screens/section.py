@@ -50,9 +50,9 @@ class Section(Vertical, Generic[Fetched, Item]):
 
         page: "AnySection | None"
 
-    def __init__(self, listing: RowList) -> None:
+    def __init__(self, listing: RowList | None = None) -> None:
         super().__init__()
-        self._listing = listing
+        self._listing = RowList(notes=True, id="list") if listing is None else listing
         self.ticked: dict[str, Item] = {}
         self.is_loaded = False
         self.return_to: list[str] = []
@@ -239,7 +239,7 @@ class ListSection(Section[Fetched, Item]):
     ]
 
     def __init__(self) -> None:
-        super().__init__(RowList(notes=True, id="list"))
+        super().__init__()
         self.detail = Sheet(id="detail")
         self._detailed: AnyRow | None = None
 

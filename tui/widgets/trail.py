@@ -15,6 +15,7 @@ _VERBS = {
     "recall": "recalled",
     "get": "opened",
     "create": "wrote",
+    "supersede": "replaced",
     "hide": "hid",
     "cut": "cut sentences from",
     "retain": "changed the end of",
@@ -55,7 +56,7 @@ _VERBS = {
     "resume": "turned memory on",
 }
 _REGULAR = (
-    "confirm", "reject", "revoke", "complete", "reopen", "supersede", "expire", "reaffirm",
+    "confirm", "reject", "revoke", "complete", "reopen", "expire", "reaffirm",
     "restore", "reinstate", "merge", "configure", "export", "edit", "salvage", "repair",
 )  # fmt: skip
 
@@ -78,6 +79,8 @@ class TrailEntry:
     @property
     def verb(self) -> str:
         action = self.event["action"]
+        if action == "create" and all(r and r["kind"] == "turn" for r in self.records):
+            return "recorded"
         if action in _REGULAR:
             return f"{action.removesuffix('e')}ed"
         if self.event["type"] == "read":
@@ -86,7 +89,7 @@ class TrailEntry:
 
     @property
     def words(self) -> Content:
-        if len(self.records) > 1:
+        if len(self.records) > 1 or (self.records and self.event["action"] == "erase"):
             what = Content(count_of(len(self.records), "record"))
         elif self.records:
             what = named(self.records[0])[2:]

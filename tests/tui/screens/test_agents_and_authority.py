@@ -109,7 +109,7 @@ async def test_a_credential_is_stored_and_lent_by_name_and_never_shown(make_vaul
             await ui.press("r")
             await ui.see("Remove shop-api?")
             await ui.press("y")
-            await ui.see("No agent has any authority")
+            await ui.see("No agent is allowed")
         assert value not in keyring.entries().values()
 
 
