@@ -23,6 +23,7 @@ Tier = Literal["sure", "suggested"]
 # Chosen on real prompts. Thresholds chosen on written examples do not carry over.
 SURE = 0.75
 SUGGESTED = 0.15
+_SUGGESTED_IF_FOREIGN = 0.05
 
 # The model reads this many words of a turn, from both ends, so that a hook never waits long.
 _WORDS_READ = 400
@@ -34,6 +35,10 @@ _IN_EVERY_PROJECT = pattern(
 _EVERYWHERE = pattern(
     r"(?:(?:and |i mean )?(?:that|this|same)(?:'?s| is| goes| applies)? )?(?:(?:for|in|to) )?"
     r"(?:everywhere|globally|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
+    re.I,
+)
+_OPENS_WITH_A_RULE = pattern(
+    r"(?:always|never|don'?t|do not) (?!(?:forget|let me|like|really|been|had|have|mind)\b)\w+.*, ",
     re.I,
 )
 _FORBIDS = pattern(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
@@ -165,7 +170,7 @@ def _append(
         # The model cannot judge it, but the conversation's own model can.
         tier: Tier | None = None if text.endswith(("?", "？")) or len(text) < 8 else "suggested"
         found.append(Clause(text=text, sentence=sentence, tier=tier, lasts=SUGGESTED))
-    elif may_last < SUGGESTED:
+    elif may_last < (_SUGGESTED_IF_FOREIGN if scores.foreign > 0.5 else SUGGESTED):
         found.append(clause)
     elif leans and found and (both := _with_antecedent(turn_text, found[-1], clause)):
         found.append(_joined(found.pop(), clause, both, may_last >= SURE))
@@ -196,7 +201,9 @@ def _joined(before: Clause, clause: Clause, both: str, is_sure: bool) -> Clause:
 
 
 def _clause(text: str, sentence: str, scores: Scores) -> Clause:
-    kind = "constraint" if scores.kind == "instruction" and _FORBIDS.search(text) else scores.kind
+    # In "dont touch the schema, Ana owns it", the rule must not be filed under its reason.
+    is_rule = scores.kind == "instruction" or _OPENS_WITH_A_RULE.match(text)
+    kind = ("constraint" if _FORBIDS.search(text) else "instruction") if is_rule else scores.kind
     # A wrong global record costs far more than a missed one.
     is_personal = scores.about_person >= 0.8 and default_scope("preference", sentence) == "global"
     is_global = LAYER_OF[kind] != "project" and (is_personal or _IN_EVERY_PROJECT.search(sentence))

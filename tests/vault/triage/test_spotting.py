@@ -234,6 +234,11 @@ def test_a_piece_keeps_its_subject(text):
     assert noticed(text) == [text]
 
 
+def test_a_rule_with_its_reason_is_a_rule():
+    (clause,) = sure("dont touch the terraform folder, imke owns infra")
+    assert clause.kind == "constraint"
+
+
 def test_a_question_needs_no_question_mark():
     assert sure("which port does the worker listen on") == []
 

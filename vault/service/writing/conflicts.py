@@ -147,7 +147,7 @@ def _rewords(new: Record, extracted: Record) -> bool:
         return is_same
     # A quote may span several extracted clauses, so the text must be about this one.
     subject = set(topic_words(extracted.text))
-    needed = 1 if set(topic_words(new.quote)) <= subject else max(1, len(subject) / 3)
+    needed = 1 if len(set(topic_words(new.quote)) - subject) <= 1 else max(1, len(subject) / 3)
     is_quoted = shared_topics(new.quote, extracted.text) >= len(subject) / 2
     return is_quoted and shared_topics(new.text, extracted.text) >= needed
 

@@ -1,6 +1,7 @@
 """`remember`, `remember_many` and an agent's `update`, and telling the writer what came of it."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple, TypeVar
 
 from memvault.types import Written
@@ -25,6 +26,9 @@ from vault.triage import Clause, sensitivity, spot
 
 Reply = TypeVar("Reply")
 
+# The two models are most of a save's time, so triage runs beside the embedder.
+_BESIDE = ThreadPoolExecutor(thread_name_prefix="triage")
+
 _REMARKS: dict[Remark, str] = {
     "masked": "Something that looked like a credential was masked.",
     "echo": "An echo of the briefing was left out.",
@@ -44,10 +48,11 @@ class Item(NamedTuple):
 def remember(vault: Vault, caller: Caller, item: Item) -> Written:
     caller.require_write()
     validate(item.draft)
-    prepared = prepare(vault, item.draft.text, item.draft.speaker)
-    prepared = prepared._replace(clauses=triaged(vault, caller, item.draft))
-    if not caller.is_owner and item.draft.kind not in ("turn", "scratch"):
-        prepared = prepared._replace(sensitive_odds=sensitivity(item.draft.text))
+    is_judged = not caller.is_owner and item.draft.kind not in ("turn", "scratch")
+    odds = _BESIDE.submit(sensitivity, item.draft.text) if is_judged else None
+    prepared = prepare(vault, item.draft.text, item.draft.speaker)._replace(
+        clauses=triaged(vault, caller, item.draft), sensitive_odds=odds.result() if odds else 0
+    )
     with vault.change(caller) as change:
         reply = _write_once(change, item, prepared)
     touched = change.touched.get(reply["id"])
@@ -173,7 +178,10 @@ def _in_words(done: Plan, now: int) -> str:
     elif status != "proposed":
         words = f"Saved as {status}."
     elif record.layer == "policy":
-        words = "Saved as a reference. It is not a rule until the owner confirms it."
+        words = (
+            "Saved, and briefed from now on. It is not a rule until the owner confirms it in "
+            "memvault's inbox: you need do nothing more."
+        )
     elif record.is_guess:
         words = "Saved as a guess: recall finds it, but briefings leave it out until confirmed."
     else:
