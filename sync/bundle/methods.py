@@ -170,7 +170,7 @@ def export_done(call: Call, params: Done) -> Json:
 @API.for_owner(Rpc[Json]("bundle.stage"))
 def bundle_stage(call: Call, params: Stage) -> Json:
     content = decode_base64(params.content, "content")
-    call.vault.uploads.stage(call.visit.conversation, params.name, content)
+    call.vault.uploads.stage(call.handshake.conversation, params.name, content)
     return {}
 
 
@@ -178,7 +178,7 @@ def bundle_stage(call: Call, params: Stage) -> Json:
 def bundle_import(call: Call, params: Part) -> Json:
     if params.own:
         call.caller.require_gate("Accepting a bundle as your own")
-    staged = call.vault.uploads.collect(call.visit.conversation)
+    staged = call.vault.uploads.collect(call.handshake.conversation)
     entries = [load_record(from_json(each)) for each in params.records]
     if "record" in staged:
         entries.append(load_record(from_json(staged["record"])))
@@ -211,7 +211,7 @@ def bundle_import(call: Call, params: Part) -> Json:
 def restore_documents(call: Call, params: DocumentsPart) -> Restored:
     lines: list[str | bytes] = [
         *params.records,
-        *call.vault.uploads.collect(call.visit.conversation).values(),
+        *call.vault.uploads.collect(call.handshake.conversation).values(),
     ]
     given = [validated(PortableDocument, from_json(line)) for line in lines]
     with call.vault.change(call.caller, dry_run=params.dry_run) as change:

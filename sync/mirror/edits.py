@@ -128,7 +128,7 @@ class Edits:
         return done.record if done.is_accepted or done.outcome == "duplicate" else None
 
     def _project_of(self, line: Line) -> str | None:
-        known = self._change.vault.directory.excluded
+        known = self._change.vault.directory.projects
         is_open = line.project is None or known.get(line.project) is False
         if not (is_open and self._scopes.covers(line.project)):
             raise VaultError(

@@ -190,7 +190,7 @@ class Mirrors:
     def _present_context(self) -> object:
         """What can change a page though no record on it changed."""
         directory = self.vault.directory
-        return directory.excluded, directory.settings
+        return directory.projects, directory.settings
 
     def _until_next_pass(self) -> float:
         now = self.vault.now()

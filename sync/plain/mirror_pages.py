@@ -69,7 +69,7 @@ def page_of(record: RecordView, zone: tzinfo) -> Page | None:
 def shown(vault: Vault, scopes: Scopes, pages: Collection[Page] | None) -> dict[Page, list[Record]]:
     """The records of these pages, or of all, oldest first."""
     found = defaultdict(list)
-    zone, excluded = vault.settings.zone, vault.directory.excluded
+    zone, excluded = vault.settings.zone, vault.directory.projects
     with vault.snapshot() as everything:
         for record in _candidates(everything, pages):
             page = page_of(record, zone)

@@ -22,7 +22,7 @@ def follow_projects(
 
 def _is_left_behind(vault: Vault, old: str, link: ProjectIdentity) -> bool:
     directory = vault.directory
-    if not {old, directory.identities[link.identity]} <= directory.excluded.keys():
+    if not {old, directory.identities[link.identity]} <= directory.projects.keys():
         return False
     # A fork shares its first commit with the original, and keeps its own remote.
     if any(p == old and not i.startswith("path:") for i, p in directory.identities.items()):

@@ -15,8 +15,8 @@ _ASSENT = frozenset(
         "lgtm go ahead let proceed continue thanks thx no nope"
     )
 )
-_CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
-_NEGATIONS = frozenset(topic_words("not never longer"))
+CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
+NEGATIONS = frozenset(topic_words("not never longer"))
 
 
 def shared_topics(one: str, other: str) -> int:
@@ -35,9 +35,9 @@ def could_end(quote: str, text: str) -> bool:
 
 def covers(saved: str, said: str) -> bool:
     """Whether an agent's wording holds all of the user's sentence, in order, and perhaps more."""
-    wanted = [word for word in topic_words(said) if word not in _CONNECTIVES]
+    wanted = [word for word in topic_words(said) if word not in CONNECTIVES]
     offered = topic_words(saved)
-    if len(wanted) < 3 or _NEGATIONS.intersection(wanted) != _NEGATIONS.intersection(offered):
+    if len(wanted) < 3 or NEGATIONS.intersection(wanted) != NEGATIONS.intersection(offered):
         return False
     remaining = iter(offered)
     return all(word in remaining for word in wanted)

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 from vault.model.errors import VaultError
 from vault.protocol import Internal, R, Result, Rpc
 from vault.server.params import Params
-from vault.service.access.admission import Visit
+from vault.service.access.admission import Handshake
 from vault.service.assembly import OpenVault
 from vault.service.caller import Caller
 from vault.service.locking import LockableVault
@@ -17,7 +17,7 @@ from vault.service.locking import LockableVault
 class Call:
     vault: OpenVault
     caller: Caller
-    visit: Visit
+    handshake: Handshake
     is_abandoned: Callable[[], bool]
     """Whether the client has hung up, which is how it cancels."""
 

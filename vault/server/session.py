@@ -21,7 +21,12 @@ from vault.protocol import Result
 from vault.server import wire
 from vault.server.params import Label, Params, Text, validate
 from vault.server.registry import Api, Call, Control, Method
-from vault.service.access.admission import Visit, identify_caller, require_not_paused, token_hash_of
+from vault.service.access.admission import (
+    Handshake,
+    identify_caller,
+    require_not_paused,
+    token_hash_of,
+)
 from vault.service.access.projects import relink_notice
 from vault.service.assembly import OpenVault
 from vault.service.change import new_id
@@ -58,7 +63,7 @@ class Session:
         self._api = api
         self._owner_token = owner_token
         self._shut_down = shut_down
-        self._visit: Visit | None = None
+        self._handshake: Handshake | None = None
         self._closing = False
         self._is_abandoned: Callable[[], bool] = lambda: False
 
@@ -67,7 +72,7 @@ class Session:
         connection.settimeout(_HELLO_SECONDS)
         with connection.makefile("rb") as lines:
             while not self._closing:
-                stranger = over_tcp and self._visit is None
+                stranger = over_tcp and self._handshake is None
                 most = _HELLO_BYTES if stranger else REQUEST_BYTES
                 line = lines.readline(most + 1)
                 if len(line) > most and not line.endswith(b"\n"):
@@ -80,9 +85,9 @@ class Session:
                     connection.sendall(self.answer(line))
                 # A web page can make a browser send an HTTP request whose body is a line of JSON.
                 # Its first line never is, so on TCP that line is the only chance to say hello.
-                if stranger and self._visit is None:
+                if stranger and self._handshake is None:
                     return
-                if self._visit is not None:
+                if self._handshake is not None:
                     connection.settimeout(None)
 
     def answer(self, line: bytes) -> bytes:
@@ -101,11 +106,11 @@ class Session:
     def _dispatch(self, name: str, given: dict[str, Any]) -> Result:
         if name == "hello":
             return self._hello(given)
-        visit = self._visit
-        if visit is None:
+        handshake = self._handshake
+        if handshake is None:
             raise VaultError("unauthenticated", "Call `hello` with a token first.")
         method = self._api.methods.get(name)
-        is_owner = visit.token_hash is None
+        is_owner = handshake.token_hash is None
         if method is None:
             names = sorted(n for n, each in self._api.methods.items() if not each.owner_only)
             raise VaultError(
@@ -122,18 +127,18 @@ class Session:
         if method.works_locked:
             control = Control(self._lockable, passphrase, self._shut_down)
             return method.handler(control, validate(method.params, given))
-        return self._call(method, visit, given, passphrase)
+        return self._call(method, handshake, given, passphrase)
 
     def _call(
-        self, method: Method, visit: Visit, given: dict[str, Any], passphrase: str | None
+        self, method: Method, handshake: Handshake, given: dict[str, Any], passphrase: str | None
     ) -> Result:
         with self._lockable.borrow() as vault:
-            caller = identify_caller(vault, visit)
+            caller = identify_caller(vault, handshake)
             try:
                 require_not_paused(vault, caller)
             except VaultError as refusal:
                 if method.when_paused is not None:
-                    call = Call(vault, caller, visit, self._is_abandoned)
+                    call = Call(vault, caller, handshake, self._is_abandoned)
                     method.when_paused(call, validate(method.params, given), refusal)
                 raise
             params = validate(method.params, given)
@@ -141,10 +146,10 @@ class Session:
                 caller = replace(caller, passed_gate=self._lockable.passes_gate(passphrase))
             if method.gate is not None:
                 caller.require_gate(method.gate)
-            return method.handler(Call(vault, caller, visit, self._is_abandoned), params)
+            return method.handler(Call(vault, caller, handshake, self._is_abandoned), params)
 
     def _hello(self, given: dict[str, Any]) -> Json:
-        if self._visit is not None:
+        if self._handshake is not None:
             raise VaultError(
                 "invalid", "This connection has said hello. Open another for a new project."
             )
@@ -158,7 +163,7 @@ class Session:
             raise VaultError(
                 "invalid", f"This daemon speaks protocol {wire.PROTOCOL}. Ask for that, or upgrade."
             )
-        visit = Visit(
+        handshake = Handshake(
             token_hash=token_hash_of(hello.token, self._owner_token),
             asked_project=hello.project,
             conversation=mask_secrets(hello.conversation or new_id()),
@@ -167,18 +172,18 @@ class Session:
             creates_project=hello.create_project,
         )
         agent, project = OWNER, None
-        if visit.token_hash is not None or not self._lockable.is_locked:
+        if handshake.token_hash is not None or not self._lockable.is_locked:
             with self._lockable.borrow() as vault:
-                caller = identify_caller(vault, visit)
+                caller = identify_caller(vault, handshake)
             agent, project = caller.name, caller.project
-        self._visit, self._closing = visit, False
+        self._handshake, self._closing = handshake, False
         return {
             "protocol": wire.PROTOCOL,
             "version": __version__,
             "agent": agent,
             "project": project,
-            "conversation": visit.conversation,
-            "notice": visit.match and relink_notice(visit.match),
+            "conversation": handshake.conversation,
+            "notice": handshake.match and relink_notice(handshake.match),
         }
 
 

@@ -9,9 +9,9 @@ from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.conversations import private_words, suggestions
 from vault.service.conversations.closing import close_overdue
-from vault.service.conversations.feature import Conversations
 from vault.service.conversations.handoffs import follow_tasks
 from vault.service.conversations.hooks import Hooks
+from vault.service.conversations.tracking import ConversationTracker
 from vault.service.deciding.inbox import drop_undo_of_erased
 from vault.service.forgetting.retention import erase_lapsed_turns
 from vault.service.privacy import spreading
@@ -27,7 +27,7 @@ from vault.triage import Clause
 
 class OpenVault(Vault):
     def _start(self, opened: ExitStack) -> None:
-        self.conversations = Conversations()
+        self._tracker = ConversationTracker()
         self.hooks = Hooks(self)
         self.guard = Guard(self)
         self.uploads = UploadStaging(self.now)
@@ -37,7 +37,7 @@ class OpenVault(Vault):
     def record_admitted(
         self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]
     ) -> None:
-        self.conversations.stored(change, caller, record, clauses)
+        self._tracker.record_admitted(change, caller, record, clauses)
 
     def _before_commit(self, change: Change) -> None:
         spreading.follow_marks(change)

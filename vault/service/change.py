@@ -190,7 +190,7 @@ class Change:
         self.chain.append(self.chain.stamp(), self.caller.name, action, record=record, note=note)
 
     def ensure_project(self, name: str | None) -> None:
-        if name is not None and name not in self.vault.directory.excluded:
+        if name is not None and name not in self.vault.directory.projects:
             directory.add_project(self.connection, name)
 
     def _save(

@@ -22,10 +22,13 @@ class Agent:
 @dataclass(frozen=True)
 class Directory:
     agents: dict[str, Agent]
-    excluded: dict[str, bool]
+    projects: dict[str, bool]
     """Every project, and whether the owner has excluded it."""
     identities: dict[str, str]
     settings: Settings
+
+    def is_excluded(self, project: str | None) -> bool:
+        return self.projects.get(project or "", False)
 
 
 def load_directory(connection: Connection) -> Directory:

@@ -164,7 +164,7 @@ def _is_portable(link: ProjectIdentity) -> bool:
 def _facts(vault: Vault, reader: Reader, projects: list[str] | None) -> Json:
     """Whoever has the fingerprints and their keys can test a guess, so only a backup gets them."""
     connection, is_whole = reader.connection, projects is None
-    chosen = set(vault.directory.excluded if projects is None else projects)
+    chosen = set(vault.directory.projects if projects is None else projects)
     parts = {
         "devices": snapshot.device_keys(connection),
         "identities": [
@@ -175,7 +175,7 @@ def _facts(vault: Vault, reader: Reader, projects: list[str] | None) -> Json:
         "fingerprint_keys": snapshot.fingerprint_keys(vault, connection) if is_whole else [],
         "fingerprints": snapshot.fingerprints(connection) if is_whole else [],
     }
-    excluded = sorted(name for name in chosen if vault.directory.excluded.get(name))
+    excluded = sorted(name for name in chosen if vault.directory.is_excluded(name))
     return {
         **{name: [item.model_dump() for item in listed] for name, listed in parts.items()},  # type: ignore[attr-defined]
         "excluded_projects": excluded,

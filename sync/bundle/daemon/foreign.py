@@ -148,7 +148,7 @@ class ForeignImport:
         is_open = ours.is_state and ours.is_current(change.now)
         completion = Update(id=ours.id, status="completed")
         if text == ours.text and is_done and is_open and not ours.confirmed:
-            if change.vault.directory.excluded.get(ours.project or ""):
+            if change.vault.directory.is_excluded(ours.project):
                 return "excluded"
             return self._outcome(apply_update(change, caller, completion))
         if any(version.text == text for version in (ours, *change.records.revisions(ours))):

@@ -89,7 +89,7 @@ def _projects(vault: Vault, offers: Sequence[Offer], *, create: bool) -> Project
 
 def _as_known(vault: Vault, asked: str | None) -> str | None:
     """A file may spell a project's name in another case."""
-    if asked is None or asked in (known := vault.directory.excluded):
+    if asked is None or asked in (known := vault.directory.projects):
         return asked
     return next((name for name in known if name.casefold() == asked.casefold()), asked)
 

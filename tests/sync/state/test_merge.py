@@ -216,7 +216,7 @@ class TestProjects:
         self.follow(b, a)
 
         assert [each.project for each in records(b)] == ["new", "new"]
-        assert list(b.directory.excluded) == ["new"]
+        assert list(b.directory.projects) == ["new"]
 
     def test_a_new_project_under_the_old_name_stays_apart(self, pair):
         a, b = pair

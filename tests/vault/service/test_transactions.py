@@ -36,7 +36,7 @@ def test_any_write_to_the_projects_reloads_the_directory(local_vault):
     with local_vault.change(THE_OWNER) as change:
         assert not change.directory_changed
         change.connection.execute("INSERT INTO projects (name) VALUES ('kiln')")
-    assert local_vault.directory.excluded == {"kiln": False}
+    assert local_vault.directory.projects == {"kiln": False}
 
 
 def test_a_reader_keeps_its_viewer_and_ends_with_its_block(local_vault):

@@ -3,13 +3,12 @@
 import re
 
 from vault.model.quotes import sentences, words
+from vault.model.word_overlap import CONNECTIVES, NEGATIONS
 from vault.model.wording import plain, topic_words
 
 _ORDERED = re.compile(r"\b(?:over|than|before|after|to|from|not|into)\b")
 _ASKS_TO_REMEMBER = re.compile(r"^(?:please )?(?:remember|note|keep in mind)(?: that\b|[:,])")
 _STATES = re.compile(r"(?:i|we|my|our|the|his|her|their)\b|.*\b(?:is|are|was|were|has|have)\b")
-_CONNECTIVES = frozenset(topic_words("over than rather instead remember"))
-_NEGATIONS = frozenset(topic_words("not never longer"))
 
 
 def gist(text: str) -> str:
@@ -25,7 +24,7 @@ def telltales(sentence: str) -> list[str]:
         # A word's last letter may change with its ending.
         word[:-1] if word.isalpha() else word
         for word in gist(sentence).split()
-        if word.isascii() and word.isalnum() and word not in _CONNECTIVES | _NEGATIONS
+        if word.isascii() and word.isalnum() and word not in CONNECTIVES | NEGATIONS
     }
     return sorted(pieces, key=lambda piece: (piece.isalpha(), -len(piece), piece))[:6]
 

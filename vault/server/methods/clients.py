@@ -33,13 +33,13 @@ class HookEvent(Params):
 
 @API.for_anyone(Rpc[Json]("hook.event"))
 def hook_event(call: Call, params: HookEvent) -> Json:
-    notice = call.visit.match and relink_notice(call.visit.match)
+    notice = call.handshake.match and relink_notice(call.handshake.match)
     if params.moment in ("start", "compact", "end"):
         call.vault.guard.start_over(call.caller)
     if params.moment == "end" and params.client_process is not None:
         close_bridges(call.vault, call.caller, params.client_process)
     fields = params.model_dump(exclude={"client_process"})
-    event = Event(**fields, folder=call.visit.folder, notes=[notice] if notice else [])
+    event = Event(**fields, folder=call.handshake.folder, notes=[notice] if notice else [])
     return call.vault.hooks.handle(call.caller, event)._asdict()
 
 

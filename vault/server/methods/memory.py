@@ -213,8 +213,10 @@ def get_attachment(call: Call, params: GetAttachment) -> AttachmentContent:
 def get_context(call: Call, params: Context) -> Briefing:
     if params.format == "agents-md":
         return context.rule_file(call.vault, call.caller)
-    notice = call.visit.match and relink_notice(call.visit.match)
-    request = replace(request_of(call, params, call.visit.folder), notes=[notice] if notice else [])
+    notice = call.handshake.match and relink_notice(call.handshake.match)
+    request = replace(
+        request_of(call, params, call.handshake.folder), notes=[notice] if notice else []
+    )
     return context.context(call.vault, call.caller, request)
 
 

@@ -26,7 +26,7 @@ class BeforeTool(Params):
 
 @API.for_anyone(HOOK_TOOL)
 def before_tool(call: Call, params: BeforeTool) -> ToolAnswer:
-    folder = call.visit.match and call.visit.match.folder
+    folder = call.handshake.match and call.handshake.match.folder
     root = (folder.worktree or folder.root) if folder else None
     tool = ToolCall(root, params.folder, params.commands, params.reads, params.changes)
     asker = Asker(**params.model_dump(exclude={"folder", "commands", "reads", "changes"}))

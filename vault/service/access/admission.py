@@ -19,8 +19,8 @@ from vault.service.vault import Vault
 
 
 @dataclass(kw_only=True)
-class Visit:
-    """What a connection said about itself."""
+class Handshake:
+    """What a connection said about itself in `hello`."""
 
     token_hash: bytes | None
     """None for the owner."""
@@ -51,18 +51,26 @@ def token_hash_of(token: str, owner_token: str) -> bytes | None:
     return None if hmac.compare_digest(token_hash, hash_token(owner_token)) else token_hash
 
 
-def identify_caller(vault: Vault, visit: Visit) -> Caller:
-    agent = None if visit.token_hash is None else authenticate(vault.directory, visit.token_hash)
-    project = _project(vault, visit, agent)
+def identify_caller(vault: Vault, handshake: Handshake) -> Caller:
+    agent = (
+        None
+        if handshake.token_hash is None
+        else authenticate(vault.directory, handshake.token_hash)
+    )
+    project = _project(vault, handshake, agent)
     if agent is not None:
         return agent_caller(
-            agent, project, visit.conversation, shared=visit.shared, temporary=visit.temporary
+            agent,
+            project,
+            handshake.conversation,
+            shared=handshake.shared,
+            temporary=handshake.temporary,
         )
     viewer = Viewer(
         project=project,
-        conversation=visit.conversation,
-        shared=visit.shared,
-        temporary=visit.temporary,
+        conversation=handshake.conversation,
+        shared=handshake.shared,
+        temporary=handshake.temporary,
     )
     return Caller(name=OWNER, party="owner", viewer=viewer)
 
@@ -98,25 +106,25 @@ def require_not_paused(vault: Vault, caller: Caller) -> None:
         why, undo = "The owner has paused all memory", "resume"
     elif directory.agents[caller.name].muted:
         why, undo = "The owner has muted this agent", f"agent unmute {caller.name}"
-    elif directory.excluded.get(caller.project or ""):
+    elif directory.is_excluded(caller.project):
         why, undo = "The owner has excluded this project from memory", "project include"
     else:
         return
     raise VaultError("paused", f"{why}. Carry on without it; `memvault {undo}` turns it back on.")
 
 
-def _project(vault: Vault, visit: Visit, agent: Agent | None) -> str | None:
-    match = visit.match
-    if agent is not None and (excluded := excluded_by(vault.directory, visit.asked_project)):
+def _project(vault: Vault, handshake: Handshake, agent: Agent | None) -> str | None:
+    match = handshake.match
+    if agent is not None and (excluded := excluded_by(vault.directory, handshake.asked_project)):
         return excluded  # Before its own project is made: even a folder's name is not to be kept.
     # Found again if the project was renamed or merged under an open connection.
-    if match is None or not (match.name is None or match.name in vault.directory.excluded):
-        match = match_project(vault.directory, visit.asked_project)
+    if match is None or not (match.name is None or match.name in vault.directory.projects):
+        match = match_project(vault.directory, handshake.asked_project)
         if agent is not None:
             _require_granted(agent, match.name)
-        if visit.creates_project and not visit.temporary:
-            match = enter_project(vault, visit.asked_project)
-        visit.match = match
+        if handshake.creates_project and not handshake.temporary:
+            match = enter_project(vault, handshake.asked_project)
+        handshake.match = match
     return match.name
 
 

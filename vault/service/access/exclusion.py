@@ -12,10 +12,10 @@ from vault.service.directory import Directory
 
 def excluded_by(directory: Directory, name_or_folder: str | None) -> str | None:
     """The excluded project that this project or folder is, or lies in."""
-    if name_or_folder is None or not any(directory.excluded.values()):
+    if name_or_folder is None or not any(directory.projects.values()):
         return None
     match = match_project(directory, name_or_folder)
-    if directory.excluded.get(match.name or ""):
+    if directory.is_excluded(match.name):
         return match.name
     if match.folder is not None:
         # A worktree may lie elsewhere, and is still that repository's.
@@ -30,7 +30,7 @@ def _around(directory: Directory, folder: Path) -> str | None:
     excluded = {
         _identity_on_disk(path): project
         for path, project in known_folders(directory).items()
-        if directory.excluded.get(project)
+        if directory.is_excluded(project)
     }
     for above in (folder, *folder.parents):
         if project := excluded.get(_identity_on_disk(above)):
@@ -39,7 +39,7 @@ def _around(directory: Directory, folder: Path) -> str | None:
     for above in upward_from(folder):
         if os.path.exists(above / MARKER) or os.path.exists(above / ".git"):
             name = match_project(directory, str(above)).name
-            if directory.excluded.get(name or ""):
+            if directory.is_excluded(name):
                 return name
     return None
 

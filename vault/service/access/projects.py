@@ -86,14 +86,14 @@ def list_projects(vault: Vault) -> list[ProjectInfo]:
             "records": sizes.get(name, 0),
             "identities": _identities_of(directory, name),
         }
-        for name, excluded in directory.excluded.items()
+        for name, excluded in directory.projects.items()
     ]
 
 
 def require_project(vault: Vault, name_or_folder: str) -> str:
     name = match_project(vault.directory, name_or_folder).name
-    if name is None or name not in vault.directory.excluded:
-        hint = did_you_mean(name or "", vault.directory.excluded)
+    if name is None or name not in vault.directory.projects:
+        hint = did_you_mean(name or "", vault.directory.projects)
         raise VaultError(
             "not_found",
             f"There is no project {one_line(name_or_folder, 80)!r}.{hint} See `memvault project "
@@ -104,8 +104,8 @@ def require_project(vault: Vault, name_or_folder: str) -> str:
 
 def find_project(directory: Directory, name_or_folder: str) -> FoundProject:
     match = match_project(directory, name_or_folder)
-    exists, moved = match.name in directory.excluded, relink_notice(match)
-    hint = f" {moved}" if moved else did_you_mean(match.name or "", directory.excluded)
+    exists, moved = match.name in directory.projects, relink_notice(match)
+    hint = f" {moved}" if moved else did_you_mean(match.name or "", directory.projects)
     return {"name": match.name, "exists": exists, "hint": "" if exists else hint}
 
 
@@ -121,7 +121,7 @@ def remove_project(vault: Vault, caller: Caller, name_or_folder: str) -> str:
                 f"--project {quoted}`, or move it with `memvault project merge {quoted} OTHER`.",
                 "project_not_empty",
             )
-        if directory.excluded.get(name):
+        if directory.is_excluded(name):
             raise VaultError(
                 "invalid",
                 f"The project {name!r} is excluded, and removing it would turn memory on there. "
@@ -147,7 +147,7 @@ def set_excluded(vault: Vault, caller: Caller, name_or_folder: str, excluded: bo
 
 
 def rename_project(vault: Vault, caller: Caller, old: str, new: str) -> int:
-    if os.path.isabs(new) or _checked_name(new) in vault.directory.excluded:
+    if os.path.isabs(new) or _checked_name(new) in vault.directory.projects:
         raise VaultError(
             "invalid",
             f"{new!r} is a path or an existing project. Choose another name, or use "
@@ -176,9 +176,9 @@ def _move(vault: Vault, caller: Caller, old: str, new: str) -> int:
             change.revise(record, project=new)
         for identity in (*_identities_of(directory, old), f"marker:{old}"):
             tables.link_identity(change.connection, identity, new)
-        if directory.excluded[old]:
+        if directory.is_excluded(old):
             tables.set_excluded(change.connection, new, True)
-        tables.move_project(change.connection, old, new, is_rename=new not in directory.excluded)
+        tables.move_project(change.connection, old, new, is_rename=new not in directory.projects)
         documents.move_project(change.connection, old, new)
         for agent in directory.agents.values():
             if old in (names := agent.grant.projects or ()):
@@ -245,7 +245,7 @@ def _unlearned(directory: Directory, match: Match) -> list[str]:
 def _is_news(directory: Directory, match: Match) -> bool:
     if match.name is None:
         return False
-    return match.name not in directory.excluded or bool(_unlearned(directory, match))
+    return match.name not in directory.projects or bool(_unlearned(directory, match))
 
 
 def _identities_of(directory: Directory, project: str) -> list[str]:

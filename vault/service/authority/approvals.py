@@ -86,7 +86,7 @@ def hindrances(vault: Vault, offer: Offer) -> list[str]:
             "This limit has no currency, so every payment that names one will be refused. If it "
             "is money, approve it again with a currency, such as EUR."
         )
-    if directory.excluded.get(offer.project):
+    if directory.is_excluded(offer.project):
         found.append(f"Memory is off in {offer.project}, so no agent there can use this.")
     if agent := directory.agents.get(offer.agent or ""):
         if agent.token_hash is None or agent.muted:

@@ -211,7 +211,7 @@ def counts(vault: Vault) -> Counts:
         "episode": layers["episode"],
         "working": layers["working"],
         "waiting": count_waiting(vault, EVERYTHING),
-        "projects": len(directory.excluded),
+        "projects": len(directory.projects),
         "agents": sum(agent.token_hash is not None for agent in directory.agents.values()),
     }
 

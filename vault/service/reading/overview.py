@@ -39,7 +39,7 @@ def note_visit(vault: Vault) -> LastVisit:
 
 def overview(vault: Vault, project: str | None, since: int | None, limit: int) -> Overview:
     """With a project, its records and the global ones, as an agent working there has them."""
-    places = [None, *([project] if project else vault.directory.excluded)]
+    places = [None, *([project] if project else vault.directory.projects)]
     now = vault.now()
     with vault.inspecting() as everything:
         rules, profile, facts, work = (

@@ -78,7 +78,7 @@ def vet(
         # An agent is not told that it guessed a forgotten text: the trust table holds its write.
         if caller.party != "agent" and was_forgotten(change, record.text, clean.text):
             return Plan("forgotten", before or clean)
-        if change.vault.directory.excluded.get(clean.project or ""):
+        if change.vault.directory.is_excluded(clean.project):
             return Plan("excluded", before or clean)
         if clean.is_state and (rejected := conflicts.find_rejected(change, caller, clean)):
             return Plan("rejected", rejected)

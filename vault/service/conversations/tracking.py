@@ -18,11 +18,11 @@ from vault.store import conversations as table
 from vault.triage import Clause
 
 
-class Conversations:
+class ConversationTracker:
     _is_writing = False
-    """Set while its own writes pass back through `stored`, under the writer's lock."""
+    """Set while its own writes pass back through `record_admitted`, under the writer's lock."""
 
-    def stored(
+    def record_admitted(
         self, change: Change, caller: Caller, record: Record, clauses: Sequence[Clause]
     ) -> None:
         if self._is_writing or caller.party not in ("owner", "agent"):
