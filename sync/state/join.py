@@ -8,8 +8,8 @@ from sync.state.fields import LOWEST_STAMP
 from sync.state.key_conflicts import as_written
 from sync.state.records import Entry
 from vault.model.cuts import CUTS, GAP, cuts_of, without_sentences
-from vault.model.quotes import sentences
 from vault.model.record import CONTENT_FIELDS, STANDING_FIELDS, Record, RecordView
+from vault.model.splitting import sentences
 from vault.store.rows import content_json
 
 CONFLICT = "conflict"

@@ -9,7 +9,7 @@ from unittest import mock
 from textual.content import Content
 
 from tests.tui.driver import opened
-from tui import words
+from tui import display
 from tui.demo.sandbox import demo_vault
 from vault.model.times import parse_time, to_datetime
 
@@ -47,7 +47,7 @@ def frozen_demo():
         with (
             tempfile.TemporaryDirectory() as no_models,
             mock.patch.dict(os.environ, TZ="UTC", HF_HUB_CACHE=no_models),
-            mock.patch.object(words, "now", lambda: to_datetime(TODAY)),
+            mock.patch.object(display, "now", lambda: to_datetime(TODAY)),
         ):
             for name in ("NO_COLOR", "COLORFGBG"):
                 os.environ.pop(name, None)

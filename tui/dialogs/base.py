@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Button
 
-from tui.words import key_hint, line
+from tui.display import key_hint, line
 
 T = TypeVar("T")
 

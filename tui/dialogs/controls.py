@@ -14,8 +14,8 @@ from textual.widget import Widget
 from textual.widgets import TextArea
 
 from tui.dialogs.picker import Option, Picker
+from tui.display import ACCENT, MUTED, line
 from tui.link import in_thread
-from tui.words import ACCENT, MUTED, line
 from vault.model.text import printable
 
 

@@ -10,12 +10,12 @@ from textual.widgets import Button, Static
 
 from memvault.types import Record
 from tui.dialogs.base import Dialog, buttons
+from tui.display import ACCENT, BAD, CAUTION, MUTED, dotted, line, plain
 from tui.link import in_background
 from tui.widgets.blocks import empty_state
 from tui.widgets.records import is_private, summary
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.wording import also_erased, removed_words, why_erased
-from tui.words import ACCENT, BAD, CAUTION, MUTED, dotted, line, plain
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of

@@ -14,9 +14,9 @@ from textual.widgets import Button, Input, Static
 from tui.dialogs.base import Dialog, buttons
 from tui.dialogs.controls import Choice, Entered, Paragraphs, PathSuggester, Tick
 from tui.dialogs.picker import Option
+from tui.display import BAD, MUTED, line, plain
 from tui.failure import from_os_error
 from tui.link import Declined, in_background
-from tui.words import BAD, MUTED, line, plain
 from vault.model.errors import VaultError
 from vault.model.text import printable
 

@@ -8,9 +8,9 @@ from textual.content import Content
 from textual.widgets import Static
 
 from tui.dialogs.base import Dialog
+from tui.display import MUTED, line, plain
 from tui.widgets.blocks import empty_state
 from tui.widgets.row_list import Look, Row, RowList
-from tui.words import MUTED, line, plain
 
 T = TypeVar("T")
 

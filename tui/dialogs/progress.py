@@ -7,9 +7,9 @@ from textual.app import App, ComposeResult
 from textual.widgets import Static
 
 from tui.dialogs.base import Dialog
+from tui.display import MUTED, line
 from tui.link import Declined
 from tui.widgets.charts import gauge
-from tui.words import MUTED, line
 
 T = TypeVar("T")
 Report = Callable[[str, float | None], None]

@@ -9,13 +9,13 @@ from textual.content import Content
 from tui.dialogs.form import Field, Form, Values, tick
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
+from tui.display import ACCENT, MUTED
 from tui.flows.deciding import done
 from tui.flows.places import agent_names, project_names
 from tui.flows.selecting import agree_to_listed
 from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, gap, hanging, paragraph
-from tui.words import ACCENT, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.protocol.access import (

@@ -8,13 +8,13 @@ from tui.backup_wording import HOW_BACKUPS_GO, SUGGESTED_FOLDER, made, same_disk
 from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.progress import Report, with_progress
+from tui.display import CAUTION, MUTED, line
 from tui.flows.deciding import done
 from tui.flows.exporting import as_on_progress
 from tui.flows.places import typed_path
 from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, gap, paragraph
-from tui.words import CAUTION, MUTED, line
 from vault.model.presentation import Json
 
 if TYPE_CHECKING:

@@ -5,10 +5,10 @@ from textual.content import Content
 from tui.dialogs.form import Form, Values, tick
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
+from tui.display import CAUTION, GOOD, MUTED
 from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, barred, bullet, gap, hanging, paragraph
-from tui.words import CAUTION, GOOD, MUTED
 
 
 async def connect_client(app: Shell, cancel: str = "cancel") -> None:

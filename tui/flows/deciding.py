@@ -6,9 +6,9 @@ from typing import Literal
 from textual.content import Content
 
 from memvault.types import Record
+from tui.display import GOOD, dotted, key_hint, line
 from tui.shell import Shell, UndoEntry
 from tui.widgets.records import is_private
-from tui.words import GOOD, dotted, key_hint, line
 from vault.model.errors import VaultError
 from vault.model.limits import BATCH_ITEMS
 from vault.model.presentation import Json

@@ -10,13 +10,13 @@ from textual.worker import WorkerCancelled
 from tui.dialogs.form import Field, Form, Values, tick
 from tui.dialogs.messages import Question
 from tui.dialogs.picker import Option, Picker
+from tui.display import ACCENT, plain
 from tui.flows import backups, connecting, importing, syncing, upkeep
 from tui.flows.passphrases import chosen_passphrase
 from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
 from tui.wording import NO_GATE
-from tui.words import ACCENT, plain
 from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
 from vault.protocol.daemon import VaultStatus

@@ -10,13 +10,13 @@ from tui.dialogs.form import Field, Form, Values, choice, tick
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
+from tui.display import CAUTION, MUTED
 from tui.flows.deciding import done
 from tui.flows.passphrases import chosen_passphrase
 from tui.flows.places import project_names, typed_path
 from tui.shell import Shell
 from tui.widgets.blocks import paragraph
 from tui.wording import MIRROR_WARNING
-from tui.words import CAUTION, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of

@@ -4,12 +4,12 @@ from textual.content import Content
 
 from tui.dialogs.forget_preview import ForgetPreview
 from tui.dialogs.messages import Notice, Question
+from tui.display import CAUTION, GOOD
 from tui.flows.deciding import done
 from tui.shell import Shell, UndoEntry
 from tui.widgets.blocks import Block, bullet, paragraph, section
 from tui.widgets.records import covered, summary
 from tui.wording import also_erased, erased_by_reason
-from tui.words import CAUTION, GOOD
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of

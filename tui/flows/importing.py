@@ -15,6 +15,7 @@ from tui.dialogs.import_preview import ImportPreview
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
+from tui.display import CAUTION, MUTED
 from tui.flows.deciding import done
 from tui.flows.exporting import as_on_progress
 from tui.flows.places import project_names, typed_path
@@ -22,7 +23,6 @@ from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, gap, paragraph, section
 from tui.wording import import_summary, undo_summary
-from tui.words import CAUTION, MUTED
 from vault.model.errors import VaultError
 from vault.model.presentation import Json
 from vault.model.text import count_of

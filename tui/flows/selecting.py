@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from memvault.types import Record
 from tui.dialogs.messages import Question
+from tui.display import CAUTION, MUTED
 from tui.shell import Shell
 from tui.widgets.blocks import (
     Block,
@@ -19,7 +20,6 @@ from tui.widgets.blocks import (
 )
 from tui.widgets.records import covered, is_private, place_of, summary
 from tui.wording import kind_word, status_word, who
-from tui.words import CAUTION, MUTED
 from vault.model.record import STATE_KINDS
 from vault.model.text import count_of
 from vault.protocol.subjects import ALIKE_AMONG

@@ -12,13 +12,13 @@ from sync.folder.protocol import (
 )
 from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.messages import Notice, Question
+from tui.display import ACCENT, CAUTION, MUTED, line
 from tui.flows.deciding import done
 from tui.flows.places import typed_path
 from tui.link import in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, gap, paragraph, section
 from tui.wording import sync_summary
-from tui.words import ACCENT, CAUTION, MUTED, line
 from vault.model.presentation import Json
 from vault.model.text import require_label
 

@@ -4,6 +4,7 @@ from tui.dialogs.form import Field, Form, Values, choice
 from tui.dialogs.messages import Notice, Question
 from tui.dialogs.picker import Option, Picker
 from tui.dialogs.progress import Report, with_progress
+from tui.display import BAD, GOOD, MUTED, line
 from tui.flows import forgetting
 from tui.flows.deciding import done
 from tui.flows.passphrases import chosen_passphrase
@@ -12,7 +13,6 @@ from tui.link import Declined, in_thread
 from tui.shell import Shell
 from tui.widgets.blocks import bullet, paragraph
 from tui.wording import setting_word
-from tui.words import BAD, GOOD, MUTED, line
 from vault.keys.session_bus import remember_bus
 from vault.model.errors import VaultError
 from vault.protocol.access import (

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from tui.dialogs.picker import Option, Picker
+from tui.display import ACCENT, MUTED, ago, dotted, line, when
 from tui.flows.places import agent_names
 from tui.screens.section import ListSection
 from tui.shell import Shell
@@ -18,7 +19,6 @@ from tui.widgets.row_list import Look, Row
 from tui.widgets.sheet import Sheet
 from tui.widgets.trail import TrailEntry, named, trail_entries
 from tui.wording import STATUS_WORDS, who
-from tui.words import ACCENT, MUTED, ago, dotted, line, when
 from vault.model.record import OWNER
 from vault.protocol.records import ACTIVITY, OVERVIEW_TRAIL, DayActivity, Trail
 

@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from tui.display import CAUTION, GOOD, MUTED, ago, dotted, key_hint, line, when
 from tui.flows import agents, connecting, forgetting
 from tui.screens.documents import Documents
 from tui.screens.section import ListSection
@@ -12,7 +13,6 @@ from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph, secti
 from tui.widgets.row_list import Look, Row
 from tui.widgets.trail import TrailEntry, trail_entries
 from tui.wording import agent_projects, agent_terms
-from tui.words import CAUTION, GOOD, MUTED, ago, dotted, key_hint, line, when
 from vault.model.text import count_of
 from vault.protocol.access import AGENT_LIST, AgentInfo
 from vault.protocol.documents import DOCUMENTS_LIST

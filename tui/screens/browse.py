@@ -9,6 +9,7 @@ from textual.timer import Timer
 from textual.widgets import Static
 
 from memvault.types import Record
+from tui.display import ACCENT, CAUTION, dotted, line, tally
 from tui.flows import editing, filtering
 from tui.screens.record_keys import RecordKeys
 from tui.screens.section import ListSection
@@ -18,7 +19,6 @@ from tui.widgets.record_pages import Story, fetch_story, record_page
 from tui.widgets.records import record_row
 from tui.widgets.row_list import Heading, ListEntry, RowList
 from tui.widgets.search_box import SearchBox
-from tui.words import ACCENT, CAUTION, dotted, line, tally
 from vault.model.phrases import phrases_of
 from vault.model.presentation import Json
 from vault.model.text import count_of

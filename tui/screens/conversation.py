@@ -7,6 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from memvault.types import Record
+from tui.display import ACCENT, GOOD, MUTED, clock_time, day_name, dotted, line, local_day, plain
 from tui.flows import editing, forgetting
 from tui.screens.record_keys import RecordKeys
 from tui.widgets.blocks import empty_state
@@ -14,7 +15,6 @@ from tui.widgets.records import caveat, is_private, speaker_of
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.widgets.transcript import Transcript
 from tui.wording import kind_word, status_word, who
-from tui.words import ACCENT, GOOD, MUTED, clock_time, day_name, dotted, line, local_day, plain
 from vault.model.errors import VaultError
 from vault.model.text import count_of
 from vault.protocol.timeline import SHOW_CONVERSATION, ConversationRecords

@@ -6,13 +6,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from tui.dialogs.messages import Question
+from tui.display import ACCENT, BAD, MUTED, ago, dotted, key_hint, line, when
 from tui.document_wording import NO_DOCUMENTS, describe_erasure, namespace_name, size_in_words
 from tui.flows.deciding import done
 from tui.screens.section import ListSection
 from tui.shell import Shell
 from tui.widgets.blocks import Block, bullet, empty_state, fields, gap, paragraph, section
 from tui.widgets.row_list import Look, Row
-from tui.words import ACCENT, BAD, MUTED, ago, dotted, key_hint, line, when
 from vault.model.text import count_of
 from vault.protocol.documents import (
     DOCUMENTS_FORGET,

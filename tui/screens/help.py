@@ -8,10 +8,10 @@ from textual.content import Content
 from textual.dom import DOMNode
 
 from tui.dialogs.messages import Notice
+from tui.display import ACCENT, MUTED, dotted
 from tui.screens.section import AnySection
 from tui.widgets.blocks import Block, fields, paragraph, section
 from tui.widgets.records import STANDINGS
-from tui.words import ACCENT, MUTED, dotted
 
 _MOVING = (
     ("↑ ↓ j k", "Up and down"),

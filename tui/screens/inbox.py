@@ -11,6 +11,7 @@ from textual.content import Content
 
 from memvault.types import Record
 from tui.dialogs.picker import Option, Picker
+from tui.display import CAUTION, MUTED, ago, dotted, line, tally
 from tui.flows import editing, reviewing
 from tui.flows.deciding import Decision, decide, naming
 from tui.flows.selecting import agree_to_listed
@@ -32,7 +33,6 @@ from tui.widgets.review import (
 )
 from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row
 from tui.wording import kind_word, who
-from tui.words import CAUTION, MUTED, ago, dotted, line, tally
 from vault.model.errors import VaultError
 from vault.model.text import count_of
 from vault.protocol.records import LIST, OVERVIEW_INBOX, REVIEW, Counted, InboxLists, Review

@@ -12,6 +12,7 @@ from textual.widgets import Static
 
 from memvault.types import Record
 from tui.dialogs.messages import Notice
+from tui.display import CAUTION, MUTED, ago, dotted, key_hint, line, tally
 from tui.flows import editing
 from tui.flows.places import pick_project
 from tui.screens.record_keys import RecordKeys
@@ -20,7 +21,6 @@ from tui.widgets.blocks import empty_state
 from tui.widgets.records import caveat, enforcement, is_private, is_record, summary
 from tui.widgets.row_list import AnyRow, Heading, ListEntry, Look, Row, RowList
 from tui.wording import kind_word, when_it_applies, who
-from tui.words import CAUTION, MUTED, ago, dotted, key_hint, line, tally
 from vault.protocol.authority import APPROVAL_LIST, SECRET_LIST, ApprovalInfo, CredentialInfo
 from vault.protocol.records import OVERVIEW, Counted, Overview
 

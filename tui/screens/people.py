@@ -10,6 +10,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from memvault.types import Record
+from tui.display import ACCENT, MUTED, ago, date_and_time, dotted, line
 from tui.flows import forgetting
 from tui.screens.conversation import Reader
 from tui.screens.record_keys import RecordKeys
@@ -19,7 +20,6 @@ from tui.widgets.records import record_look, record_row
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.widgets.search_box import SearchBox
 from tui.wording import who
-from tui.words import ACCENT, MUTED, ago, date_and_time, dotted, line
 from vault.model.record import KINDS_OF, WORK_KINDS
 from vault.model.text import count_of
 from vault.protocol.subjects import SUBJECT_LIST, SUBJECT_SHOW, SubjectInfo, SubjectPage

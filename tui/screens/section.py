@@ -15,12 +15,12 @@ from textual.content import Content
 from textual.message import Message
 
 from tui.dialogs.messages import Notice
+from tui.display import CAUTION
 from tui.link import in_background
 from tui.shell import Shell
 from tui.widgets.blocks import Block, empty_state
 from tui.widgets.row_list import AnyRow, RowList
 from tui.widgets.sheet import Sheet
-from tui.words import CAUTION
 from vault.model.errors import VaultError
 
 Fetched = TypeVar("Fetched")

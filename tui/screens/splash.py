@@ -9,8 +9,8 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
+from tui.display import BAD, MUTED, key_hint, plain
 from tui.shell import Shell
-from tui.words import BAD, MUTED, key_hint, plain
 
 _LOGO = """\
 ┏┳┓┏━╸┏┳┓╻ ╻┏━┓╻ ╻╻  ╺┳╸

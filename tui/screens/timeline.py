@@ -9,17 +9,7 @@ from textual.content import Content
 from memvault.types import Record
 from tui.dialogs.form import Field, Form, Values
 from tui.dialogs.messages import Notice
-from tui.flows import forgetting
-from tui.flows.filtering import DAY_HINT
-from tui.flows.places import pick_project
-from tui.screens.conversation import Reader
-from tui.screens.section import ListSection
-from tui.shell import Shell
-from tui.widgets.blocks import Block, empty_state, fields, gap, heading, paragraph, section
-from tui.widgets.records import covered, speaker_of, summary
-from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
-from tui.wording import STATUS_WORDS, client_of, who
-from tui.words import (
+from tui.display import (
     ACCENT,
     GOOD,
     MUTED,
@@ -30,6 +20,16 @@ from tui.words import (
     line,
     local_day,
 )
+from tui.flows import forgetting
+from tui.flows.filtering import DAY_HINT
+from tui.flows.places import pick_project
+from tui.screens.conversation import Reader
+from tui.screens.section import ListSection
+from tui.shell import Shell
+from tui.widgets.blocks import Block, empty_state, fields, gap, heading, paragraph, section
+from tui.widgets.records import covered, speaker_of, summary
+from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
+from tui.wording import STATUS_WORDS, client_of, who
 from vault.agents.local_time import local_zone
 from vault.model.history.digest import OPENING_LABEL
 from vault.model.presentation import Json

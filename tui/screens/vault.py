@@ -12,12 +12,12 @@ from sync.backup.protocol import BACKUP_STATUS, BackupStatus
 from sync.folder.protocol import SYNC_STATUS, DeviceInfo, SyncStatus
 from sync.importers.protocol import IMPORT_LIST, ImportInfo
 from sync.mirror.protocol import MIRROR_STATUS, MirrorInfo
+from tui.display import CAUTION, GOOD, MUTED, ago, line
 from tui.flows import backups, exporting, importing, syncing, upkeep
 from tui.screens.section import ListSection
 from tui.widgets.blocks import Block, empty_state, fields, gap, paragraph
 from tui.widgets.row_list import Heading, ListEntry, Look, Row, RowList
 from tui.wording import setting_word
-from tui.words import CAUTION, GOOD, MUTED, ago, line
 from vault.model.text import count_of
 from vault.protocol.access import CONFIG_LIST, PROJECT_LIST, ProjectInfo, SettingInfo
 from vault.protocol.daemon import STATUS, VaultStatus

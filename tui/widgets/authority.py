@@ -5,10 +5,10 @@ from decimal import Decimal
 
 from textual.content import Content
 
+from tui.display import ACCENT, CAUTION, GOOD, MUTED, ago, dotted, line, when
 from tui.widgets.blocks import Block, barred, fields, gap, paragraph, section
 from tui.widgets.charts import gauge
 from tui.widgets.row_list import AnyRow, Look, Row
-from tui.words import ACCENT, CAUTION, GOOD, MUTED, ago, dotted, line, when
 from vault.model.text import count_of
 from vault.protocol.authority import ApprovalInfo, CredentialInfo, SpendInfo
 

@@ -8,8 +8,8 @@ from textual.content import Content
 from textual.timer import Timer
 from textual.widget import Widget
 
+from tui.display import ACCENT, BAD, CAUTION, GOOD, MUTED, dotted, key_hint, line
 from tui.shell import Shell
-from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, dotted, key_hint, line
 from vault.model.text import count_of
 
 _FLASH_SECONDS = 6

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from textual.content import Content
 
-from tui.words import ACCENT, MUTED, key_hint, plain
+from tui.display import ACCENT, MUTED, key_hint, plain
 
 Block = Callable[[int], list[Content]]
 Words = Content | str

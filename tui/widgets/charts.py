@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from tui.words import ACCENT
+from tui.display import ACCENT
 
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 

@@ -10,6 +10,7 @@ from rich import filesize
 from textual.content import Content
 
 from memvault.types import Attachment, Record
+from tui.display import BAD, CAUTION, MUTED, ago, date_and_time, dotted, line, plain, when
 from tui.shell import Shell
 from tui.widgets.blocks import (
     Block,
@@ -43,7 +44,6 @@ from tui.wording import (
     when_it_applies,
     who,
 )
-from tui.words import BAD, CAUTION, MUTED, ago, date_and_time, dotted, line, plain, when
 from vault.protocol.records import HISTORY, OVERVIEW_TURNS, SHOW, Described
 
 _LISTED = 12

@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeGuard
 from textual.content import Content, Span
 
 from memvault.types import Record
+from tui.display import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from tui.matches import from_first_match, spans_of
 from tui.widgets.row_list import Look, Row
 from tui.wording import client_of, excerpt, kind_word, status_word, trigger_of, who
-from tui.words import ACCENT, BAD, CAUTION, GOOD, MUTED, ago, dotted, line
 from vault.model.record import LIVE_STATUSES
 
 _LEAD = 16

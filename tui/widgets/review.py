@@ -5,12 +5,12 @@ from typing import NamedTuple
 from textual.content import Content
 
 from memvault.types import Record
+from tui.display import ACCENT, CAUTION, MUTED, ago, dotted, line, plain
 from tui.widgets.blocks import Block, barred, columns, fields, gap, heading, paragraph, section
 from tui.widgets.record_pages import differences, quoted_in, side
 from tui.widgets.records import byline, covered, is_private, speaker_of, summary
 from tui.widgets.row_list import Look, Row
 from tui.wording import kind_word, who
-from tui.words import ACCENT, CAUTION, MUTED, ago, dotted, line, plain
 from vault.model.record import WORK_KINDS
 from vault.protocol.records import LikelyChange, LookAlikes, Suggested
 

@@ -14,9 +14,9 @@ from textual.geometry import Size
 from textual.message import Message
 from textual.strip import Strip
 
+from tui.display import ACCENT, MUTED, PRIVATE, line
 from tui.widgets.blocks import Block, centred, paragraph
 from tui.widgets.lines import Lines
-from tui.words import ACCENT, MUTED, PRIVATE, line
 
 T = TypeVar("T")
 

@@ -8,7 +8,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Static
 
-from tui.words import ACCENT
+from tui.display import ACCENT
 
 
 class SearchBox(Input):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from textual.content import Content
 
 from memvault.types import Record
+from tui.display import ACCENT, MUTED, line
 from tui.widgets.records import covered, summary
-from tui.words import ACCENT, MUTED, line
 from vault.model.text import count_of
 from vault.protocol.records import AuditEvent, Trail
 

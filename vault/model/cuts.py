@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from vault.model.quotes import sentences
 from vault.model.record import RecordView
+from vault.model.splitting import sentences
 
 CUTS = "cuts"
 """In `details`: the stamp of each revision that cut the record."""

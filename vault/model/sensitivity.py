@@ -7,7 +7,7 @@ alone is therefore not enough: "the diabetes dashboard" is work, "Mum has diabet
 import re
 
 from vault.model.patterns import pattern
-from vault.model.quotes import sentences
+from vault.model.splitting import sentences
 
 _WHOSE = r"(?:my|your|our|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
 _OWN = r"(?:my|your|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"

@@ -1,7 +1,7 @@
 """Reduce a prompt or a reply to what a person typed, pasted or saw.
 
 Hooks, importers and programs on the socket share this filter. A paste stays in the text as context,
-and `triage.own_words` tells it from what was typed. A hook loads this module for every event,
+and `turns.own_words` tells it from what was typed. A hook loads this module for every event,
 so its patterns are compiled only when they are used.
 """
 

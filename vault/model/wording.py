@@ -3,7 +3,7 @@
 import re
 
 from vault.model.patterns import pattern
-from vault.model.quotes import stem, words
+from vault.model.splitting import stem, words
 
 _SPELLED_OUT = tuple(
     (pattern(short), long)

@@ -7,7 +7,8 @@ from vault.model.record import Record, RecordView
 from vault.recall.passages import Span
 
 if TYPE_CHECKING:
-    from vault.recall.embedding.embedder import Vectors
+    from numpy import float32
+    from numpy.typing import NDArray
 
 STORED = "<f2"
 
@@ -21,10 +22,10 @@ class Embedding:
     vectors: bytes
 
     @classmethod
-    def of(cls, model: str, vectors: "Vectors") -> "Embedding":
+    def of(cls, model: str, vectors: "NDArray[float32]") -> "Embedding":
         return cls(model, len(vectors), vectors.astype(STORED).tobytes())
 
-    def matrix(self) -> "Vectors":
+    def matrix(self) -> "NDArray[float32]":
         import numpy as np
 
         return np.frombuffer(self.vectors, STORED).reshape(self.passages, -1).astype(np.float32)

@@ -3,8 +3,8 @@
 import re
 
 from vault.model.patterns import pattern
-from vault.model.quotes import asks_to_forget
 from vault.model.record import Kind
+from vault.model.turns.forget_requests import asks_to_forget
 
 _REMEMBER_THAT = pattern(
     r"""(?:^|[,;:—–]\ ?|\ -\ |\b(?:can|could|will)\ you\ |\bwant\ you\ to\ )

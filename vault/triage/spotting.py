@@ -7,11 +7,11 @@ from itertools import zip_longest
 from typing import Literal
 
 from vault.model.patterns import pattern
-from vault.model.quotes import sentences as sentences_of
 from vault.model.record import LAYER_OF, Kind
 from vault.model.scope import default_scope
 from vault.model.secret_patterns import MASK
-from vault.model.triage.own_words import own_sentences
+from vault.model.splitting import sentences as sentences_of
+from vault.model.turns.own_words import own_sentences
 from vault.triage import clauses, requests
 from vault.triage.context import doubt_from_context, doubt_from_turn
 from vault.triage.model import MODEL, ClauseModel, Scores

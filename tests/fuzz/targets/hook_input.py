@@ -8,7 +8,7 @@ from vault.agents.hooks.payload import parse_payload
 from vault.model.limits import TEXT_BYTES
 from vault.model.spoken import spoken_text
 from vault.model.text import require_storable
-from vault.model.triage.own_words import typed_parts
+from vault.model.turns.own_words import typed_parts
 
 _TEXT = (
     "<hook_context>a</hook_context>\nb <private>c <private>d</private></private> <think> e\ud83d"

@@ -3,7 +3,7 @@
 from vault.model.cuts import GAP, without_sentences
 from vault.model.sensitivity import is_sensitive
 from vault.model.spoken import spoken_text
-from vault.model.triage.own_words import own_sentences, typed_parts
+from vault.model.turns.own_words import own_sentences, typed_parts
 from vault.service.privacy.matching import Subject, Wordings, split
 
 SEEDS = [

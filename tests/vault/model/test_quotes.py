@@ -1,6 +1,8 @@
 import pytest
 
-from vault.model.quotes import asks_to_forget, is_quoted_in, repeats, says_no_more, sentences
+from vault.model.quotes import is_quoted_in, repeats, says_no_more
+from vault.model.splitting import sentences
+from vault.model.turns.forget_requests import asks_to_forget
 
 TURN = "Hi! Don’t ever deploy on Friday. I prefer  tabs, e.g. in Go.\nShould we use Redis?"
 

@@ -17,8 +17,8 @@ from vault.model.changes.terms import (
     swaps_a_modifier,
     terms,
 )
-from vault.model.quotes import sentences
 from vault.model.record import RecordView
+from vault.model.splitting import sentences
 
 Effect = Literal["replace", "end", "complete"]
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from vault.model.quotes import words
+from vault.model.splitting import words
 from vault.model.wording import root, topic_words
 
 _KEY_LETTERS = 6

@@ -10,9 +10,9 @@ from vault.model.changes import Statement
 from vault.model.history import prompts
 from vault.model.history.replies import Remark, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
-from vault.model.quotes import sentences
 from vault.model.record import Record
-from vault.model.triage.own_words import own_sentences, typed_text
+from vault.model.splitting import sentences
+from vault.model.turns.own_words import own_sentences, typed_text
 
 _END_CHARS = 300
 _TURN_CHARS = 2000

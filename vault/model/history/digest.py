@@ -8,10 +8,11 @@ from typing import NamedTuple
 from vault.model.history.prompts import error_line, opening_of, verdict_on_a_fix
 from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, is_same, subject_of
-from vault.model.quotes import repeats, sentences
+from vault.model.quotes import repeats
 from vault.model.record import WORK_KINDS, Kind, Record
+from vault.model.splitting import sentences
 from vault.model.text import one_line
-from vault.model.triage.own_words import typed_text
+from vault.model.turns.own_words import typed_text
 from vault.model.word_overlap import shared_topics
 from vault.model.wording import topic_words
 

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from typing import Literal
 
 from vault.model.history.subjects import subject_of
-from vault.model.quotes import sentences
 from vault.model.record import Record
+from vault.model.splitting import sentences
 from vault.model.text import one_line
-from vault.model.triage.own_words import typed_text
+from vault.model.turns.own_words import typed_text
 from vault.model.wording import plain, topic_words
 
 _END_CHARS = 2000

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from vault.model.history.subjects import subject_of
-from vault.model.quotes import sentences
+from vault.model.splitting import sentences
 
 Sort = Literal["done", "decided", "learned", "left", "other"]
 

@@ -8,7 +8,7 @@ from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.quotes import says_no_more
 from vault.model.record import LAYER_OF, Record
-from vault.model.triage.statements import gist
+from vault.model.turns.statements import gist
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations import suggestions

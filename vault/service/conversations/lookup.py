@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from vault.model.record import Record
 from vault.model.times import HOUR
-from vault.model.triage.statements import gist, telltales
+from vault.model.turns.statements import gist, telltales
 from vault.model.word_overlap import covers
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change

@@ -7,9 +7,9 @@ from vault.model.changes import Signals, Statement
 from vault.model.history.prompts import puts_off
 from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, subject_of
-from vault.model.quotes import sentences
 from vault.model.record import Record
-from vault.model.triage.own_words import typed_text
+from vault.model.splitting import sentences
+from vault.model.turns.own_words import typed_text
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations.comparing import (

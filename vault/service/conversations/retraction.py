@@ -7,13 +7,13 @@ costs little: records are only hidden, and the owner erases or restores them.
 import re
 
 from vault.model.record import Record
-from vault.model.triage.forget_requests import (
+from vault.model.turns.forget_requests import (
     forget_requests,
     forgotten_records,
     points_back,
     withholds_own_turn,
 )
-from vault.model.triage.statements import tells_something
+from vault.model.turns.statements import tells_something
 from vault.service.caller import THE_VAULT, Caller
 from vault.service.change import Change
 from vault.service.conversations.lookup import in_use

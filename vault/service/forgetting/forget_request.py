@@ -3,10 +3,9 @@
 from typing import Literal
 
 from vault.model.briefing import SHORT_ID
-from vault.model.quotes import asks_to_forget
 from vault.model.record import OWNER, Record
 from vault.model.text import require_text
-from vault.model.triage.forget_requests import could_mean
+from vault.model.turns.forget_requests import asks_to_forget, could_mean
 from vault.protocol.memory import Forgotten
 from vault.recall.selection import facets_of
 from vault.service.caller import Caller

@@ -9,13 +9,12 @@ from functools import cached_property
 from itertools import pairwise
 
 from vault.model.patterns import pattern
-from vault.model.quotes import sentences
 from vault.model.record import RecordView
+from vault.model.splitting import CJK, sentences
 from vault.model.text import normalized
 from vault.recall.english import STOP_WORDS
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = pattern(rf"[{_CJK}]+|[^\W_{_CJK}]+")
+_WORD = pattern(rf"[{CJK}]+|[^\W_{CJK}]+")
 _ACCENT = pattern("[\u0300-\u036f]")
 _SUFFIX = pattern(r"(?<=[a-z]{3})(?:ies|ing|ed|es|(?<!s)s|e|y)$")
 _YEAR = pattern(r"(?:19|20)\d\d")
@@ -74,7 +73,7 @@ def words_of(text: str) -> list[str]:
         return _WORD.findall(text)
     found: list[str] = []
     for word in _WORD.findall(normalized("NFKC", text)):
-        is_run = len(word) > 2 and re.match(f"[{_CJK}]", word)
+        is_run = len(word) > 2 and re.match(f"[{CJK}]", word)
         found += [word[at : at + 2] for at in range(len(word) - 1)] if is_run else [word]
     return found
 

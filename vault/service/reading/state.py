@@ -16,7 +16,7 @@ from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, is_same, subject_of
 from vault.model.record import Record
 from vault.model.stacks import stacks_named, stacks_of_files
-from vault.model.triage.own_words import holds_paste
+from vault.model.turns.own_words import holds_paste
 from vault.store import shelves
 from vault.store.reader import Reader
 from vault.store.shelves import Shelf

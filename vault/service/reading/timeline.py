@@ -13,7 +13,7 @@ from vault.model.record import Record
 from vault.model.scope import Viewer
 from vault.model.text import one_line
 from vault.model.times import day_around, format_time, local_date
-from vault.model.triage.own_words import typed_text
+from vault.model.turns.own_words import typed_text
 from vault.protocol import timeline as shapes
 from vault.service.caller import Caller
 from vault.service.reading.search import note_shown

@@ -12,8 +12,8 @@ from vault.model.secrets import mask_secrets
 from vault.model.sensitivity import is_sensitive
 from vault.model.spoken import spoken_text
 from vault.model.times import DAY, HOUR
-from vault.model.triage.own_words import typed_text
 from vault.model.trust import Claim, Evidence
+from vault.model.turns.own_words import typed_text
 from vault.model.word_overlap import is_assent, shared_topics
 from vault.service.caller import Caller
 from vault.service.change import Change

@@ -1,4 +1,4 @@
-from vault.model.triage.statements import gist
+from vault.model.turns.statements import gist
 from vault.model.word_overlap import covers
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from vault.model.quotes import sentences, words
+from vault.model.splitting import sentences, words
 from vault.model.word_overlap import CONNECTIVES, NEGATIONS
 from vault.model.wording import plain, topic_words
 

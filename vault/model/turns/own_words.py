@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 
 from vault.model.patterns import pattern, scanned_once
-from vault.model.quotes import sentences
+from vault.model.splitting import sentences
 from vault.model.spoken import spoken_text
 
 LONGEST_SENTENCE = 600

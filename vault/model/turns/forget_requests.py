@@ -1,12 +1,13 @@
-"""Works out which records a request to forget means."""
+"""Recognises a request to forget, and works out which records it means."""
 
 import re
 from collections.abc import Sequence
 
 from vault.model.changes.terms import FRAMING, terms
-from vault.model.quotes import asks_to_forget
+from vault.model.patterns import pattern
 from vault.model.record import Record
-from vault.model.triage.own_words import own_sentences
+from vault.model.splitting import normal_form, sentences
+from vault.model.turns.own_words import own_sentences
 from vault.model.wording import plain
 
 _ABOUT_MEMORY = re.compile(r"\b(?:i|my|me|we|our|that|memory|memories|remember\w*|memvault)\b")
@@ -18,6 +19,33 @@ _FORGET_FRAMING = frozenset(
         could last thing mentioned thanks everything one ever"""
     )
 )
+
+_FORGET = pattern(
+    r"""(?:^|[,;:]\ |\b(?:please|you|you\ to|and|so|just|now|actually|also|ok|okay)\ )
+    (?:
+        forget(?!\ (?:it$|about\ it$|to\b))\b
+        |(?:stop\ remembering|unlearn|disregard\ what\ i|(?:scratch|strike)\ that)\b
+        |(?:do\ not|don't|never)\ (?:remember
+            |(?:keep|store|save|record)\ (?:that|this|it|my|what))\b
+        |(?:delete|erase|remove|wipe|drop|clear|purge)\ (?:that$|.{0,200}?
+            \b(?:memory|memories|memvault|vault|remember|what\ i\ (?:said|told)
+            |you\ know|the\ fact)\b
+            (?!\ (?:leak|limit|cache|usage)))
+        |(?:vergiss|olvida|oublie|esqueça|dimentica)\b
+    )|\bi\ (?:do\ not|don't)\ want\ you\ to\ (?:remember|keep|store)\b|忘记|忘掉|忘れて""",
+    re.X,
+)
+_KEEP = pattern(
+    r"\b(?:not|never|don't|dont|won't|did|didn't|if|why|always|often|keep)"
+    r"(?: (?:you|ever|want|to|just)){0,3} forget|(?:别|不要)忘|\bnicht\b|\bpas\b"
+)
+
+
+def asks_to_forget(quote: str) -> bool:
+    return any(
+        _FORGET.search(sentence) and not _KEEP.search(sentence)
+        for sentence in (normal_form(each).rstrip(".!?") for each in sentences(quote))
+    )
 
 
 def forget_requests(turn_text: str) -> list[str]:

@@ -1,5 +1,5 @@
 from vault.model.record import Record
-from vault.model.triage.forget_requests import forget_requests, forgotten_records, points_back
+from vault.model.turns.forget_requests import forget_requests, forgotten_records, points_back
 
 
 def record(text, kind="preference"):

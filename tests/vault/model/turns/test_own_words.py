@@ -3,7 +3,7 @@
 import pytest
 
 from vault.model.spoken import spoken_text
-from vault.model.triage.own_words import holds_paste, own_sentences, typed_parts
+from vault.model.turns.own_words import holds_paste, own_sentences, typed_parts
 
 THEIRS, MINE = "I prefer gas kilns.", "we fire on fridays"
 

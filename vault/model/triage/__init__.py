@@ -1,1 +1,0 @@
-"""Rules for reading a user's turn: their own words, repeats, and requests to forget."""

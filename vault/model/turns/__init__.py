@@ -1,0 +1,1 @@
+"""Reading a user's turn: their own words, repeats, and requests to forget."""
