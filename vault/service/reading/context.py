@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from memvault import types
 from vault.model.briefing import Briefing, Entry, compile_briefing, entries_for
@@ -97,7 +98,7 @@ def recall_recap(vault: Vault, caller: Caller, question: str, limit: int) -> lis
         current = {r.id: r for r in visible.by_ids(told) if r.is_current(vault.now())}
     records = [current[name] for name in dict.fromkeys(told) if name in current][:limit]
     note_shown(vault, caller, "recall", records)
-    return [{**present(record, vault.now()), "score": 1.0} for record in records]
+    return [cast(types.Found, {**present(record, vault.now()), "score": 1.0}) for record in records]
 
 
 def rule_file(vault: Vault, caller: Caller, *, log: bool = True) -> types.Briefing:
