@@ -27,8 +27,8 @@ from vault.server.methods import (
     model,
     records,
     rules,
+    screens,
     timeline,
-    visits,
 )
 from vault.server.registry import Api
 from vault.service.assembly import OpenVault
@@ -36,9 +36,8 @@ from vault.service.change import Change
 
 _AREAS = (
     memory, records, access, lifecycle, approvals, credentials, conversations, clients, model,
-    rules,
-    timeline, documents, visits, bundles, folder_sync, importers, mirror,
-    following, backups,
+    rules, timeline, documents, screens,
+    bundles, folder_sync, importers, mirror, following, backups,
 )  # fmt: skip
 
 

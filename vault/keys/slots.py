@@ -135,11 +135,7 @@ class KeyFile:
         key = stretch(passphrase, slots.passphrase.stretching)
         master = slots.passphrase.master.unwrap(key, _context(slots.vault_id, "passphrase"))
         if master is None:
-            raise VaultError(
-                "unauthenticated",
-                "Wrong passphrase. Try again, or run `memvault recover` if it is lost.",
-                "wrong_passphrase",
-            )
+            raise wrong_passphrase()
         keys = self._accept(VaultKeys(master), slots)
         self._last_proof = self._proof(slots.passphrase, passphrase)
         return keys
@@ -285,6 +281,14 @@ def _passphrase_slot(
     key = stretch(passphrase, stretching)
     wrapped = Wrapped.wrap(keys.master, key, _context(vault_id, "passphrase"))
     return PassphraseSlot(stretching=stretching, master=wrapped)
+
+
+def wrong_passphrase() -> VaultError:
+    return VaultError(
+        "unauthenticated",
+        "Wrong passphrase. Try again, or run `memvault recover` if it is lost.",
+        "wrong_passphrase",
+    )
 
 
 def _no_way_in() -> VaultError:

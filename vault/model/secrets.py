@@ -11,7 +11,7 @@ _HINTS = frozenset(hint for pattern in PATTERNS for hint in pattern.hints)
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class FoundSecret:
     kind: str
     """What it looks like, in words that fit a sentence: "a GitHub token"."""
     start: int
@@ -19,7 +19,7 @@ class Finding:
 
 
 @scanned_once
-def find_secrets(text: str) -> tuple[Finding, ...]:
+def find_secrets(text: str) -> tuple[FoundSecret, ...]:
     """Findings in the order of the text. They never overlap."""
     lowered = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
     places = {hint: list(_places(hint, lowered)) for hint in _HINTS if hint in lowered}
@@ -30,7 +30,7 @@ def find_secrets(text: str) -> tuple[Finding, ...]:
         part = "secret" if "secret" in pattern.regex.groupindex else 0
         for match in _matches(pattern, text, places):
             if pattern.accepts(match):
-                found.append(Finding(pattern.kind, *match.span(part)))
+                found.append(FoundSecret(pattern.kind, *match.span(part)))
     return tuple(_merged(found))
 
 
@@ -64,13 +64,13 @@ def _matches(pattern: Pattern, text: str, places: dict[str, list[int]]) -> Itera
             start = match.end() if match else start + 1
 
 
-def _merged(found: list[Finding]) -> list[Finding]:
-    merged: list[Finding] = []
+def _merged(found: list[FoundSecret]) -> list[FoundSecret]:
+    merged: list[FoundSecret] = []
     # The sort is stable, so a provider's own pattern names a finding before a general one does.
     for finding in sorted(found, key=lambda each: each.start):
         if merged and finding.start < merged[-1].end:
             last = merged[-1]
-            merged[-1] = Finding(last.kind, last.start, max(last.end, finding.end))
+            merged[-1] = FoundSecret(last.kind, last.start, max(last.end, finding.end))
         else:
             merged.append(finding)
     return merged

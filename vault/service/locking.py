@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 
 from vault.files import write_atomically
 from vault.home import Home
-from vault.keys.slots import KeyFile, VaultKeys
+from vault.keys.slots import KeyFile, VaultKeys, wrong_passphrase
 from vault.model.errors import VaultError
 from vault.service.vault import Vault, wall_clock
 from vault.store import placement
@@ -89,11 +89,7 @@ class LockableVault(Generic[AnyVault]):
         if not self.key_file.has_passphrase:
             return True
         if passphrase is not None and not self.key_file.verify_passphrase(passphrase):
-            raise VaultError(
-                "unauthenticated",
-                "Wrong passphrase. Try again, or run `memvault recover` if it is lost.",
-                "wrong_passphrase",
-            )
+            raise wrong_passphrase()
         return passphrase is not None
 
     def recover(self, code: str, new_passphrase: str) -> None:

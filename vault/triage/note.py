@@ -6,13 +6,14 @@ hook. The MCP server's instructions say what to do with it. It quotes no stored 
 
 from collections.abc import Sequence
 
+from vault.model.briefing import SHORT_ID
+
 _MOST_IDS = 3
-_SHORT_ID = 8
 
 
 def note(*, is_unsaved: bool, may_replace: Sequence[str]) -> str:
     """At most 60 tokens, and empty if there is nothing to say."""
-    ids = ", ".join(f"#{record_id[:_SHORT_ID]}" for record_id in may_replace[:_MOST_IDS])
+    ids = ", ".join(f"#{record_id[:SHORT_ID]}" for record_id in may_replace[:_MOST_IDS])
     if is_unsaved:
         replaces = f" It may replace {ids}." if ids else ""
         return (

@@ -1,1 +1,1 @@
-"""The owner's decisions: the inbox, undo, and the weekly review."""
+"""The owner's decisions: confirming, ending and editing records, and undo."""
