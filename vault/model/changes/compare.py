@@ -10,6 +10,7 @@ from vault.model.changes.statement import Report, Signals, Statement
 from vault.model.changes.terms import (
     CATEGORIES,
     FRAMING,
+    MEASURES,
     Terms,
     alternatives_to,
     content,
@@ -48,6 +49,7 @@ _SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work",
 _PREPOSITION = re.compile(r" (?:in|for|on|to|of|about) ")
 _OWN_SUBJECT = re.compile(r"(?!i |we |it |let )(?:\S+ ){1,3}(?:is|are|lives?|go(?:es)?|runs?) ")
 _COMPOUND = re.compile(r"\b[a-z]\w*+(?:[-.@/:]\w++){2,}+")
+_NAMED = re.compile(r"\b(?:called|named|is|are|in|at)(?= (\S+))")
 _SEGMENT = re.compile(r"\w+")
 _TERMS_FOR_EACH_SHARED = 5
 _SURE = 0.9
@@ -77,11 +79,16 @@ def compare(new: Statement, record: RecordView) -> Finding | None:
     if record.kind in ("task", "goal"):
         findings = [_reported(report, old, new) for report in new.reports]
         if record.kind == "goal":
-            findings += [_named_as_over(new, old), _new_value(new, old)]
+            findings += [_named_as_over(new, old, is_personal=True), _new_value(new, old)]
     elif new.is_temporary:
         return None
     else:
-        findings = [_named_as_over(new, old), _single_answer(new, old), _new_value(new, old)]
+        is_personal = record.layer == "profile"
+        findings = [
+            _named_as_over(new, old, is_personal),
+            _single_answer(new, old),
+            _new_value(new, old),
+        ]
         findings += [_rival(new, old), _variant(new, old)]
     return max(filter(None, findings), key=lambda found: found.strength, default=None)
 
@@ -115,7 +122,7 @@ def search_hints(new: Statement) -> list[str]:
     return hints[:_MOST_HINTS]
 
 
-def _named_as_over(new: Statement, old: Statement) -> Finding | None:
+def _named_as_over(new: Statement, old: Statement, is_personal: bool) -> Finding | None:
     """ "Dropped Mailgun" against "We use Mailgun for email"."""
     held = old.terms.all
     best = None
@@ -130,11 +137,21 @@ def _named_as_over(new: Statement, old: Statement) -> Finding | None:
             continue
         if len(shared) < 2 and swaps_a_modifier(ending.phrase, old.holds):
             continue
+        # What is said of a thing stays true under its new name.
+        if ending.is_renamed and shared.isdisjoint(terms(" ".join(_NAMED.findall(old.holds)))):
+            continue
         is_plain = not _says_more(old, shared) and (share > 0.6 or is_all_of_it)
+        is_plain &= is_personal or _is_about(old, shared)
         effect: Effect = "replace" if new.terms.all - held - CATEGORIES else "end"
         found = Finding(effect, is_plain, 2 + share + len(shared) / len(held), names_it=True)
         best = max(best or found, found, key=lambda finding: finding.strength)
     return best
+
+
+def _is_about(old: Statement, named: set[str]) -> bool:
+    """Whether the words are a record's value or much of it, and not merely mentioned in it."""
+    values = old.located.union(terms(" ".join(old.tools)), *old.terms.values.values())
+    return bool(named & values) or len(old.terms.all) <= _TERMS_FOR_EACH_SHARED * len(named)
 
 
 def _is_name(words: set[str], *statements: Statement) -> bool:
@@ -221,6 +238,8 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     if changed and swaps_a_modifier(new.holds, old.holds):
         return None
     known = (shared | (new.context & had.all)) - CATEGORIES
+    if known and known <= MEASURES:
+        return None
     # Long sentences share a word or two by chance.
     longer = max(len(said.all), len(had.all))
     if len(known) < longer / _TERMS_FOR_EACH_SHARED - 0.5 - new.signals.changes:

@@ -9,6 +9,7 @@ from vault.model.changes.rivals import tools_in
 from vault.model.changes.terms import (
     CATEGORIES,
     IRREGULAR_PAST,
+    MEASURES,
     Terms,
     content,
     swaps_a_modifier,
@@ -153,6 +154,8 @@ class Ending(NamedTuple):
     terms: list[str]
     was_against: bool
     """What is over is a dislike or a ban."""
+    is_renamed: bool = False
+    """Only its name is over."""
 
 
 class Report(NamedTuple):
@@ -243,7 +246,7 @@ class Statement:
         """A weak sign: a word in common, and a new value that stands as the old one did."""
         older = Statement(older_text, Signals(lasts=1.0))
         said, had = self.terms, older.terms
-        shared = (set(terms(self.text)) | self.context) & had.all - CATEGORIES
+        shared = (set(terms(self.text)) | self.context) & had.all - CATEGORIES - MEASURES
         is_other = any(
             values - had.all and had.values.get(sort, set()) - values
             for sort, values in said.values.items()
@@ -271,7 +274,7 @@ class Statement:
                 is_negated = match.re is _NEGATED
                 was_against = bool(_AGAINST.search(match["gone"])) and not is_negated
                 was_against = was_against or bool(_DISLIKES.search(match["gone"]))
-                found.append(Ending(match["gone"], named, was_against))
+                found.append(Ending(match["gone"], named, was_against, "renam" in match[0]))
                 if "mind" in match[0]:
                     found.append(Ending(match["gone"], named, not was_against))
             if lifted := _LIFTS.search(part):

@@ -66,6 +66,9 @@ CATEGORIES = _set(
 )
 """Words for a whole class of things. Two tastes that share only these are unrelated."""
 
+MEASURES = _set("ms seconds minutes hours days weeks months percent kb mb gb")
+"""Units that anything may be counted in."""
+
 # Words that answer the same question, so that one displaces another.
 _ALTERNATIVES = tuple(
     map(

@@ -131,7 +131,9 @@ def remark_around(turn_text: str, clause: str) -> str:
         choices = [" ".join(said[max(0, at - bool(leans)) : at + 1]), said[at], clause]
     fitting = (text for text in choices if len(text) <= _LONGEST_REMARK and text in typed)
     remark = next((text for text in fitting if not text.endswith("?")), "")
-    return "" if prompts.is_of_the_moment(clause) or prompts.is_of_the_moment(remark) else remark
+    is_complaint = prompts.symptom_of(clause) and not prompts.puts_off(remark)
+    is_passing = is_complaint or any(map(prompts.is_of_the_moment, (clause, remark)))
+    return "" if is_passing else remark
 
 
 def latest_word(excerpt: Excerpt, turns: Sequence[Record]) -> Excerpt:

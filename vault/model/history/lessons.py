@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from vault.model.history.prompts import error_line, symptom_of, verdict_on_a_fix
+from vault.model.history.prompts import asks_for_recap, error_line, symptom_of, verdict_on_a_fix
 from vault.model.history.replies import Remark, is_guess, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
 from vault.model.record import Record
@@ -33,7 +33,7 @@ def lesson_of(turns: Sequence[Record]) -> Lesson | None:
     turns = turns[-TURNS_BACK:]
     worked = turns[-1].speaker != "assistant" and verdict_on_a_fix(turns[-1].text) == "worked"
     *before, reply = turns[:-1] if worked and len(turns) > 1 else turns
-    if reply.speaker != "assistant":
+    if reply.speaker != "assistant" or (before and asks_for_recap(before[-1].text)):
         return None
     remarks = [remark for remark in read_reply(reply.text) if remark.sort != "left"]
     symptom, asked = _open_symptom(before)

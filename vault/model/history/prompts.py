@@ -111,10 +111,16 @@ _DID_NOT_WORK = re.compile(
     re.X,
 )
 _PUTS_OFF = re.compile(
-    r"""\b(?:later|some\ ?(?:time|day|point)|eventually|still|to-?do|remind|forget|list|backlog|park
+    r"""\b(?:later|some\ ?(?:time|day|point)|eventually|still|to-?do|remind|forget|backlog|park
+    |(?:the|my|your)\ list
     |tomorrow|tonight|week(?:end)?|month|sprint|release|\w+day|not\ now|soon|after|before|until|once
     |when|needs?|(?:have|has|got)\ to|gotta|should|must|pending|missing|remember|note
     |another|future)\b""",
+    re.X,
+)
+_POSTPONES = re.compile(
+    r"""\b(?:(?:it|that|this|for)\ later|park\ (?:it|that)|some\ ?(?:time|day)|at\ some\ point
+    |another\ (?:time|day|week\w*)|not\ today)\b""",
     re.X,
 )
 _GREETING = re.compile(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")
@@ -221,6 +227,11 @@ def verdict_on_a_fix(prompt: str) -> Literal["worked", "failed"] | None:
 def puts_off(prompt: str) -> bool:
     """Whether it may speak of work for another time, rather than only ask for some now."""
     return bool(_PUTS_OFF.search(plain(_ends(prompt))))
+
+
+def postpones(sentence: str) -> bool:
+    """Whether it says outright that some work can wait."""
+    return bool(_POSTPONES.search(plain(sentence)))
 
 
 def is_go_ahead(prompt: str) -> bool:

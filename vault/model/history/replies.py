@@ -88,7 +88,7 @@ _CAUSE = _cue(
     |(?:happen|occur|fail|crash|break|broke|hang|hung|tim(?:e|es|ed|ing) out|flak|slow|reject)
         \w*\b[^.;]{0,80}\b(?:because|when(?:ever)?|unless)
     |(?:that's|that is|this is|it's|it was|that was) because|which is why|that's why
-    |(?:fixed|solved|resolved) (?:it |this |that )?(?:by|with)|(?:fixes|fixed|solves|solved) it
+    |(?:fixed|solved|resolved) (?:it |this |that )?(?:by|with)|(?:fixes|fixed|solves|solved) it\b
     |only works (?:if|when|with)|^(?!i\b|we\b)\S+ [^.;]{0,60}\b(?:\w+ed|was
     |were)\b[^.;]{0,80} because)"""
 )
@@ -115,7 +115,9 @@ _DONE = _cue(
 _DEPENDS = _cue(r"^(?:if|once|when|after|until|unless)\b|\b(?:once|until|as soon as)\b")
 _BUT = re.compile(r",? but |; (?=\w)", re.IGNORECASE)
 _STEP_BREAK = re.compile(r"; (?:and |then )?|, (?:and then |and |then )?")
-_CONTINUES = _cue(r"(?:which|that|but|so|because|since|as|if|when|with|for|not|or|e\.g|i\.e)\b")
+_CONTINUES = _cue(
+    r"(?:which|where|that|but|so|because|since|as|if|when|with|for|not|or|e\.g|i\.e)\b"
+)
 
 
 def read_reply(text: str) -> list[Remark]:

@@ -101,6 +101,11 @@ def _learn(change: Change, writer: Caller, turns: Sequence[Record]) -> None:
     subject = subject_of(lesson.text)
     if any(len(subject - subject_of(other.text)) <= len(subject) // 5 for other in known):
         return
+    # The agent may have saved it during this very exchange, in better words.
+    began = turns[-2:][0].created_at
+    saved = (other for other in known if AUTOMATIC not in other.tags and other.created_at >= began)
+    if any(len(subject & subject_of(other.text)) >= len(subject) / 4 for other in saved):
+        return
     draft = Draft(
         text=lesson.text,
         kind="lesson",

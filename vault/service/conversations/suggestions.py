@@ -3,14 +3,17 @@
 A suggestion is not a record: no briefing gives it as true, and it stays on this device.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
+from vault.model.history.prompts import postpones
 from vault.model.record import Kind, Record
 from vault.model.trust import UNREVIEWED_LIFETIME
 from vault.service.caller import Caller
 from vault.service.change import Change
+from vault.service.reading.remarks import LIKELY
 from vault.service.vault import Vault
 from vault.service.writing.write_path import write
 from vault.store import suggestions as table
@@ -34,6 +37,8 @@ class Suggestion(NamedTuple):
 
 def suggest(change: Change, conversation: int, turn: Record, clause: Clause) -> None:
     start = turn.text.index(clause.text)
+    if clause.lasts < LIKELY and postpones(clause.text):
+        clause = replace(clause, kind="task", is_global=False, lasts=LIKELY)
     row = table.Row(
         turn=turn.id,
         conversation=conversation,

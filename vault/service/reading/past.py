@@ -35,9 +35,10 @@ _THREADS_SEARCHED = 6
 _THREADS_OF_A_PERIOD = 15
 _CHANGES_OF_A_PERIOD = 10
 _TURNS_READ = 16
+_SOURCES_READ = 50
 _LINE_CHARS = 220
 _LONGEST_QUESTION = 300
-_REPORTS = ("did", "learned", "decided", "summary", "completed")
+_REPORTS = ("asked", "did", "learned", "decided", "summary", "completed")
 
 
 def last_time(visible: Reader, lessons: Sequence[Record] = ()) -> list[Entry]:
@@ -179,7 +180,15 @@ def _digest(chronicle: Chronicle, thread: Thread, span: Span) -> list[Item]:
     if summary and "extractive" not in summary.tags:
         return [item._replace(label="summary") for item in items_in(summary)[:4]]
     if summary and not turns:
-        return [item for item in items_in(summary) if item.label not in (OPENING_LABEL, "Left")]
+        # Its rules and decisions are records, which have their own place in a briefing.
+        sources = chronicle.visible.by_ids(summary.derived_from[:_SOURCES_READ])
+        saved = {one_line(source.text, _LINE_CHARS) for source in sources if source.is_state}
+        return [
+            item
+            for item in items_in(summary)
+            if item.label not in (OPENING_LABEL, "Left", "Rule")
+            if one_line(item.text, _LINE_CHARS) not in saved
+        ]
     return reports_in(turns)
 
 

@@ -43,6 +43,9 @@ def for_briefing(remarks: list[Remark], briefed: list[Entry]) -> list[Entry]:
     said = [subject_of(entry.text) for entry in briefed if entry.part != "rules"] if remarks else []
     entries: list[Entry] = []
     for remark in sorted(remarks, key=lambda remark: -remark.row.score):
+        # An appointment or a relative that came up is none of a project's business.
+        if remark.turn.project and remark.row.kind in ("goal", "relationship"):
+            continue
         subject = subject_of(text := remark.text)
         is_said = any(is_same(subject, other) and len(subject - other) < 2 for other in said)
         if len(subject) > 1 and not is_said and len(entries) < _SHOWN:

@@ -132,6 +132,24 @@ def test_an_old_question_gives_its_answer_and_an_old_request_nothing(talk):
     assert talk().ask("rename the invoice helper again") == ""
 
 
+def test_last_time_does_not_repeat_the_records_above_it(talk):
+    talk().exchange("add paging to the boat list", "Added cursor paging to the boat list.")
+    tools = talk()  # An agent's tools speak in a conversation of their own, with no turns.
+    tools.save("Boats are paged by cursor, since rows move", kind="decision")
+    tools.close()
+    reader = talk("other")
+    assert reader.start().count("since rows move") == 1
+    assert "Added cursor paging" in reader.hook("prompt", "where were we")
+
+
+def test_neither_a_recap_nor_what_the_agent_saved_becomes_a_lesson(talk):
+    chat = talk().exchange("where were we", "The export failed because of a BOM. I removed it.")
+    chat.hook("prompt", "TypeError: can't compare naive and aware datetimes")
+    chat.save(saved := "Naive and aware datetimes clash: use now(utc)", kind="lesson")
+    chat.hook("reply", "The cause was a naive `utcnow()`. I changed it to `now(utc)`.")
+    assert [saved in line for line in under("Lessons", talk("other").start())] == [True]
+
+
 def test_thinking_aloud_is_not_brought_back(talk):
     earlier = talk().exchange("I think the Stop hook skips the v2 trailer", "It reads the trailer.")
     earlier.exchange("more review comments on PR 12", "The review comments are about naming.")

@@ -33,8 +33,10 @@ def shown(chat):
 def test_a_likely_remark_is_history_and_never_true(talk):
     remark(talk(), SAID)
     remark(talk(), "the chart legend is cut off", lasts=0.2)
+    remark(talk(), "the boat list is broken on staging")
+    remark(talk(), "dentist for my crown at six", kind="goal")
     remark(talk(), "I think the cache might be shared")
-    remark(talk(), whole := "the tooltip flickers but park it", "but park it", kind="task")
+    remark(talk(), whole := "the tooltip flickers but park it", "but park it", lasts=0.2)
     reader = talk("other")
     assert set(shown(reader)) == {SAID, whole}
     briefing = context(reader.vault, reader.caller, Request())
