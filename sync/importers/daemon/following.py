@@ -41,12 +41,13 @@ _CODEX_FILES = ("MEMORY.md", "memory_summary.md")
 Signatures = dict[str, tuple[int, int]]
 
 API = Api()
+_ABSOLUTE = r"^([A-Za-z]:)?[/\\]"
 
 log = logging.getLogger(__name__)
 
 
 class Follow(Params):
-    clients: dict[Literal["claude", "codex"], Annotated[Text, Field(pattern="^/")]]
+    clients: dict[Literal["claude", "codex"], Annotated[Text, Field(pattern=_ABSOLUTE)]]
 
 
 @API.for_owner(IMPORT_FOLLOW)
