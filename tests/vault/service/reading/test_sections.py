@@ -112,7 +112,7 @@ def test_habits_for_another_language_stay_out(local_vault, tmp_path):
 def test_a_briefing_needs_neither_model_nor_index(talk, monkeypatch):
     talk().exchange("add a gate log", "Added a log of gate openings.").save("The gate is green")
     chat = talk()
-    monkeypatch.setattr(chat.vault, "index", None)
+    monkeypatch.setattr(type(chat.vault), "index", None)
     briefing = chat.start()
     assert "gate is green" in briefing and "log of gate openings" in briefing
 
