@@ -4,11 +4,13 @@ Hooks, the MCP bridge and the daemon are dispatched before the CLI is imported: 
 costs several times a bare start of Python.
 """
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
+    gc.set_threshold(50_000)  # At the usual 700, collecting takes a quarter of a start.
     argv = sys.argv[1:]
     if len(argv) > 1 and argv[0] == "--home":
         os.environ["MEMVAULT_HOME"], argv = argv[1], argv[2:]

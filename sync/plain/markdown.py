@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from vault.model.patterns import pattern
 from vault.model.record import KINDS, Record
 from vault.model.text import printable
 from vault.model.times import format_time
@@ -17,13 +18,13 @@ _SECTIONS = {
     "ended": "No longer current",
 }
 _ORDER = list(_SECTIONS)
-_STARTS_A_BLOCK = re.compile(r"^([ \t]*)(?=[#>`~=_*+-])", re.MULTILINE)
+_STARTS_A_BLOCK = pattern(r"^([ \t]*)(?=[#>`~=_*+-])", re.MULTILINE)
 # Raw HTML and images would make a viewer run or fetch something.
-_ACTIVE = re.compile(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|(?<=!)\[)")
-_ESCAPED = re.compile(r"(?<!\\)\\++(?=<[A-Za-z/!?])|(?<=!)\\(?=\[)")
-_BLOCK_ESCAPE = re.compile(r"^([ \t]*)\\(?=[#>`~=_*+-])", re.MULTILINE)
+_ACTIVE = pattern(r"(?<!\\)(\\*+)(<(?=[A-Za-z/!?])|(?<=!)\[)")
+_ESCAPED = pattern(r"(?<!\\)\\++(?=<[A-Za-z/!?])|(?<=!)\\(?=\[)")
+_BLOCK_ESCAPE = pattern(r"^([ \t]*)\\(?=[#>`~=_*+-])", re.MULTILINE)
 
-NOTES = re.compile(
+NOTES = pattern(
     rf" _\((?P<kind>{'|'.join(KINDS)}), (?P<status>\w+), (?P<sensitive>sensitive, )?"
     r"(?:for (?P<agent>[^\s,]+), )?from (?P<source>.{1,400}?), (?P<time>[\d:.T-]+Z), "
     r"(?:expires (?P<expiry>[\d:.T-]+Z), )?(?:tags: (?P<tags>.{1,20000}?), )?"

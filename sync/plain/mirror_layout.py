@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sync.plain.mirror_pages import Page
+from vault.model.patterns import pattern
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.text import exact_form, printable
 
@@ -29,16 +30,16 @@ _EVERYWHERE, _PROJECT = "Everywhere", "Project: "
 _BREAK = " ⏎ "
 _LABELS = ("unconfirmed", "change proposed", "removal proposed")
 
-_MARKER = re.compile(r"<!--\s*memvault:(\S{1,200}?)\s*-->")
-_WHOLE_COMMENT = re.compile(r"<!--(?:(?!-->).)*-->")
-_LABEL = re.compile(rf"[_*]\((?:(?:{'|'.join(_LABELS)})(?:, )?)+\)[_*]")
+_MARKER = pattern(r"<!--\s*memvault:(\S{1,200}?)\s*-->")
+_WHOLE_COMMENT = pattern(r"<!--(?:(?!-->).)*-->")
+_LABEL = pattern(rf"[_*]\((?:(?:{'|'.join(_LABELS)})(?:, )?)+\)[_*]")
 # One label's closing mark can open the next, so each is found by its first character alone.
-_LABEL_START = re.compile(rf"(?={_LABEL.pattern}).")
-_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_HEADING = re.compile(r"(#{1,6})\s+(.*)")
-_BULLET = re.compile(r"(?:[-*+•–—]|\d{1,4}[.)])(?:\s+|$)")
-_CHECKBOX = re.compile(r"\[([ xX])\](?:\s+|$)")
-_NOT_CONTENT = re.compile(r"(?:<{7}|>{7}|\|{7}) .*|```\w*|[-=*_~` ]*")
+_LABEL_START = pattern(rf"(?={_LABEL.pattern}).")
+_DAY = pattern(r"\d{4}-\d\d-\d\d")
+_HEADING = pattern(r"(#{1,6})\s+(.*)")
+_BULLET = pattern(r"(?:[-*+•–—]|\d{1,4}[.)])(?:\s+|$)")
+_CHECKBOX = pattern(r"\[([ xX])\](?:\s+|$)")
+_NOT_CONTENT = pattern(r"(?:<{7}|>{7}|\|{7}) .*|```\w*|[-=*_~` ]*")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,9 @@
 """An open vault inside the test's own process, with a clock that the test moves."""
 
 from sync.daemon import ReplicatedVault
-from tests.support.vaults import PASSPHRASE
+from tests.support.vaults import PASSPHRASE, create_test_vault
 from vault.home import Home
 from vault.keys.slots import KeyFile
-from vault.service.creation import create_vault
 from vault.service.vault import wall_clock
 
 
@@ -23,7 +22,7 @@ def open_local_vault(folder):
     """Close it when done. `vault.now.advance(DAY)` moves its clock."""
     home = Home(folder)
     if not home.has_vault:
-        create_vault(home, PASSPHRASE, use_keyring=False)
+        create_test_vault(home)
     key_file = KeyFile(home.keys)
     keys = key_file.unlock_with_passphrase(PASSPHRASE)
     return ReplicatedVault(home, key_file, keys, Clock())

@@ -7,13 +7,16 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from memvault import launch
 from tests.support.keyring import NO_KEYRING
 from vault.home import Home
+from vault.keys import slots
 from vault.model.errors import VaultError
 from vault.recall.models import cache_folder
 from vault.server.client import Client
@@ -38,6 +41,13 @@ def clean_environment(user_home, *, model=False):
         "HF_HUB_CACHE": str(MODEL_CACHE if model else Path(user_home, "no-models")),
         **NO_KEYRING,
     }
+
+
+def create_test_vault(home):
+    """Under pytest its passphrase is quick to stretch. Benchmarks, and `init`, pay in full."""
+    cost = {"iterations": 1, "memory_kib": 128} if "PYTEST_VERSION" in os.environ else {}
+    with patch.object(slots, "Stretching", partial(slots.Stretching, **cost)):
+        return create_vault(home, PASSPHRASE, use_keyring=False)
 
 
 def wait_for(condition, timeout=30, pause=0.02):
@@ -72,7 +82,7 @@ class RunningVault:
         self._clients = []
         self.owner = self.as_owner()
         if create:
-            self.recovery_code = create_vault(self.home, PASSPHRASE, use_keyring=False)
+            self.recovery_code = create_test_vault(self.home)
             self._blank_database = self.home.database.read_bytes()
             self.start()
 

@@ -9,7 +9,6 @@ import os
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from vault.bug_log import log_bug
@@ -22,6 +21,7 @@ from vault.recall.embedding.embedder import Embedder, EmbedderError, embed_recor
 from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.embedding.transformers import TransformersEmbedder
 from vault.recall.entries import Embedding
+from vault.recall.model_cache import usual_cache
 from vault.recall.models import LocalModel
 
 log = logging.getLogger(__name__)
@@ -61,7 +61,7 @@ class Indexer:
         self._round = self._index_round = self._model_round = 0
 
     def start(self) -> None:
-        self._usual_cache = _usual_cache(self._database)
+        self._usual_cache = usual_cache(self._database)
         self.restart(self.model_name)
         self._thread.start()
 
@@ -241,15 +241,3 @@ class Indexer:
     def _check_wanted(self) -> None:
         if self._closed or self._model_round != self._round:
             raise _Interrupted
-
-
-def _usual_cache(database: Database) -> Path | None:
-    """An MCP client may start the daemon without the owner's variables, so keep what they said."""
-    with database.read() as connection:
-        row = connection.execute("SELECT value FROM recall_state WHERE name = 'cache'").fetchone()
-    if not models.cache_is_configured():
-        return Path(json.loads(row[0])) if row else None
-    if row != (cache := (json.dumps(str(models.cache_folder())),)):
-        with suppress(VaultError), database.write() as connection:  # A full disk can still be read.
-            connection.execute("INSERT OR REPLACE INTO recall_state VALUES ('cache', ?)", cache)
-    return None

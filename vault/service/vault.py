@@ -13,6 +13,7 @@ from vault.model.errors import VaultError
 from vault.model.record import Record, RecordView
 from vault.model.scope import EVERYTHING, Viewer
 from vault.protocol.daemon import ReplicaStatus
+from vault.recall.model_cache import usual_cache
 from vault.service.caller import Caller
 from vault.service.change import Change
 from vault.service.directory import load_directory
@@ -111,6 +112,7 @@ class Vault(ABC):
                 erasure.empty_log(self.database)
             self.read_log = ReadLog(self.database)
             opened.callback(self.read_log.flush)
+            usual_cache(self.database)  # Noted now, since the index may never be opened.
             opened.callback(self._close_index)
             self._start(opened)
             self._opened = opened.pop_all()

@@ -1,6 +1,5 @@
 """The evidence that a statement gives against one older record."""
 
-import re
 from itertools import pairwise, product
 from typing import Literal, NamedTuple
 
@@ -18,6 +17,7 @@ from vault.model.changes.terms import (
     swaps_a_modifier,
     terms,
 )
+from vault.model.patterns import pattern
 from vault.model.record import RecordView
 from vault.model.splitting import sentences
 
@@ -37,7 +37,7 @@ _WORK_FRAMING = FRAMING | frozenset(
 _LIGHT_VERBS = frozenset(terms("add fix write build implement finish redo plan prepare create"))
 # Questions that have one answer at a time, asked in words that need not overlap.
 _SINGLE_ANSWERS = tuple(
-    re.compile(rf"\b(?:{ways}) (?P<value>.+)")
+    pattern(rf"\b(?:{ways}) (?P<value>.+)")
     for ways in (
         r"(?:i|we|user) (?:\w+ )?(?:lives?|living) in|(?:i am|we are|is) based in"
         r"|(?:i|we) (?:have )?(?:just )?(?:moved|relocated) to(?! \w+ (?:for|as)\b)",
@@ -46,11 +46,11 @@ _SINGLE_ANSWERS = tuple(
     )
 )
 _SINGLE_ANSWER_HINTS = ("live", "living", "moved", "relocated", "based", "work", "call me", "name")
-_PREPOSITION = re.compile(r" (?:in|for|on|to|of|about) ")
-_OWN_SUBJECT = re.compile(r"(?!i |we |it |let )(?:\S+ ){1,3}(?:is|are|lives?|go(?:es)?|runs?) ")
-_COMPOUND = re.compile(r"\b[a-z]\w*+(?:[-.@/:]\w++){2,}+")
-_NAMED = re.compile(r"\b(?:called|named|is|are|in|at)(?= (\S+))")
-_SEGMENT = re.compile(r"\w+")
+_PREPOSITION = pattern(r" (?:in|for|on|to|of|about) ")
+_OWN_SUBJECT = pattern(r"(?!i |we |it |let )(?:\S+ ){1,3}(?:is|are|lives?|go(?:es)?|runs?) ")
+_COMPOUND = pattern(r"\b[a-z]\w*+(?:[-.@/:]\w++){2,}+")
+_NAMED = pattern(r"\b(?:called|named|is|are|in|at)(?= (\S+))")
+_SEGMENT = pattern(r"\w+")
 _TERMS_FOR_EACH_SHARED = 5
 _SURE = 0.9
 _OPEN_SORTS = ("name", "number", "version", "path", "code", "address", "time")

@@ -5,13 +5,14 @@ import re
 from vault.model.changes.rivals import rivals_of, tools_in
 from vault.model.changes.statement import Statement
 from vault.model.changes.terms import Terms
+from vault.model.patterns import pattern
 from vault.model.wording import plain
 
-_JOINT = re.compile(r"[,;] (?:and )?| and ")
-_CLAUSE = re.compile(
+_JOINT = pattern(r"[,;] (?:and )?| and ")
+_CLAUSE = pattern(
     r"(?:we|i) \w+ \w|(?:\S+ ){1,4}(?:is|are|lives?|go(?:es)?|runs?|uses?|needs?|has|have) \S"
 )
-_LEANS = re.compile(
+_LEANS = pattern(
     r"""(?:it|its|they|he|she|that|this|which|who|not|but|so|or|if|unless|when|except|only|because
     |since|until)\b""",
     re.X,

@@ -3,7 +3,7 @@
 "Switched to Zed" shares no word with "I use Neovim", and a small model does not know either name.
 """
 
-import re
+from vault.model.patterns import pattern
 
 # A name that is also an everyday word has a question mark, and counts only where a value stands.
 _JOBS = """
@@ -63,8 +63,8 @@ _ROWS = [row.split() for row in _JOBS.strip().splitlines()]
 _RIVALS = {name.rstrip("?"): frozenset(n.rstrip("?") for n in row) for row in _ROWS for name in row}
 _EVERYDAY = frozenset(name[:-1] for row in _ROWS for name in row if name.endswith("?"))
 _SPELLINGS = {"nvim": "neovim", "postgresql": "postgres", "mongo": "mongodb", "circle": "circleci"}
-_WORD = re.compile(r"[a-z0-9-]+")
-_AS_A_VALUE = re.compile(
+_WORD = pattern(r"[a-z0-9-]+")
+_AS_A_VALUE = pattern(
     r"\b(?:on|to|in|with|uses?|using|via|from|off|gh|github) ([a-z]+)(?= (?:now|for|and)\b|[,.]|$)"
 )
 

@@ -15,12 +15,13 @@ from vault.model.changes.terms import (
     swaps_a_modifier,
     terms,
 )
+from vault.model.patterns import pattern
 from vault.model.wording import plain
 
 
-def _phrases(pattern: str) -> re.Pattern[str]:
+def _phrases(shape: str) -> re.Pattern[str]:
     """A line break and its indentation are only layout."""
-    return re.compile(re.sub(r"\n *", "", pattern))
+    return pattern(re.sub(r"\n *", "", shape))
 
 
 # The least that the clause model must make of a sentence for weaker wording to count.
@@ -92,18 +93,18 @@ _WEAK_ENDINGS = tuple(
     )
 )
 # Alone, "v2 is out" announces a release.
-_IS_OUT = re.compile(r"^(?P<gone>.+) is out$")
+_IS_OUT = pattern(r"^(?P<gone>.+) is out$")
 # Bug reports read the same ("the build does not work any more"), so the model must see an end.
-_NEGATED = re.compile(r"^(?P<gone>.+? no longer .+|.+? not .+?(?= any ?more))")
+_NEGATED = pattern(r"^(?P<gone>.+? no longer .+|.+? not .+?(?= any ?more))")
 _LIFTS = _phrases(
     r"""(?:\b(?:you|u|we) (?:can|may)|(?:it is|its) (?:fine|ok|okay) to|feel free to)
     [ ](?P<gone>.+?) (?:now|again|from now on)\b
     |^(?P<allowed>.+?) (?:is|are) (?:fine|ok|okay|allowed) (?:now|again|from now on)\b"""
 )
-_DISLIKES = re.compile(r"\b(?:hat(?:e|es|ed)|dislik\w+|avoid\w*|aversion|refuses?)\b")
-_AGAINST = re.compile(rf"\b(?:not|never|no|stop|quit)\b|{_DISLIKES.pattern}")
-_LOCATES = re.compile(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
-_REFERS_BACK = re.compile(r"\b(?:it|its|them|they|him|his|her|their)\b")
+_DISLIKES = pattern(r"\b(?:hat(?:e|es|ed)|dislik\w+|avoid\w*|aversion|refuses?)\b")
+_AGAINST = pattern(rf"\b(?:not|never|no|stop|quit)\b|{_DISLIKES.shape}")
+_LOCATES = pattern(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
+_REFERS_BACK = pattern(r"\b(?:it|its|them|they|him|his|her|their)\b")
 _CHANGED = _phrases(
     r"""(?<!right )(?<!up to )(?<!for )(?<!^)\bnow\b|\b(?:nowadays|these days|from (?:now|here) on
     |as of|going forward|starting (?:today|tomorrow|next)|after all|instead|correction|moved
@@ -116,7 +117,7 @@ _MOVES = _phrases(
     r"""\b(?:(?:mov|switch|migrat|port|convert)(?:e|ing)? (?:\S+ ){0,3}?to|(?:rip|tear) out|ditch
     |(?:replace|swap) .+ (?:with|for)|get rid of|in favou?r of)\b"""
 )
-_CORRECTS = re.compile(r"\s*(?:actually|sorry|(?:no|wait)(?=,)|nope|oops|i meant)\b", re.I)
+_CORRECTS = pattern(r"\s*(?:actually|sorry|(?:no|wait)(?=,)|nope|oops|i meant)\b", re.I)
 
 _CANCELLED = _phrases(
     r"""\b(?:no longer|not (?:need|have) to|no need (?:to|for)|not (?:doing|going to)|will not do
@@ -130,14 +131,14 @@ _DONE = _phrases(
     |(?:took|taken) care of|wrapped up|(?:off|from) (?:of )?(?:my|the|our) (?:[\w-]+ ){0,2}
     (?:list|tasks|todos?|backlog)|(?:tick|cross|check)\w* (?:.+ )?off)\b"""
 )
-_PAST = re.compile(rf"\b(?:\w{{2,}}ed|{IRREGULAR_PAST})\b")
+_PAST = pattern(rf"\b(?:\w{{2,}}ed|{IRREGULAR_PAST})\b")
 _UNFINISHED = _phrases(
     r"""\b(?:not|never|almost|nearly|half\w*|partly|partially|mostly|when|until|before|except|still
     |started|began|tried|will|should|must|needs?|wants?|yet|later|tomorrow|(?:to|get|be) \w+ done
     |to (?:be|get)|(?:to|on) (?:my|the|your|our) (?:[\w-]+ ){0,2}(?:list|tasks|todos?|backlog)
     |noted|reminder|todo)\b"""
 )
-_ONLY_BEGINS = re.compile(r"\b(?:start|begin|plan|look|think|explain|review|check|later|remind)\b")
+_ONLY_BEGINS = pattern(r"\b(?:start|begin|plan|look|think|explain|review|check|later|remind)\b")
 
 
 class Signals(NamedTuple):

@@ -6,11 +6,12 @@ from itertools import pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from vault.model.patterns import pattern
 from vault.model.splitting import words
 from vault.model.wording import root, topic_words
 
 _KEY_LETTERS = 6
-_LISTENS = re.compile(r"\blisten(?:s|ing)? on(?= \d)")
+_LISTENS = pattern(r"\blisten(?:s|ing)? on(?= \d)")
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """bought:buy wrote:write written:write rewrote:rewrite sent:send paid:pay made:make
@@ -92,7 +93,7 @@ _ALTERNATIVES = tuple(
     )
 )
 _SHAPES = tuple(
-    (sort, re.compile(shape))
+    (sort, pattern(shape))
     for sort, shape in (
         ("time", r"\d\d?:\d\d(?:[ap]m)?|\d\d?[ap]m"),
         ("address", r"\d+(?:\.\d+){3}(?::\d+)?|[\w.-]+:\d{2,5}|[a-z][\w-]*(?:\.[a-z][\w-]+){2,}"),
@@ -109,12 +110,12 @@ _UNITS = {
     "d": "days",
     "%": "percent",
 }
-_NAME = re.compile(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
+_NAME = pattern(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 # What has a version is a subject, even if it is an everyday word like "Go".
-_VERSIONED = re.compile(r"(\w+) (?:is )?v?\d+\.\d")
-_SPEAKER = re.compile(r"(?:i|we)\b", re.I)
-_VERB = re.compile(r"\b(?:i|we|keep|must|should|(?:have|need|want) to) (\w+)", re.I)
-_DOTFILE = re.compile(r"(?<!\S)~?/?\.[A-Za-z]\w+")
+_VERSIONED = pattern(r"(\w+) (?:is )?v?\d+\.\d")
+_SPEAKER = pattern(r"(?:i|we)\b", re.I)
+_VERB = pattern(r"\b(?:i|we|keep|must|should|(?:have|need|want) to) (\w+)", re.I)
+_DOTFILE = pattern(r"(?<!\S)~?/?\.[A-Za-z]\w+")
 
 
 class Terms(NamedTuple):

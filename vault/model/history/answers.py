@@ -1,6 +1,5 @@
 """Picks from an old exchange the sentence that helps a new prompt, which is usually none."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from vault.model.changes import Statement
 from vault.model.history import prompts
 from vault.model.history.replies import Remark, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
+from vault.model.patterns import pattern
 from vault.model.record import Record
 from vault.model.splitting import sentences
 from vault.model.turns.own_words import own_sentences, typed_text
@@ -21,11 +21,11 @@ _LONGEST_REMARK = 220
 _SHORT_PROMPT = 8
 _POINTED_PROMPT = 3
 
-_VALUE = re.compile(r"\d|`|\w[./]\w|(?<=[a-z,] )[A-Z]")
-_PRONOUN = re.compile(r"(?i)\b(?:it|its|them|they|that|those)\b")
-_NUMBER = re.compile(r"\b\d")
-_HOW_IT_IS_NOW = re.compile(r"\b(?:is|are) now\b|\bnow [a-z]+s?\b")
-_ASKS_WHAT_WAS_DONE = re.compile(r"(?i)\b(?:did|have|had|was|were)\b|\b\w+ed\b")
+_VALUE = pattern(r"\d|`|\w[./]\w|(?<=[a-z,] )[A-Z]")
+_PRONOUN = pattern(r"(?i)\b(?:it|its|them|they|that|those)\b")
+_NUMBER = pattern(r"\b\d")
+_HOW_IT_IS_NOW = pattern(r"\b(?:is|are) now\b|\bnow [a-z]+s?\b")
+_ASKS_WHAT_WAS_DONE = pattern(r"(?i)\b(?:did|have|had|was|were)\b|\b\w+ed\b")
 
 
 @dataclass(frozen=True)

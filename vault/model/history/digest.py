@@ -1,6 +1,5 @@
 """Extractive summaries: sentences already on record, chosen and labelled."""
 
-import re
 from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from vault.model.history.prompts import error_line, opening_of, verdict_on_a_fix
 from vault.model.history.replies import read_reply
 from vault.model.history.subjects import Subject, is_same, subject_of
+from vault.model.patterns import pattern
 from vault.model.quotes import repeats
 from vault.model.record import WORK_KINDS, Kind, Record
 from vault.model.splitting import sentences
@@ -26,7 +26,7 @@ _LABEL_OF_KIND: dict[Kind, str] = {
 }
 _LABEL_OF_SORT = {"done": "Did", "decided": "Decided", "learned": "Learned"}
 _ORDER = (OPENING_LABEL, "Did", "Decided", "Rule", "Learned", "Left")
-_CHORE = re.compile(r"(?i)(?:i(?:'ve)? )?(?:committed|(?:re-?)?ran|formatted|amended|reverted)\b")
+_CHORE = pattern(r"(?i)(?:i(?:'ve)? )?(?:committed|(?:re-?)?ran|formatted|amended|reverted)\b")
 _CHORES = subject_of("updated changed replaced removed switched applied pushed config readme tests")
 _ITEMS_OF_A_LABEL = 10
 _ITEM_WIDTH = 300

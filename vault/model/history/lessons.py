@@ -1,12 +1,12 @@
 """Takes a lesson from the end of a conversation: a symptom, with its cause or what cured it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from vault.model.history.prompts import asks_for_recap, error_line, symptom_of, verdict_on_a_fix
 from vault.model.history.replies import Remark, is_guess, read_reply
 from vault.model.history.subjects import Subject, covers, subject_of
+from vault.model.patterns import pattern
 from vault.model.record import Record
 
 ARROW = " → "
@@ -15,11 +15,11 @@ ARROW = " → "
 TURNS_BACK = 6
 _SENTENCES = 3
 _LONGEST = 450
-_CURED = re.compile(
+_CURED = pattern(
     r"(?i)\b(?:pass(?:es|ing|ed)?|green|works|working|succeed\w+|gone|fixed|resolved|cleanly|now)\b"
 )
-_TEST_COUNT = re.compile(r"(?i)(?:all )?(?:the )?(?:\d+ )?tests (?:now )?pass(?: now| again)?\.?")
-_PRESCRIBES = re.compile(r"(?i)\b(?:run|set|use|add|install|export|pass|delete|restart)\b.*`")
+_TEST_COUNT = pattern(r"(?i)(?:all )?(?:the )?(?:\d+ )?tests (?:now )?pass(?: now| again)?\.?")
+_PRESCRIBES = pattern(r"(?i)\b(?:run|set|use|add|install|export|pass|delete|restart)\b.*`")
 
 
 class Lesson(NamedTuple):

@@ -1,11 +1,11 @@
 """The steps that replies leave open, and the text of the handoff that lists them."""
 
-import re
 from collections.abc import Sequence
 
 from vault.model.history.prompts import is_go_ahead, is_statement
 from vault.model.history.replies import Remark, read_reply, says_nothing_is_left
 from vault.model.history.subjects import covers, is_same, subject_of
+from vault.model.patterns import pattern
 from vault.model.record import AUTOMATIC, Record
 from vault.model.text import one_line
 
@@ -13,8 +13,8 @@ _TASK, _STEP = "Open work: ", "The assistant noted: "
 MOST_TASKS, _MOST_STEPS = 10, 8
 _WIDTH = 300
 _SHORT_REQUEST = 120
-_ASIDE = re.compile(r"\([^()]*\)")
-_SAYS_DONE = re.compile(r"(?i)\b(?:done|finished|shipped|merged|sorted)\b")
+_ASIDE = pattern(r"\([^()]*\)")
+_SAYS_DONE = pattern(r"(?i)\b(?:done|finished|shipped|merged|sorted)\b")
 
 
 def is_automatic(record: Record) -> bool:

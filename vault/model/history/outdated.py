@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vault.model.history.subjects import Subject, covers, is_same, subject_of
+from vault.model.patterns import pattern
 
 # In code marks, with a digit, or with a capital that does not open the sentence.
-_NAME = re.compile(r"`[^`\n]{1,60}`|\b[\w.-]*\d[\w.-]*|(?<=[\w,] )[A-Z][\w.+-]+")
-_GIVEN_UP = re.compile(
+_NAME = pattern(r"`[^`\n]{1,60}`|\b[\w.-]*\d[\w.-]*|(?<=[\w,] )[A-Z][\w.+-]+")
+_GIVEN_UP = pattern(
     r"\b(?:not|from|off|instead of|no more|no longer \w+|(?:drop|ditch|replac|remov|scrap)\w*) "
     r"(?:the |our )?(\S+)",
     re.IGNORECASE,

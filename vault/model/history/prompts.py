@@ -6,6 +6,7 @@ from itertools import zip_longest
 from typing import Literal
 
 from vault.model.history.subjects import subject_of
+from vault.model.patterns import pattern
 from vault.model.record import Record
 from vault.model.splitting import sentences
 from vault.model.text import one_line
@@ -15,7 +16,7 @@ from vault.model.wording import plain, topic_words
 _END_CHARS = 2000
 _SYMPTOM_CHARS = 160
 
-_ERROR_LINE = re.compile(
+_ERROR_LINE = pattern(
     r"""\w(?:Error|Exception|Warning)\b|\b[a-z]\w*\.[A-Z]\w+:\s
     |\b(?:E(?:ACCES|ADDR\w+|CONN\w+|NO\w+|PERM|MFILE|EXIST|PIPE|TIMEDOUT|RESOLVE)|ERR_\w+
         |SIG(?:SEGV|ABRT|KILL|BUS)|TS\d{4}|FAIL(?:ED)?)\b
@@ -29,7 +30,7 @@ _ERROR_LINE = re.compile(
 _ANY_ERROR = subject_of(
     "error err fatal failure failed build command process exception exit exited code status wrong"
 )
-_TROUBLE = re.compile(
+_TROUBLE = pattern(
     r"""\b(?:errors?(?!\ (?:message|text|handling|page|state|code|type))|erroring|fail\w*|crash\w*
     |broke\w*|breaks|hang(?:s|ing)|flak\w+|stuck|dies|died|freez\w+|throws?|throwing|leak\w*|slow
     |tim(?:es|ing)\ out|blows?\ up|segfault\w*|keeps\ \w+ing|does\ nothing|wont
@@ -37,14 +38,14 @@ _TROUBLE = re.compile(
     |(?:does|do|will|is|are|can)\ not\ (?:work|start|build|load|run|connect|compile|show)\w*)\b""",
     re.X,
 )
-_ASKS = re.compile(
+_ASKS = pattern(
     r"""(?:q:\ )?(?:what|whats|which|why|how|where|wheres|when|who|remind\ me|tell\ me|any\ idea
     |(?:do|does|did|is|are|was|were|have|has|should)\ (?:not\ )?(?:we|i|you|it|the|there|our
     |my)|should\ (?!be\b|not\b|have\b)[^,]*\ or)\b""",
     re.X,
 )
-_POLITE_REQUEST = re.compile(r"(?:can|could|would|will) (?:you|u|we)\b(?! (?:remind|tell|explain))")
-_ORDER = re.compile(
+_POLITE_REQUEST = pattern(r"(?:can|could|would|will) (?:you|u|we)\b(?! (?:remind|tell|explain))")
+_ORDER = pattern(
     r"""(?:(?:now|then|just|first|go)\ )?(?:add|fix|make|run|write|update|remove|delete|rename|bump
     |create|move|change|check|look|try|show|give|put|set|get|use|help|explain|implement|refactor
     |commit|push|merge|rebase|revert|open|read|find|list|review|test|build|deploy|install|start|stop
@@ -53,30 +54,30 @@ _ORDER = re.compile(
     (?!\ (?:is|are|lives|runs|takes|needs)\b)""",
     re.X,
 )
-_WISH = re.compile(
+_WISH = pattern(
     r"\b(?:make sure|ensure|need|want|this once|for now|today|for this (?:run|answer|one))\b"
 )
-_OF_THE_MOMENT = re.compile(
+_OF_THE_MOMENT = pattern(
     r"""^(?:this\b(?!\ (?:repo|project|codebase))|that\b|let\ us)
     |\b(?:i\ (?:\w+\ ){0,2}(?:think|feel|guess|wonder|mean|understand|see|just|tried|wanted)
     |not\ sure|maybe|might|seems?|idk|i\ am\ \w+ing|(?:can|could)\ (?:you|we))\b""",
     re.X,
 )
-_POINTS_AT_THE_PRESENT = re.compile(
+_POINTS_AT_THE_PRESENT = pattern(
     r"""\b(?:(?:this|that|these|those)\b(?!\ (?:repo|project|codebase|app|service|machine|laptop))
     |your|any\ (?:more|further|other)|you\b(?!\ (?:know|remember|recall|remind|tell)))""",
     re.X,
 )
-_LOOKS_UP = re.compile(rf"(?:^|,\ )(?:(?:can|do)\ you\ (?:know\ )?)?{_ASKS.pattern}", re.X)
-_CLAUSE_BREAK = re.compile(r", (?:and |so )?")
-_RESUMES = re.compile(
+_LOOKS_UP = pattern(rf"(?:^|,\ )(?:(?:can|do)\ you\ (?:know\ )?)?{_ASKS.pattern}", re.X)
+_CLAUSE_BREAK = pattern(r", (?:and |so )?")
+_RESUMES = pattern(
     r"""\b(?:where\ (?:did|do|had|have|would)\ (?:we|i|you)\ (?:leave\ (?:off|it|things)|left\ off
         |stop\b(?!\ the)|get\ to\b|got\ to\b|end\ up)
     |where\ (?:were\ we|was\ i)\b(?!\ [a-z]+ing)|where\ (?:we|i|you)\ (?:left\ off|stopped)
     |catch\ me\ up|(?:bring|get)\ me\ up\ to\ (?:speed|date))""",
     re.X,
 )
-_RECAP = re.compile(
+_RECAP = pattern(
     r"""\b(?:last\ thing\ (?:we|i|you)\ (?:did|worked|were)|pick\ (?:it\ |things\ )?up\ from
     |what\ (?:were|was|have|had)\ (?:we|i|you)\ (?:been\ )?(?:doing|working|up\ to|in\ the\ middle)
     |what(?:\ all)?\ (?:did|have|would)\ (?:we|i|you)\ (?:do|done|get\ done|work|worked|ship|finish)
@@ -90,7 +91,7 @@ _RECAP_FILLER = frozenset(
         since give tell far recently lately stuff summary summarize summarise standup list"""
     )
 )
-_PAST_CHATS = re.compile(
+_PAST_CHATS = pattern(
     r"""\b(?:(?:do\ you|you)\ (?:remember|recall)\ (?:what|when|who|where|how|my|the|that)
     |(?:did|have)\ i\ (?:ever\ )?(?:tell|told|say|said|mention)
     |i\ (?:told|asked)\ (?:you|chatgpt|claude)
@@ -101,16 +102,16 @@ _PAST_CHATS = re.compile(
     |(?:in|from|check|search)\ (?:my|your)\ (?:notes|memory|memories|history))""",
     re.X,
 )
-_WORKED = re.compile(
+_WORKED = pattern(
     r"\b(?:(?:that|it|this) (?:worked|works|did it|did the trick|fixed it|was it)|works now)\b"
 )
-_DID_NOT_WORK = re.compile(
+_DID_NOT_WORK = pattern(
     r"""\b(?:(?:did|does)\ not\ (?:work|help|fix)
     |still\ (?:fail|broke|crash|get|happen|the\ same|not)\w*
     |same\ (?:error|problem|thing)|no\ luck|that\ (?:is|was)\ not\ it)\b""",
     re.X,
 )
-_PUTS_OFF = re.compile(
+_PUTS_OFF = pattern(
     r"""\b(?:later|some\ ?(?:time|day|point)|eventually|still|to-?do|remind|forget|backlog|park
     |(?:the|my|your)\ list
     |tomorrow|tonight|week(?:end)?|month|sprint|release|\w+day|not\ now|soon|after|before|until|once
@@ -118,13 +119,13 @@ _PUTS_OFF = re.compile(
     |another|future)\b""",
     re.X,
 )
-_POSTPONES = re.compile(
+_POSTPONES = pattern(
     r"""\b(?:(?:it|that|this|for)\ later|park\ (?:it|that)|some\ ?(?:time|day)|at\ some\ point
     |another\ (?:time|day|week\w*)|not\ today)\b""",
     re.X,
 )
-_GREETING = re.compile(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")
-_GO_AHEAD = re.compile(
+_GREETING = pattern(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")
+_GO_AHEAD = pattern(
     r"(?:please )?(?:go (?:ahead|on|for it)|do (?:it|that|those|them|both|all|the rest)|continue)\b"
 )
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from vault.model.history.subjects import subject_of
+from vault.model.patterns import pattern
 from vault.model.splitting import sentences
 
 Sort = Literal["done", "decided", "learned", "left", "other"]
@@ -24,9 +25,9 @@ _LONGEST_SENTENCE = 400
 _LONGEST_COMMAND = 200
 
 
-def _cue(pattern: str) -> re.Pattern[str]:
+def _cue(shape: str) -> re.Pattern[str]:
     """A space in the pattern is a space. Line breaks and their indentation are layout."""
-    return re.compile(re.sub(r"\n\s*", "", pattern), re.IGNORECASE)
+    return pattern(re.sub(r"\n\s*", "", shape), re.IGNORECASE)
 
 
 _LABELS: dict[Sort, re.Pattern[str]] = {
@@ -47,10 +48,10 @@ _LABELS: dict[Sort, re.Pattern[str]] = {
         r"(?:the )?(?:root )?cause|(?:the )?fix|solution|workaround|diagnosis|gotcha|lesson"
     ),
 }
-_LABELLED = re.compile(r"([^:]{2,40}?)(?::| [—–-])(?:\s+(.*))?")
-_HEADING = re.compile(r"#{1,6} +(.*)|\*\*([^*]+)\*\*:?")
-_ITEM = re.compile(r"( *)(?:[-*•+]|\d{1,2}[.)]) +(?:\[([ xX])\] +)?(.*)")
-_FENCE = re.compile(r"\n?^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", re.M | re.S)
+_LABELLED = pattern(r"([^:]{2,40}?)(?::| [—–-])(?:\s+(.*))?")
+_HEADING = pattern(r"#{1,6} +(.*)|\*\*([^*]+)\*\*:?")
+_ITEM = pattern(r"( *)(?:[-*•+]|\d{1,2}[.)]) +(?:\[([ xX])\] +)?(.*)")
+_FENCE = pattern(r"\n?^[ \t]*(```|~~~)[^\n]*\n(.*?)(?:^[ \t]*\1[ \t]*$|\Z)", re.M | re.S)
 
 _COURTESY = _cue(
     r"""^(?:let me|let's|want me|would you|do you|shall i|should i|feel free|if you(?:'d)?
@@ -113,8 +114,8 @@ _DONE = _cue(
     |\b(?:done|merged|shipped|landed|deployed)\W*$"""
 )
 _DEPENDS = _cue(r"^(?:if|once|when|after|until|unless)\b|\b(?:once|until|as soon as)\b")
-_BUT = re.compile(r",? but |; (?=\w)", re.IGNORECASE)
-_STEP_BREAK = re.compile(r"; (?:and |then )?|, (?:and then |and |then )?")
+_BUT = pattern(r",? but |; (?=\w)", re.IGNORECASE)
+_STEP_BREAK = pattern(r"; (?:and |then )?|, (?:and then |and |then )?")
 _CONTINUES = _cue(
     r"(?:which|where|that|but|so|because|since|as|if|when|with|for|not|or|e\.g|i\.e)\b"
 )

@@ -1,7 +1,6 @@
 """Compares sentences by what they are about."""
 
-import re
-
+from vault.model.patterns import pattern
 from vault.model.wording import topic_words
 
 Subject = frozenset[str]
@@ -19,7 +18,7 @@ _EMPTY = frozenset(
         """
     )
 )
-_JOINTS = re.compile(r"[-/_.:]")
+_JOINTS = pattern(r"[-/_.:]")
 _LONGEST_READ = 2000
 
 

@@ -10,8 +10,8 @@ from vault.model.splitting import normal_form, sentences
 from vault.model.turns.own_words import own_sentences
 from vault.model.wording import plain
 
-_ABOUT_MEMORY = re.compile(r"\b(?:i|my|me|we|our|that|memory|memories|remember\w*|memvault)\b")
-_FOR_A_WHILE = re.compile(r"\b(?:for (?:now|today|the moment|a \w+)|until|this time)\b")
+_ABOUT_MEMORY = pattern(r"\b(?:i|my|me|we|our|that|memory|memories|remember\w*|memvault)\b")
+_FOR_A_WHILE = pattern(r"\b(?:for (?:now|today|the moment|a \w+)|until|this time)\b")
 _FORGET_FRAMING = frozenset(
     terms(
         """forget delete erase remove wipe drop clear purge scratch strike stop remembering remember

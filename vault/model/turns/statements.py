@@ -1,14 +1,13 @@
 """Whether two sentences say the same thing."""
 
-import re
-
+from vault.model.patterns import pattern
 from vault.model.splitting import sentences, words
 from vault.model.word_overlap import CONNECTIVES, NEGATIONS
 from vault.model.wording import plain, topic_words
 
-_ORDERED = re.compile(r"\b(?:over|than|before|after|to|from|not|into)\b")
-_ASKS_TO_REMEMBER = re.compile(r"^(?:please )?(?:remember|note|keep in mind)(?: that\b|[:,])")
-_STATES = re.compile(r"(?:i|we|my|our|the|his|her|their)\b|.*\b(?:is|are|was|were|has|have)\b")
+_ORDERED = pattern(r"\b(?:over|than|before|after|to|from|not|into)\b")
+_ASKS_TO_REMEMBER = pattern(r"^(?:please )?(?:remember|note|keep in mind)(?: that\b|[:,])")
+_STATES = pattern(r"(?:i|we|my|our|the|his|her|their)\b|.*\b(?:is|are|was|were|has|have)\b")
 
 
 def gist(text: str) -> str:

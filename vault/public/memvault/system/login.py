@@ -5,9 +5,9 @@ import os
 import plistlib
 import subprocess
 import sys
+from html import escape
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax.saxutils import escape
 
 from memvault.home import Home
 from memvault.system.folders import settings_folder
@@ -101,8 +101,8 @@ def _scheduled_task(name: str, arguments: list[str], user: str, folder: Path) ->
   </Settings>
   <Actions Context="Owner">
     <Exec>
-      <Command>{escape(str(windowless))}</Command>
-      <Arguments>{escape(subprocess.list2cmdline(arguments))}</Arguments>
+      <Command>{escape(str(windowless), quote=False)}</Command>
+      <Arguments>{escape(subprocess.list2cmdline(arguments), quote=False)}</Arguments>
     </Exec>
   </Actions>
 </Task>
