@@ -63,7 +63,7 @@ def long_prompts(vault, folder):
             vault.wait_until_indexed()
             times.setdefault(name, []).append(corpus.milliseconds(talk.prompt, text))
     # A hook that failed would be quick too.
-    assert len(vault.records(kind="turn", source="claude-code")) == 4 * _ROUNDS
+    assert len(vault.records(kind="turn", agent="claude-code")) == 4 * _ROUNDS
     return {name: median(each) for name, each in times.items()}
 
 

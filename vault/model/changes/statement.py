@@ -19,9 +19,9 @@ from vault.model.patterns import pattern
 from vault.model.wording import plain
 
 
-def _phrases(shape: str) -> re.Pattern[str]:
+def _phrases(source: str) -> re.Pattern[str]:
     """A line break and its indentation are only layout."""
-    return pattern(re.sub(r"\n *", "", shape))
+    return pattern(re.sub(r"\n *", "", source))
 
 
 # The least that the clause model must make of a sentence for weaker wording to count.
@@ -102,7 +102,7 @@ _LIFTS = _phrases(
     |^(?P<allowed>.+?) (?:is|are) (?:fine|ok|okay|allowed) (?:now|again|from now on)\b"""
 )
 _DISLIKES = pattern(r"\b(?:hat(?:e|es|ed)|dislik\w+|avoid\w*|aversion|refuses?)\b")
-_AGAINST = pattern(rf"\b(?:not|never|no|stop|quit)\b|{_DISLIKES.shape}")
+_AGAINST = pattern(rf"\b(?:not|never|no|stop|quit)\b|{_DISLIKES.pattern}")
 _LOCATES = pattern(r"\b(?:on|in|to|at|with|through|thru|via|uses?|using|called|by) (\S+)")
 _REFERS_BACK = pattern(r"\b(?:it|its|them|they|him|his|her|their)\b")
 _CHANGED = _phrases(

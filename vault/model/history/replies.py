@@ -25,9 +25,9 @@ _LONGEST_SENTENCE = 400
 _LONGEST_COMMAND = 200
 
 
-def _cue(shape: str) -> re.Pattern[str]:
+def _cue(source: str) -> re.Pattern[str]:
     """A space in the pattern is a space. Line breaks and their indentation are layout."""
-    return pattern(re.sub(r"\n\s*", "", shape), re.IGNORECASE)
+    return pattern(re.sub(r"\n\s*", "", source), re.IGNORECASE)
 
 
 _LABELS: dict[Sort, re.Pattern[str]] = {
