@@ -8,8 +8,8 @@ from typing import Any, TypeVar, cast
 
 Found = TypeVar("Found")
 
-_SCANS_KEPT = 32
-_WORTH_KEEPING = 500
+_SCANS_KEPT = 256
+_WORTH_KEEPING = 100
 
 
 class _Pending:

@@ -77,6 +77,10 @@ class ClauseModel:
         if self._session is None and self.problem is None:
             threading.Timer(0.1, self.load).start()
 
+    def reads_whole(self, text: str) -> bool:
+        is_short = len(text) <= MAX_TOKENS * 12 and self.load()
+        return is_short and len(self._tokenizer.encode(text).ids) < MAX_TOKENS
+
     def score(self, text: str) -> Scores:
         # One text at a time: int8 activations are scaled over a whole batch, so a score would
         # depend on the texts beside it.

@@ -24,6 +24,7 @@ Tier = Literal["sure", "suggested"]
 SURE = 0.75
 SUGGESTED = 0.15
 _SUGGESTED_IF_FOREIGN = 0.05
+_NO_TRACE = 0.02
 
 # The model reads this many words of a turn, from both ends, so that a hook never waits long.
 _WORDS_READ = 400
@@ -93,6 +94,9 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
 def sensitivity(text: str, model: ClauseModel = MODEL) -> float:
     """How likely any text, a reply too, is to disclose something sensitive about a person."""
     said = sentences_of(text)
+    # One run over a short text costs less than one for each sentence, and clears most texts.
+    if len(said) > 1 and model.reads_whole(text) and model.score(text).sensitive < _NO_TRACE:
+        return 0.0
     return max((model.score(said[at]).sensitive for at in _within_budget(said)), default=0.0)
 
 

@@ -277,6 +277,10 @@ def test_a_reply_that_repeats_a_disclosure_is_sensitive():
     assert sensitivity("The icon has a stroke width of 2px.") < 0.5
 
 
+def test_a_disclosure_between_plain_sentences_is_sensitive():
+    assert sensitivity("The build is green. I was diagnosed with lupus. Ship it on Monday.") > 0.5
+
+
 def test_the_model_reads_a_bounded_part_of_a_long_turn_from_both_ends():
     class Counting(ClauseModel):
         runs = 0
