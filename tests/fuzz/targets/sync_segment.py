@@ -5,11 +5,11 @@ from contextlib import suppress
 
 import pyrage
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
-from sync.state.forks import held_copies
 
 from sync.folder import cards, envelope, payload
 from sync.folder.codes import new_pairing_code
 from sync.folder.envelope import Header, Opened, Unreadable, to_line
+from sync.state.edit_conflicts import held_copies
 from sync.state.join import join
 from sync.state.records import Entry, dump_record, load_record
 from vault.store.ledger import device_id

@@ -56,6 +56,8 @@ GATED = {
     "change the keyring slot": ("key.keyring", {"enabled": True}),
     "change the passphrase": ("passphrase.set", {"new_passphrase": "another one"}),
     "import a bundle as one's own": ("bundle.import", {"own": True}),
+    "choose where backups go": ("backup.set", {"folder": "FOLDER"}),
+    "turn backups off": ("backup.off", {}),
     "mirror": ("mirror.start", {"folder": "FOLDER"}),
     "start sync": ("sync.init", {"folder": "FOLDER"}),
     "pair": ("sync.join", {"folder": "FOLDER", "code": "none"}),

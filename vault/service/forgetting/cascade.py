@@ -187,6 +187,9 @@ class Cascade(Generic[AnyRecord]):
     def _add_wordings(self, records: list[AnyRecord], is_bulk: bool) -> None:
         for record in records:
             earlier = self._everything.revisions(record) if record.parent_revision else []
+            if earlier and record.superseded_by:  # An earlier wording may have taken its place.
+                kept = {loose_form(r.text) for r in self._everything.by_ids([record.superseded_by])}
+                earlier = [said for said in earlier if loose_form(said.text) not in kept]
             texts = (text for said in (record, *earlier) for text in (said.text, said.quote))
             self.wordings.add(filter(None, texts), record if is_bulk else None)
 

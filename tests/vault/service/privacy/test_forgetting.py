@@ -50,10 +50,11 @@ def test_repeats_on_other_days_go_and_the_rest_of_a_reply_stays(local_vault):
     )
     repeat = wednesday.say("ring me on 7700900412")
     wednesday.say("The phone number field needs validation.")
+    made_from_repeat = {each.id for each in records(local_vault) if repeat in each.derived_from}
 
     receipt = erase(local_vault, fact)
 
-    assert (set(receipt["erased"]), receipt["cut"]) == ({fact, repeat}, [reply])
+    assert (set(receipt["erased"]), receipt["cut"]) == ({fact, repeat, *made_from_repeat}, [reply])
     assert tuesday.record(reply).text == f"The table is for four.\n\n{GAP} Dogs are welcome."
     assert "The phone number field needs validation." in texts(local_vault)
     assert b"900412" not in pages(local_vault)
