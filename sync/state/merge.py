@@ -10,11 +10,13 @@ from sync.state.join import is_same, join
 from sync.state.key_conflicts import as_written
 from sync.state.records import Entry
 from sync.state.shapes import DeviceKey, Fingerprint, FingerprintKey, ProjectIdentity, Tombstone
+from vault.model.cuts import cuts_of
 from vault.model.draft import screened
+from vault.model.record import Record
 from vault.model.secrets import find_secrets
 from vault.service.caller import THE_VAULT
 from vault.service.change import Change
-from vault.service.forgetting.forget import forget_again
+from vault.service.forgetting.forget import forget_again, forget_retellings
 from vault.store import directory, events
 from vault.store.ledger import Event, add_device, device_keys, insert_event
 from vault.store.meta import set_value
@@ -51,6 +53,8 @@ class MergeResult:
     relinked: list[tuple[str, ProjectIdentity]] = field(default_factory=list)
     """Projects that lost an identity. After the commit, give them to `follow_projects`."""
     forged_events: int = 0
+    uncut: list[tuple[Record, bool]] = field(default_factory=list)
+    """Versions that lacked a cut which the other side had, and whether each was ours."""
 
 
 def merge(change: Change, state: State, files: Files = lambda _: None) -> MergeResult:
@@ -67,6 +71,7 @@ def merge(change: Change, state: State, files: Files = lambda _: None) -> MergeR
         for identity in state.identities:
             _merge_identity(change, identity, outcome)
         _merge_entries(change, state.entries, files, outcome)
+        _follow_cuts(change, outcome)
         forget_again(change, outcome.added)
         _merge_events(change, state, outcome)
     return outcome
@@ -135,6 +140,9 @@ def _merge_entry(
     joined = join(ours, theirs) if ours else Entry(as_written(theirs.record), theirs.revisions)
     joined = Entry(screened(joined.record), tuple(map(screened, joined.revisions)))
     joined = edit_conflicts.without_forgotten(change.connection, joined)
+    for side in (ours, theirs):
+        if side and cuts_of(joined.record) - cuts_of(side.record):
+            outcome.uncut.append((side.record, side is ours))
     if ours is not None and is_same(ours, joined):
         return "unchanged"
     if inherited := tombstones.inherited_tombstone(change, joined):
@@ -151,6 +159,17 @@ def _merge_entry(
         contents.append(content)
     edit_conflicts.store(change, ours, joined, contents)
     return "added" if ours is None else "updated"
+
+
+def _follow_cuts(change: Change, outcome: MergeResult) -> None:
+    """The side that lacked a cut may have summarised the sentences meanwhile."""
+    added = set(outcome.added)
+    while outcome.uncut:
+        version, is_ours = outcome.uncut.pop()
+        if cut := change.unverified.find(version.id):
+            derived = {each.id for each in change.unverified.derived_from([cut.id])}
+            from_that_side = derived - added if is_ours else derived & added
+            outcome.erased += forget_retellings(change, version.text, cut, from_that_side)
 
 
 def _attached(entry: Entry) -> set[str]:

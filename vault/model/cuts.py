@@ -7,6 +7,8 @@ from vault.model.splitting import sentences
 
 CUTS = "cuts"
 """In `details`: the stamp of each revision that cut the record."""
+WEIGHED = "weighed"
+"""In `details`: what had been derived from the record when it was last cut, and was seen to."""
 GAP = "[Forgotten.]"
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from vault.model.cuts import CUTS, cuts_of
+from vault.model.cuts import CUTS, WEIGHED, cuts_of
 from vault.model.draft import screen_attachment, screened
 from vault.model.record import LIVE_STATUSES, Record, RecordView
 from vault.model.transitions import Action, require_transition
@@ -119,11 +119,14 @@ class Change:
         """Give the record a revision that lacks some of its words, and erase the earlier ones."""
         stamp = self.chain.stamp()
         writer.drop_all_revisions(self.connection, before.id)
+        details = {**before.details, CUTS: sorted({*cuts_of(before), stamp})}
+        if derived := self.unverified.derived_from([before.id]):
+            details[WEIGHED] = sorted(each.id for each in derived)
         record = replace(
             before,
             text=text,
             quote=quote,
-            details={**before.details, CUTS: sorted({*cuts_of(before), stamp})},
+            details=details,
             revision=stamp,
             parent_revision=None,
             revised_by=self.caller.name,

@@ -118,7 +118,18 @@ class TestForgetting:
         remember(b, "Likes tea", derived_from=(turn,))
         exchange(a, b)
 
-        assert texts(a) == texts(b) == ["Likes tea"]
+        assert texts(a) == texts(b) == ["Likes tea", "[Forgotten.] I like tea."]
+
+    def test_a_summary_that_was_cut_with_its_turn_or_made_since_loses_no_more(self, pair):
+        a, b = pair
+        turn = shared(pair, "I moved to Leeds. I like tea.", kind="turn", speaker="user")
+        shared(pair, "Moved to Leeds. Drinks tea.", kind="summary", derived_from=(turn,))
+        erase(a, remember(a, "Lives in Leeds", derived_from=(turn,)))
+        remember(a, "Talked about drinks", kind="summary", derived_from=(turn,))
+        kept = texts(a)
+        exchange(a, b)
+
+        assert texts(a) == texts(b) == kept and len(kept) == 3
 
     def test_undoing_an_import_takes_nothing_else(self, pair):
         a, b = pair

@@ -47,7 +47,7 @@ class Need:
             first = text[:_END_CHARS].partition("\n")[0]
             last = text[-_END_CHARS:].rpartition("\n")[2]
             text = "\n".join(dict.fromkeys((first, prompts.error_line(text) or first, last)))
-        symptom = subject_of(prompts.symptom_of(prompt) or "")
+        symptom = subject_of(prompts.symptom_of(prompt) or prompts.symptom_of(text) or "")
         asks = prompts.asks_about_past_chats(text)
         return cls(text, subject_of(text), symptom, asks or prompts.is_question(text), asks)
 
@@ -104,7 +104,7 @@ def excerpt_for(
     if prompt:
         flagged = [remark_around(prompt.text, clause) for clause in lasting]
         found += [Excerpt(prompt, said) for said in flagged if bears_on_it(said, lasts=True)]
-    if prompt and need.is_lookup:
+    if prompt and (need.is_lookup or need.symptom):
         found += [
             Excerpt(prompt, sentence)
             for sentence in own_sentences(prompt.text[:_TURN_CHARS])
@@ -165,8 +165,13 @@ def _tells(need: Need, sentence: str) -> bool:
         return prompts.is_statement(sentence)
     if len(sentence) > _LONGEST_REMARK or prompts.is_of_the_moment(sentence):
         return False
-    is_answer = has_value(sentence) or covers(subject_of(sentence), need.subject)
-    return is_answer and prompts.is_statement(sentence) and not prompts.symptom_of(sentence)
+    subject = subject_of(sentence)
+    if prompts.symptom_of(sentence):  # A complaint helps only if it says why.
+        wanted = need.symptom or need.subject
+        is_answer = prompts.gives_a_cause(sentence) and covers(subject, wanted)
+    else:
+        is_answer = need.is_lookup and (has_value(sentence) or covers(subject, need.subject))
+    return is_answer and prompts.is_statement(sentence)
 
 
 def _was_asked_before(need: Need, prompt: str) -> bool:

@@ -38,6 +38,8 @@ _TROUBLE = pattern(
     |(?:does|do|will|is|are|can)\ not\ (?:work|start|build|load|run|connect|compile|show)\w*)\b""",
     re.X,
 )
+_GIVES_A_CAUSE = pattern(r"\b(?:because|caused by|due to|c[ao]mes? from|turn\w+ out)\b")
+_ONLY_A_TOPIC = pattern(r"\s*\w[\w.-]*\?\s*")
 _ASKS = pattern(
     r"""(?:q:\ )?(?:what|whats|which|why|how|where|wheres|when|who|remind\ me|tell\ me|any\ idea
     |(?:do|does|did|is|are|was|were|have|has|should)\ (?:not\ )?(?:we|i|you|it|the|there|our
@@ -180,7 +182,11 @@ def is_question(prompt: str) -> bool:
 def looks_something_up(prompt: str) -> bool:
     """ "Which port is it on?" is about the project, and "is this right?" about the moment."""
     asks = any(_LOOKS_UP.search(plain(sentence)) for sentence in sentences(prompt))
-    return asks and not points_at_the_present(prompt)
+    return bool(asks or _ONLY_A_TOPIC.fullmatch(prompt)) and not points_at_the_present(prompt)
+
+
+def gives_a_cause(sentence: str) -> bool:
+    return bool(_GIVES_A_CAUSE.search(plain(sentence)))
 
 
 def points_at_the_present(prompt: str) -> bool:

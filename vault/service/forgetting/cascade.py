@@ -98,6 +98,12 @@ class Cascade(Generic[AnyRecord]):
         """Take the turns that ask to forget it, since they tend to say what."""
         self._take_dependents(self._erase(turns, "repeats_it"), may_paraphrase=True)
 
+    def take_retellings(self, records: Iterable[AnyRecord]) -> None:
+        """These were made from a text that had the wordings, and may put them in other words."""
+        retellings = (record for record in records if record.kind in RETELLING_KINDS)
+        found = [record for record in retellings if self._take_carrier(record, "derived")]
+        self._take_dependents(found, may_paraphrase=True)
+
     def follow_conversations(self, records: Iterable[AnyRecord]) -> None:
         """Take the repeats in these records' conversations. A reply needs less to count."""
         found = []

@@ -3,10 +3,12 @@
 import hashlib
 from dataclasses import dataclass
 
+from vault.model.cuts import WEIGHED
 from vault.model.errors import VaultError
 from vault.model.presentation import present
 from vault.model.record import RecordView
 from vault.model.scope import EVERYTHING
+from vault.model.splitting import sentences
 from vault.model.text import count_of
 from vault.protocol.records import CutPreview, ErasePreview, Receipt, WithReason
 from vault.service.access.projects import require_project
@@ -156,6 +158,21 @@ def forget_again(change: Change, ids: list[str]) -> None:
             cut = Cut(record, drops_quote=True)
             cut.take(positions)
             cut_or_erase(change, cut)
+
+
+def forget_retellings(change: Change, uncut: str, cut: RecordView, ids: set[str]) -> list[str]:
+    """`ids` were derived from `uncut` on a device that did not know of the cut.
+
+    Returns those that went whole.
+    """
+    weighed = cut.details.get(WEIGHED)
+    unseen = ids.difference(weighed if isinstance(weighed, list) else ())
+    cascade = Cascade(change.unverified)
+    cascade.wordings.add(set(sentences(uncut)) - set(sentences(cut.text)))
+    if cascade.wordings:
+        cascade.take_retellings(change.unverified.by_ids(unseen))
+        _carry_out(change, cascade, fingerprint=False)
+    return list(cascade.erased)
 
 
 def _work_out(
