@@ -1,4 +1,8 @@
-"""The demo's everyday conversations. The speakers take turns, and the user begins."""
+"""The demo's everyday conversations. The speakers take turns, and the user begins.
+
+The triage model's scores differ a little between processors, so each of the user's lines is worded
+to score far from every threshold. Otherwise the demo's pictures would differ too.
+"""
 
 from typing import NamedTuple
 
@@ -24,18 +28,18 @@ class Talk(NamedTuple):
 
 TALKS = (
     Talk(25, "concierge", "studio", (
-        "Can you draft a rota for the kiln, so that my friend Marek stops clashing with me?",
+        "What would a fair kiln rota for my friend Marek and me look like?",
         Saved("Shares the kiln with Marek, a week each", key="kiln-rota"),
         "Here is one with alternate weeks, starting with yours. Marek gets the bank holiday.",
-        "Should I ask Marek before I print it?",
+        "Does Marek need to see it first?",
         "Yes, it moves one of his firings. I have left the dates in pencil.",
     )),
     Talk(20, "concierge", "studio", (
         "What should my apprentice Tomas learn in his first month?",
         Saved("Tomas is the apprentice, and comes on Tuesdays", "relationship", "apprentice"),
         "Wedging and reclaiming clay first, then cylinders. Leave glazing until week four.",
-        "Could Tomas load the kiln by then?",
-        "With you beside him. A shelf that touches an element is a costly lesson.",
+        "When could Tomas load the kiln?",
+        "Only with you beside him. A shelf that touches an element is a costly lesson.",
     )),
     Talk(18, "claude-code", "web-shop", (
         "Why does the checkout round some totals down by a penny?",
@@ -56,10 +60,10 @@ TALKS = (
         "About twenty minutes by tram. The fair is by the river, in Belém.",
     )),
     Talk(9, "concierge", "studio", (
-        "How do I word a goodbye card for Marek? He is moving his wheel to Leeds.",
+        "How do I word a goodbye card for Marek, who is moving to Leeds?",
         Saved("Has the kiln alone now that Marek has moved to Leeds", key="kiln-rota"),
         "Thank him for one particular thing. The night that you saved the big firing would do.",
-        "Could Tomas take over the empty bench?",
+        "Would the empty bench suit Tomas?",
         Saved("Tomas comes on Tuesdays and Fridays", "relationship", "apprentice"),
         "It has the best light, so it would suit someone who is learning to trim.",
     )),
@@ -74,7 +78,7 @@ TALKS = (
         "Yes, with one new column in Postgres. I will write the migration first.",
     )),
     Talk(2, "codex", "web-shop", (
-        "We dropped Parcelwing.",
+        "We don't use Parcelwing any more.",
         "Then I will print plain labels, with the fragile mark on two sides.",
         "From now on always do it that way.",
         "I will.",
