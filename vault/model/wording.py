@@ -1,6 +1,7 @@
 """Brings a sentence into the one plain form that the rules are written for."""
 
 import re
+from functools import lru_cache
 
 from vault.model.patterns import pattern
 from vault.model.splitting import stem, words
@@ -49,6 +50,7 @@ def topic_words(text: str) -> list[str]:
     return [root(word) for word in words(plain(text)) if not _FUNCTION_WORD.fullmatch(word)]
 
 
+@lru_cache(maxsize=8192)
 def root(word: str) -> str:
     word = stem(word)
     if not word.isalpha() or word == "evening":  # which is not a form of "even"

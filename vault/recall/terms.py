@@ -109,6 +109,7 @@ def _word_terms(word: str, suffix: str) -> Iterator[Term]:
         yield _stemmed(part)
 
 
+@lru_cache(maxsize=8192)
 def _stemmed(word: str) -> Term:
     word = _CLITIC.sub("", fold(word)).replace("'", "")
     if word in STOP_WORDS:

@@ -14,6 +14,9 @@ from vault.model.spoken import spoken_text
 
 LONGEST_SENTENCE = 600
 
+_TYPED_AT_EACH_END = 80
+"""Between so many sentences and as many again lies an unmarked paste."""
+
 Span = tuple[int, int]
 
 # The id keeps a paste from closing itself. A long turn may have been cut inside one.
@@ -97,10 +100,12 @@ def typed_text(turn_text: str) -> str:
     return "\n\n".join(typed_parts(turn_text))
 
 
-def own_sentences(turn_text: str) -> Iterator[str]:
+def own_sentences(turn_text: str) -> list[str]:
     """Whole sentences of the turn, as written, that no pasted text touches."""
-    for part in typed_parts(turn_text):
-        yield from (sentence for sentence in sentences(part) if len(sentence) <= LONGEST_SENTENCE)
+    typed = (sentence for part in typed_parts(turn_text) for sentence in sentences(part))
+    said = [sentence for sentence in typed if len(sentence) <= LONGEST_SENTENCE]
+    del said[_TYPED_AT_EACH_END:-_TYPED_AT_EACH_END]
+    return said
 
 
 def holds_paste(shown: str, turn_text: str) -> bool:
