@@ -33,6 +33,14 @@ _HEDGES = pattern(r"^(?:maybe|perhaps)\b|\b(?:i|we) (?:might|may|could)\b", re.I
 _OF_ANOTHER_TIME = pattern(
     r"\b(?:tonight|this (?:once|time)|today\W*$|used to\b(?!.*\b(?:but|now|lately|until)\b))", re.I
 )
+# Only of a rule: "we moved to the new host this morning" lasts.
+_FOR_A_WHILE = pattern(
+    r"""(?<!\bfrom\ )(?<!\bsince\ )(?<!\blike\ )\bthis\ (?:morning|afternoon|evening|session)\b
+    |\bfor\ the\ (?:rest\ of\ (?:the\ day|today)|next\ (?:\w+\ ){0,2}(?:hour|minute)s?)\b
+    |\buntil\ (?:lunch|noon|tomorrow|i'?m\ back)""",
+    re.I | re.X,
+)
+_FOR_GOOD = pattern(r"\b(?:always|never|ever|again|from (?:now|here) on|in future)\b", re.I)
 
 
 def doubt_from_turn(sentences: list[str]) -> float:
@@ -44,6 +52,9 @@ def doubt_from_turn(sentences: list[str]) -> float:
 def doubt_from_context(from_turn: float, sentence: str, kind: Kind) -> float:
     """By how much to lower the log odds that a clause of `sentence` lasts."""
     if kind not in ("task", "goal") and _OF_ANOTHER_TIME.search(sentence):
+        return _FOR_ANOTHER_TIME
+    is_rule = kind in ("instruction", "constraint")
+    if is_rule and _FOR_A_WHILE.search(sentence) and not _FOR_GOOD.search(sentence):
         return _FOR_ANOTHER_TIME
     if kind in _EXPLAINING_KINDS and _HEDGES.search(sentence):
         return from_turn + _FOR_A_HEDGE

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Literal
 
+from vault.model.history.prompts import postpones
 from vault.model.patterns import pattern
 from vault.model.record import LAYER_OF, Kind
 from vault.model.scope import default_scope
@@ -31,17 +32,28 @@ _WORDS_READ = 400
 _WORDS_READ_OF_A_PASTE, _LONGEST_TYPED = 150, 8000
 _LONGEST_MERGED = 400
 _IN_EVERY_PROJECT = pattern(
-    r"\b(?:any|every|all(?: of)?(?: my)?) (?:repo|project|codebase)s?\b|\bglobally\b", re.I
+    r"""\b(?:(?:any|every|all(?:\ of)?(?:\ my|\ our)?|across(?:\ my|\ our)?
+        |wh(?:at|ich)ever(?:\ the)?|(?:no\ matter|regardless\ of)\ (?:the|which|what))
+        \ (?:repo|repositor(?:y|ie)|project|codebase)s?
+    |not\ (?:just|only)\ (?:in\ |for\ )?this\ (?:repo|project)|globally|wherever\ we\ work
+    |(?:every|any)thing\ (?:we|you\ and\ i)\ (?:do|work\ on)\b(?!\ (?:here|in|on|with|to)\b)
+    |(?:that|this|which)\ (?:goes|applies|holds)\ everywhere(?!\ in\b))\b""",
+    re.I | re.X,
 )
 _EVERYWHERE = pattern(
     r"(?:(?:and |i mean )?(?:that|this|same)(?:'?s| is| goes| applies)? )?(?:(?:for|in|to) )?"
-    r"(?:everywhere|globally|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
+    r"(?:everywhere|globally|everything we (?:do|work on)(?! here| in)"
+    r"|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
     re.I,
 )
 _OPENS_WITH_A_RULE = pattern(
     r"(?:always|never|don'?t|do not) (?!(?:forget|let me|like|really|been|had|have|mind)\b)\w+.*, ",
     re.I,
 )
+_FROM_NOW_ON = pattern(r"\b(?:from (?:now|here) on|going forward|in future(?=\W*$|,))", re.I)
+_COMES_NEXT = pattern(r"(?:next up|up next)\b", re.I)
+_SETTLES_A_CHOICE = pattern(r"(?:\S+ ){1,4}it is(?: then)?(?:[,:;]| [-–—]+| because) .{15}", re.I)
+_SOMETHING_SAID = pattern(r"(?:\S+ ){0,6}(?:it|that|this|those|them)\b", re.I)
 _FORBIDS = pattern(r"\b(?:never|don'?t|do not|must ?n[o']t|stop|quit|no|avoid)\b", re.I)
 
 
@@ -84,8 +96,9 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
             found.append(replace(_clause(sentence, sentence, named), tier="sure"))
         elif number in read:
             for text, scores in _pieces(sentence, model):
-                doubt = doubt_from_context(from_turn, sentence, scores.kind)
-                _append(found, turn_text, _clause(text, sentence, scores), scores, doubt)
+                clause = _clause(text, sentence, scores)
+                doubt = doubt_from_context(from_turn, sentence, clause.kind)
+                _append(found, turn_text, clause, scores, doubt)
     if any(_EVERYWHERE.match(sentence) for sentence in said[1:]):
         return [replace(c, is_global=c.is_global or LAYER_OF[c.kind] != "project") for c in found]
     return found
@@ -170,13 +183,23 @@ def _append(
     may_last = _probability(_log_odds(scores.lasts + scores.vague + gives_new_value) - doubt)
     clause = replace(clause, lasts=lasts)
     leans = scores.vague > scores.lasts or clauses.points_back(text)
-    if scores.unreadable > 0.5:
+    if put_off := found and _put_off(turn_text, found[-1], clause):
+        found[-1] = put_off
+    elif may_last < SURE and _SETTLES_A_CHOICE.match(text) and not text.endswith("?"):
+        # The model takes the "it" of "Redis it is" for something said before.
+        found.append(replace(clause, tier="suggested", kind="decision", lasts=max(lasts, 0.5)))
+    elif scores.unreadable > 0.5:
         # The model cannot judge it, but the conversation's own model can.
         tier: Tier | None = None if text.endswith(("?", "？")) or len(text) < 8 else "suggested"
         found.append(Clause(text=text, sentence=sentence, tier=tier, lasts=SUGGESTED))
     elif may_last < (_SUGGESTED_IF_FOREIGN if scores.foreign > 0.5 else SUGGESTED):
         found.append(clause)
-    elif leans and found and (both := _with_antecedent(turn_text, found[-1], clause)):
+    elif (
+        leans
+        and found
+        and found[-1].tier
+        and (both := _with_antecedent(turn_text, found[-1], clause))
+    ):
         found.append(_joined(found.pop(), clause, both, may_last >= SURE))
     else:
         stands_alone = not (leans or text.endswith("?") or clauses.asks(text))
@@ -184,9 +207,24 @@ def _append(
         found.append(replace(clause, tier=tier, stands_alone=stands_alone and lasts >= 0.5))
 
 
+def _put_off(turn_text: str, before: Clause, clause: Clause) -> Clause | None:
+    """ "The footer overlaps. That can wait." is open work, though neither half is by itself."""
+    is_bare = len(clause.text.split()) <= 10 and _SOMETHING_SAID.match(clause.text)
+    is_open = before.tier != "sure" and not before.text.endswith("?") and before.text.count(" ") > 2
+    if not (is_bare and is_open and postpones(clause.text)) or clause.lasts >= SURE:
+        return None
+    both = _with_antecedent(turn_text, before, clause)
+    if both is None:
+        return None
+    joined = _joined(before, clause, both, is_sure=False)
+    is_one_sentence = before.sentence == clause.sentence
+    sentence = clause.sentence if is_one_sentence else joined.sentence
+    return replace(joined, sentence=sentence, tier="suggested", kind="task", is_global=False)
+
+
 def _with_antecedent(turn_text: str, before: Clause, clause: Clause) -> str | None:
-    """Both clauses as written, if the first is a statement that says what the second's "it" is."""
-    if before.tier is None or len(before.text) + len(clause.text) > _LONGEST_MERGED:
+    """Both clauses as written, if the first may say what the second's "it" is."""
+    if len(before.text) + len(clause.text) > _LONGEST_MERGED:
         return None
     both = re.search(rf"{re.escape(before.text)}\W{{1,8}}{re.escape(clause.text)}", turn_text)
     return both[0] if both else None
@@ -207,7 +245,10 @@ def _joined(before: Clause, clause: Clause, both: str, is_sure: bool) -> Clause:
 def _clause(text: str, sentence: str, scores: Scores) -> Clause:
     # In "dont touch the schema, Ana owns it", the rule must not be filed under its reason.
     is_rule = scores.kind == "instruction" or _OPENS_WITH_A_RULE.match(text)
+    is_rule = is_rule or (scores.kind == "task" and _FROM_NOW_ON.search(text))
     kind = ("constraint" if _FORBIDS.search(text) else "instruction") if is_rule else scores.kind
+    if kind == "instruction" and _COMES_NEXT.match(text):
+        kind = "task"
     # A wrong global record costs far more than a missed one.
     is_personal = scores.about_person >= 0.8 and default_scope("preference", sentence) == "global"
     is_global = LAYER_OF[kind] != "project" and (is_personal or _IN_EVERY_PROJECT.search(sentence))

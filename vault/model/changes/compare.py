@@ -13,6 +13,7 @@ from vault.model.changes.terms import (
     Terms,
     alternatives_to,
     content,
+    measure_the_same,
     spellings,
     swaps_a_modifier,
     terms,
@@ -252,7 +253,11 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
         if not (new.may_last or is_same_unit or (is_exact and new.says_changed)):
             return None
         if changed == {"number"} and said.units and had.units and not is_same_unit:
-            return None
+            # Seconds may become minutes, if all else that the record says is said again.
+            dropped = [word for word in dropped if word not in had.units]
+            is_other = len(known) < 2 and not said.units.issuperset(added)
+            if dropped or is_other or not measure_the_same(said.units, had.units):
+                return None
         is_same_subject = len(known) >= 2 or (bool(known) and (not added or not dropped))
         # One word in common will do if the model is sure, and the word or the value fits.
         is_its_subject = not known.isdisjoint(had.subject[:1]) and said.units <= had.units

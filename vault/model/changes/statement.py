@@ -34,6 +34,7 @@ _QUESTION = _phrases(
     |are|was|were|does|did|has|have|can|could|would|should|will)
     [ ](?:i|we|you|u|it|the|that|this|they|there|my|our))\b"""
 )
+_RELATIVE = pattern(r"(?:which|who) (?:is|are|was|were|has|have|\w+s|\w+ed) ")
 _SUPPOSES = _phrases(
     r"""\b(?:if|unless|whether|maybe|perhaps|might|suppose|imagine|pretend|wish|considering|once
     |thinking (?:about|of) \w+ing|(?:tell|let|ping|remind) me (?:know )?when|make sure|verify
@@ -109,6 +110,7 @@ _CHANGED = _phrases(
     r"""(?<!right )(?<!up to )(?<!for )(?<!^)\bnow\b|\b(?:nowadays|these days|from (?:now|here) on
     |as of|going forward|starting (?:today|tomorrow|next)|after all|instead|correction|moved
     |switched|changed|renamed|relocated|upgraded|downgraded|migrated|rescheduled|rewrote|ported
+    |becomes (?=\S*\d)|(?:is|are) \S*\d.* from (?:today|tomorrow|next \w+)$
     |postponed|promoted|resized|pushed to|turned (?=\d)|back (?:on|to|at) (?=\S*\d)
     |(?:(?:bump|rais|lower|increas|decreas|reduc|chang|push|extend|shorten|cut|drop|mov)\w* .*
     |up |down )to (?=\S*\d))\b"""
@@ -189,7 +191,9 @@ class Statement:
         for piece in pieces:
             if _SUPPOSES.search(piece):
                 return parts if len(parts) > 1 else []
-            if _QUESTION.match(piece):
+            # In "the old host, which is slow, goes", nothing is asked.
+            is_relative = parts and parts[-1].count(" ") > 1 and _RELATIVE.match(piece)
+            if _QUESTION.match(piece) and not (is_relative and not said.endswith("?")):
                 return parts
             parts.append(piece)
         return parts[:-1] if said.endswith("?") else parts

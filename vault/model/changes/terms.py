@@ -70,6 +70,8 @@ CATEGORIES = _set(
 MEASURES = _set("ms seconds minutes hours days weeks months percent kb mb gb")
 """Units that anything may be counted in."""
 
+_SCALES = (_set("ms seconds minutes hours days weeks months years"), _set("kb mb gb tb"))
+
 # Words that answer the same question, so that one displaces another.
 _ALTERNATIVES = tuple(
     map(
@@ -156,6 +158,11 @@ class Terms(NamedTuple):
 
 def content(found: Iterable[str]) -> list[str]:
     return [term for term in found if term not in FRAMING and (len(term) > 1 or term.isdigit())]
+
+
+def measure_the_same(units: set[str], others: set[str]) -> bool:
+    """Seconds and minutes do, and seconds and megabytes do not."""
+    return any(scale & units and scale & others for scale in _SCALES)
 
 
 def alternatives_to(named: set[str]) -> set[str]:

@@ -86,7 +86,12 @@ def excerpt_for(
     need: Need, prompt: Record | None, reply: Record | None, lasting: Sequence[str], is_close: bool
 ) -> Excerpt | None:
     """`lasting` are the prompt's clauses that triage was unsure of. `is_close` is by meaning."""
-    is_repeated = prompt is not None and _was_asked_before(need, prompt.text)
+    told = _told_in(prompt.text) if prompt and (need.is_lookup or need.symptom) else []
+    # The old question took this one's answer for granted, and its reply is about something else.
+    is_premise = any(p and q and has_value(p) and need.is_named_in(p) for p, q in told)
+    is_premise = is_premise and not need.symptom
+    is_premise = is_premise and not any(need.shared(question) for _, question in told)
+    is_repeated = prompt is not None and not is_premise and _was_asked_before(need, prompt.text)
     wants_reply = is_repeated or need.is_lookup or need.symptom
     remarks = read_reply(reply.text) if reply and wants_reply else []
     remarks = [r for r in remarks if r.sort != "left" and len(subject_of(r.text)) > 1]
@@ -104,11 +109,11 @@ def excerpt_for(
     if prompt:
         flagged = [remark_around(prompt.text, clause) for clause in lasting]
         found += [Excerpt(prompt, said) for said in flagged if bears_on_it(said, lasts=True)]
-    if prompt and (need.is_lookup or need.symptom):
         found += [
             Excerpt(prompt, sentence)
-            for sentence in own_sentences(prompt.text[:_TURN_CHARS])
-            if bears_on_it(sentence) and _tells(need, sentence)
+            for sentence, _ in told
+            if bears_on_it(sentence, lasts=need.is_lookup and prompts.gives_a_reason(sentence))
+            if _tells(need, sentence)
         ]
     for position, remark in enumerate(remarks):
         if reply and _may_answer(need, remark) and bears_on_it(remark.text):
@@ -160,6 +165,10 @@ def has_value(sentence: str) -> bool:
     return bool(_VALUE.search(sentence))
 
 
+def _told_in(prompt: str) -> list[tuple[str, str]]:
+    return [prompts.premise_and_question(said) for said in own_sentences(prompt[:_TURN_CHARS])]
+
+
 def _tells(need: Need, sentence: str) -> bool:
     if need.asks_about_past_chats:
         return prompts.is_statement(sentence)
@@ -170,7 +179,8 @@ def _tells(need: Need, sentence: str) -> bool:
         wanted = need.symptom or need.subject
         is_answer = prompts.gives_a_cause(sentence) and covers(subject, wanted)
     else:
-        is_answer = need.is_lookup and (has_value(sentence) or covers(subject, need.subject))
+        has_substance = has_value(sentence) or prompts.gives_a_reason(sentence)
+        is_answer = need.is_lookup and (has_substance or covers(subject, need.subject))
     return is_answer and prompts.is_statement(sentence)
 
 

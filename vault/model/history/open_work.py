@@ -14,6 +14,8 @@ MOST_TASKS, _MOST_STEPS = 10, 8
 _WIDTH = 300
 _SHORT_REQUEST = 120
 _ASIDE = pattern(r"\([^()]*\)")
+_DETAIL = pattern(r" (?:for|to|in|on|of|with|when|so) ")
+_BY_ITS_NAME = pattern(r"(?i)\bthe ([^,.;?!]+)")
 _SAYS_DONE = pattern(r"(?i)\b(?:done|finished|shipped|merged|sorted)\b")
 
 
@@ -64,12 +66,21 @@ def unfinished(steps: Sequence[str], turn: Record, prompt: Record | None) -> lis
     elif prompt and _has_acted(turn, remarks) and all(sort != "left" for sort, _ in remarks):
         # "Done." says what was done only together with the request.
         reports += [prompt.text] if len(prompt.text) < _SHORT_REQUEST else []
+        steps = [step for step in steps if not _is_called_up(step, prompt.text, reports)]
     return [step for step in steps if not any(_finishes(report, step) for report in reports)]
 
 
 def _has_acted(reply: Record, remarks: Sequence[Remark]) -> bool:
     has_report = reply.text.startswith("Done") or any(sort == "done" for sort, _ in remarks)
     return has_report and "?" not in reply.text
+
+
+def _is_called_up(step: str, prompt: str, reports: Sequence[str]) -> bool:
+    """ "Now the retry button" means "A retry button for failed jobs", as it names no other."""
+    name = subject_of(_DETAIL.split(step)[0])
+    asked = _BY_ITS_NAME.findall(prompt) if len(prompt) < _SHORT_REQUEST and len(name) > 1 else []
+    done = (subject_of(report) for report in reports if report != prompt)
+    return name in map(subject_of, asked) and any(name <= subject for subject in done)
 
 
 def _finishes(report: str, step: str) -> bool:

@@ -41,7 +41,8 @@ _TROUBLE = pattern(
 _GIVES_A_CAUSE = pattern(r"\b(?:because|caused by|due to|c[ao]mes? from|turn\w+ out)\b")
 _ONLY_A_TOPIC = pattern(r"\s*\w[\w.-]*\?\s*")
 _ASKS = pattern(
-    r"""(?:q:\ )?(?:what|whats|which|why|how|where|wheres|when|who|remind\ me|tell\ me|any\ idea
+    r"""(?:q:\ )?(?:what|whats|which|why|how|where|wheres|who|remind\ me|tell\ me|any\ idea
+    |when(?!\ (?:there|theres|an?|the|we|i|you|it|they|two|both|some\w+)\b)
     |(?:do|does|did|is|are|was|were|have|has|should)\ (?:not\ )?(?:we|i|you|it|the|there|our
     |my)|should\ (?!be\b|not\b|have\b)[^,]*\ or)\b""",
     re.X,
@@ -72,6 +73,12 @@ _POINTS_AT_THE_PRESENT = pattern(
 )
 _LOOKS_UP = pattern(rf"(?:^|,\ )(?:(?:can|do)\ you\ (?:know\ )?)?{_ASKS.pattern}", re.X)
 _CLAUSE_BREAK = pattern(r", (?:and |so )?")
+_TURNS_TO_ASKING = pattern(
+    r"""(?i)(?:[,;]|\ [-–—]+)\ (?:(?:so|and|but)\ )?(?=(?:what|which|why|how|where|who|any|right
+    |is|are|was|do|does|did|has|have|can|could|will|would|should)\b)""",
+    re.X,
+)
+_GIVES_A_REASON = pattern(r"\bbecause\b|, (?:since|as) (?:the|we|they|it|there|our|that)\b")
 _RESUMES = pattern(
     r"""\b(?:where\ (?:did|do|had|have|would)\ (?:we|i|you)\ (?:leave\ (?:off|it|things)|left\ off
         |stop\b(?!\ the)|get\ to\b|got\ to\b|end\ up)
@@ -123,8 +130,16 @@ _PUTS_OFF = pattern(
 )
 _POSTPONES = pattern(
     r"""\b(?:(?:it|that|this|for)\ later|park\ (?:it|that)|some\ ?(?:time|day)|at\ some\ point
-    |another\ (?:time|day|week\w*)|not\ today)\b""",
+    |another\ (?:time|day|week\w*)|not\ today|(?:can|will\ have\ to|has\ to)\ wait(?!\ for)
+    |(?:come|get|circle)\ back\ to\ (?:it|that|this|those|them)|revisit\ (?:it|that|this)
+    |not\ (?:start|do|touch|tackl)\w*\ (?:on\ )?(?:it|that|this)\ (?:until|till|yet)
+    |(?:leave|shelve|defer)\ (?:it|that|this)\ (?:until|till|for\ next)
+    |on\ the\ back\ burner|(?:it|that)\ (?:is\ )?on\ hold)\b""",
     re.X,
+)
+_NOT_ABOUT_WORK = pattern(
+    r"(?i)(?:not (?:about )?|non-|nothing to do with )(?:work|code|coding)"
+    r"(?:.related)?(?:[:,]| but)"
 )
 _GREETING = pattern(r"(?i)(?:thank|thx|good (?:morning|evening|night)|how are|hope).{0,40}$")
 _GO_AHEAD = pattern(
@@ -189,6 +204,19 @@ def gives_a_cause(sentence: str) -> bool:
     return bool(_GIVES_A_CAUSE.search(plain(sentence)))
 
 
+def premise_and_question(sentence: str) -> tuple[str, str]:
+    """ "Tokens last an hour, is that enforced?" tells before it asks. Either may be empty."""
+    if not sentence.endswith("?"):
+        return ("", sentence) if is_question(sentence) else (sentence, "")
+    premise, *question = _TURNS_TO_ASKING.split(sentence, maxsplit=1)
+    is_told = question and is_statement(premise) and not plain(premise).startswith(("if ", "say "))
+    return (premise, question[0]) if is_told else ("", sentence)
+
+
+def gives_a_reason(sentence: str) -> bool:
+    return bool(_GIVES_A_REASON.search(sentence))
+
+
 def points_at_the_present(prompt: str) -> bool:
     return bool(_POINTS_AT_THE_PRESENT.search(plain(prompt)))
 
@@ -239,6 +267,11 @@ def puts_off(prompt: str) -> bool:
 def postpones(sentence: str) -> bool:
     """Whether it says outright that some work can wait."""
     return bool(_POSTPONES.search(plain(sentence)))
+
+
+def is_off_topic(sentence: str) -> bool:
+    """Whether it opens by saying that it is not about work."""
+    return bool(_NOT_ABOUT_WORK.match(sentence))
 
 
 def is_go_ahead(prompt: str) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from vault.model.changes import Finding, Signals, Statement, remainder
+from vault.model.changes import Finding, Signals, Statement, compare, remainder
 from vault.model.draft import Draft
 from vault.model.errors import VaultError
 from vault.model.record import Record, Status
@@ -42,7 +42,10 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
     remarks = comparing.remarks_before(change, caller, turn) if statements else []
     for statement, own in statements:
         found = comparing.findings(change, caller, turn, statement)
-        if not found and (nearest := comparing.nearest(change, caller, turn, statement)):
+        overtaken = comparing.overtaken(remarks, statement)
+        # What its own words point at leaves no room for a guess by meaning.
+        is_placed = found or any(compare(statement, r.as_record("fact")) for r in overtaken)
+        if not is_placed and (nearest := comparing.nearest(change, caller, turn, statement)):
             found = [(nearest, Finding("replace", False, 0))]
         if caller.project and _ONLY_HERE.search(statement.text):
             found = [(old, finding) for old, finding in found if old.project]
@@ -62,7 +65,7 @@ def apply_changes(change: Change, caller: Caller, turn: Record, clauses: Sequenc
         if found and (old := change.records.get(found[0][0].id)).is_current(change.now):
             with suppress(VaultError), change.savepoint():
                 _mark(change, caller, turn, statement, own, old)
-        if overtaken := comparing.overtaken(remarks, statement):
+        if overtaken:
             _replace_remarks(change, turn, statement, own, overtaken)
 
 
@@ -177,9 +180,11 @@ def _end(
         asked = Update(id=old.id, status=status, quote=statement.text, counts_toward_limit=False)
         apply_update(change, caller, asked, turn)
         return
+    # A fact's new value is no task, however much it sounds like one: it would end when done.
+    is_alike = newer and newer.layer == old.layer and newer.kind not in WORK
     draft = Draft(
         text=newer.text if newer else _new_wording(turn, statement, own),
-        kind=newer.kind if newer and newer.layer == old.layer else old.kind,
+        kind=newer.kind if newer and is_alike else old.kind,
         replaces=old.id,
         scope="global" if newer and newer.project is None else None,
     )

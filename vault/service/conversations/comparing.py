@@ -3,8 +3,6 @@
 It runs inside a turn's transaction, so every search here is bounded.
 """
 
-from dataclasses import replace
-
 from vault.model.changes import Finding, Statement, compare, search_hints
 from vault.model.record import STATE_KINDS, Kind, Record
 from vault.recall.selection import Selection
@@ -79,9 +77,9 @@ def overtaken(remarks: list[Remark], statement: Statement) -> list[Remark]:
         if not (any(hint in lowered for hint in hints) and (text := remark.text)):
             return False
         # Triage was unsure of its kind too.
-        return any(
-            compare(statement, replace(remark.turn, text=text, kind=kind)) for kind in _EITHER
-        ) or (statement.says_changed and statement.displaces_a_value_of(text))
+        return any(compare(statement, remark.as_record(kind)) for kind in _EITHER) or (
+            statement.says_changed and statement.displaces_a_value_of(text)
+        )
 
     return list(filter(is_overtaken, remarks))
 

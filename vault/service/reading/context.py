@@ -15,6 +15,7 @@ from vault.model.briefing.page import PARTS, estimate_tokens
 from vault.model.errors import VaultError
 from vault.model.history.lessons import one_for_each_symptom
 from vault.model.history.open_work import is_automatic
+from vault.model.history.prompts import is_off_topic
 from vault.model.presentation import present
 from vault.model.record import AUTOMATIC, KINDS_OF, STATE_KINDS, Record
 from vault.model.scope import Viewer
@@ -217,6 +218,9 @@ def count_waiting(vault: Vault, viewer: Viewer) -> int:
 def _belongs_elsewhere(record: Record, request: Request, viewer: Viewer) -> bool:
     # What the vault took from a chat outside any project is none of a project's business.
     if AUTOMATIC in record.tags and viewer.project not in (None, record.project):
+        return True
+    is_unasked = viewer.project and not (request.query or record.confirmed)
+    if is_unasked and record.layer != "policy" and is_off_topic(record.text):
         return True
     if request.action is not None:
         return record.layer == "policy" and record.kind != "constraint"

@@ -14,6 +14,7 @@ from vault.model.history.digest import (
     opening_line,
     reports_in,
 )
+from vault.model.history.lessons import ARROW
 from vault.model.history.open_work import is_automatic, steps_in
 from vault.model.history.outdated import Ended, Sentence, carries
 from vault.model.history.prompts import asks_for_recap, opening_of
@@ -92,8 +93,13 @@ def recap(visible: Reader, span: Span | None) -> list[Entry]:
     return _entries("history", lines) + _changes(chronicle, span)
 
 
-def still_true(vault: Vault, viewer: Viewer, entries: Sequence[Entry]) -> list[Entry]:
-    """Leave out history that carries an ended or doubted value, or that a record says better."""
+def still_true(
+    vault: Vault, viewer: Viewer, entries: Sequence[Entry], *, error_is_back: bool = False
+) -> list[Entry]:
+    """Leave out history that carries an ended or doubted value, or that a record says better.
+
+    An error that is back is not over, whatever it names, so then only a lesson's cure is judged.
+    """
     past = [(e, e.record) for e in entries if e.record and _is_history(e, e.record)]
     if not past:
         return list(entries)
@@ -115,7 +121,9 @@ def still_true(vault: Vault, viewer: Viewer, entries: Sequence[Entry]) -> list[E
 
         def holds(entry: Entry, record: Record) -> bool:
             is_report = entry.label in _REPORTS or record.kind in ("lesson", "event")
-            sentence = Sentence(entry.text, record.occurred_at, is_report)
+            is_cure = error_is_back and record.kind == "lesson"
+            text = entry.text.split(ARROW, 1)[-1] if is_cure else entry.text
+            sentence = Sentence(text, record.occurred_at, is_report)
             offspring = (r for r in made if prompts[record.id] in r.derived_from)
             return not (
                 any(_is_spoken_for(sentence, record, r, viewer, vault.now()) for r in offspring)

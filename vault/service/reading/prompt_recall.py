@@ -113,7 +113,7 @@ def _relevant(
     if not (lessons and need.symptom):
         taught = {source for lesson in lessons for source in lesson.derived_from}
         entries += _history(vault, viewer, [f for f in found if f[0].id not in taught], need)
-    entries = past.still_true(vault, viewer, entries)
+    entries = past.still_true(vault, viewer, entries, error_is_back=bool(need.symptom))
     new = [
         entry
         for entry in entries

@@ -3,12 +3,14 @@
 They are no records, so they are only ever shown as history, in the words of their turn.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from vault.model.briefing import Entry
 from vault.model.history.answers import remark_around
+from vault.model.history.prompts import postpones
 from vault.model.history.subjects import is_same, subject_of
-from vault.model.record import Record
+from vault.model.record import Kind, Record
 from vault.store import suggestions
 from vault.store.cipher import Connection
 from vault.store.reader import Reader
@@ -28,6 +30,13 @@ class Remark(NamedTuple):
     def text(self) -> str:
         return remark_around(self.turn.text, self.turn.text[self.row.start : self.row.stop])
 
+    @property
+    def is_put_off(self) -> bool:
+        return postpones(self.turn.text[self.row.start : self.row.stop])
+
+    def as_record(self, kind: Kind) -> Record:
+        return replace(self.turn, text=self.text, kind=kind)
+
 
 def unsettled(connection: Connection, visible: Reader, now: int) -> list[Remark]:
     """The likely ones of the viewer's own project, newest first."""
@@ -39,10 +48,10 @@ def unsettled(connection: Connection, visible: Reader, now: int) -> list[Remark]
 
 
 def for_briefing(remarks: list[Remark], briefed: list[Entry]) -> list[Entry]:
-    """The likeliest, less what the briefing says already."""
+    """Work that was put off and then the likeliest, less what the briefing says already."""
     said = [subject_of(entry.text) for entry in briefed if entry.part != "rules"] if remarks else []
     entries: list[Entry] = []
-    for remark in sorted(remarks, key=lambda remark: -remark.row.score):
+    for remark in sorted(remarks, key=lambda remark: (not remark.is_put_off, -remark.row.score)):
         # An appointment or a relative that came up is none of a project's business.
         if remark.turn.project and remark.row.kind in ("goal", "relationship"):
             continue
