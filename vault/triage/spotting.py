@@ -244,8 +244,8 @@ def _joined(before: Clause, clause: Clause, both: str, is_sure: bool) -> Clause:
 
 def _clause(text: str, sentence: str, scores: Scores) -> Clause:
     # In "dont touch the schema, Ana owns it", the rule must not be filed under its reason.
-    is_rule = scores.kind == "instruction" or _OPENS_WITH_A_RULE.match(text)
-    is_rule = is_rule or (scores.kind == "task" and _FROM_NOW_ON.search(text))
+    is_standing = scores.kind == "task" and _FROM_NOW_ON.search(text)
+    is_rule = scores.kind == "instruction" or is_standing or _OPENS_WITH_A_RULE.match(text)
     kind = ("constraint" if _FORBIDS.search(text) else "instruction") if is_rule else scores.kind
     if kind == "instruction" and _COMES_NEXT.match(text):
         kind = "task"
