@@ -140,7 +140,7 @@ def _a_web_page_tries_its_luck(stage: Stage) -> None:
 
 def _this_morning(stage: Stage) -> None:
     claude = stage.agent("claude-code", SHOP, conversation="checkout")
-    said = "I prefer small commits with one change in each."
+    said = "I prefer small commits with one change in each, in every project."
     claude.remember("Shall I squash the checkout work?", kind="turn", speaker="assistant")
     claude.remember(f"Why would we? {said}", kind="turn", speaker="user")
     claude.remember("Understood, they stay apart.", kind="turn", speaker="assistant")
