@@ -10,6 +10,7 @@ import re
 
 from vault.model.patterns import pattern
 from vault.model.record import Kind
+from vault.model.sensitivity import is_technical
 
 # In log odds.
 _FOR_LENGTH = 1.5
@@ -17,6 +18,7 @@ _FOR_A_QUESTION = 1.0
 _FOR_NAMING_CODE = 2.0
 _FOR_ANOTHER_TIME = 7.0
 _FOR_A_HEDGE = 4.0
+_FOR_ITS_FORM = 2.0
 
 _SHORT_TURN = 15
 _EXPLAINING_KINDS = ("fact", "instruction", "constraint", "decision")
@@ -41,6 +43,18 @@ _FOR_A_WHILE = pattern(
     re.I | re.X,
 )
 _FOR_GOOD = pattern(r"\b(?:always|never|ever|again|from (?:now|here) on|in future)\b", re.I)
+# The forms of talk about the work at hand: a lead-in, a thought that trails off,
+# a command for the client, what just happened, and a request about "these".
+_AT_HAND = pattern(
+    r"""(?::|\.\.\.|…)$|^(?:\S+\ ){0,3}/[a-z][\w:-]+$|\bmove\ on\b
+    |^(?:if|when)\ i(?:'m|\ am|\ run|\ do|\ click|\ try|\ open)\b(?!.*\b(?:always|never|should)\b)
+    |^i(?:'ve)?\ (?:just|still|put)\b(?!\ (?:need|have\ to|haven|owe|prefer|like|use|love))
+    |^(?:yes|yeah|ok|okay),?\ then\b|^\w+\ (?:them|these|those)\b
+    |^(?!.*\b(?:always|never|ever|from\ now|in\ future|stop|no|not|don'?t|keep|use|only)\b)
+        (?:please\ \w+.*\b(?:the|this|your)\b|\w+\ .*\b(?:the|this|each)\b.*\bplease\W*$)""",
+    re.I | re.X,
+)
+_STEP = pattern(r"(?:[-*•]|\d\d?[.)]) ")
 
 
 def doubt_from_turn(sentences: list[str]) -> float:
@@ -58,7 +72,11 @@ def doubt_from_context(from_turn: float, sentence: str, kind: Kind) -> float:
         return _FOR_ANOTHER_TIME
     if kind in _EXPLAINING_KINDS and _HEDGES.search(sentence):
         return from_turn + _FOR_A_HEDGE
+    # People list their rules, but any other list explains or plans the present work.
+    is_step = not is_rule and kind in _EXPLAINING_KINDS and _STEP.match(sentence)
+    from_form = _FOR_ITS_FORM * bool(is_step or _AT_HAND.search(sentence))
     is_work_at_hand = kind == "task" and not _PUT_OFF.search(sentence)
-    if kind not in _EXPLAINING_KINDS and not is_work_at_hand:
-        return 0.0
-    return from_turn + _FOR_NAMING_CODE * bool(_NAMES_CODE.search(sentence))
+    is_about_the_code = kind in ("goal", "personal") and is_technical(sentence)
+    if kind not in _EXPLAINING_KINDS and not (is_work_at_hand or is_about_the_code):
+        return from_form
+    return from_turn + from_form + _FOR_NAMING_CODE * bool(_NAMES_CODE.search(sentence))

@@ -208,6 +208,9 @@ def test_terse_prompts_are_saved_or_suggested(text):
         "just this once skip the linter",
         "never touch it",
         "hmm, no preview image",
+        "right, now /deploy-preview",
+        "If I run the importer it always asks me this:",
+        "alright, lets move on to the next batch",
     ],
 )
 def test_what_cannot_stand_alone_or_will_pass_is_not_sure(text):
