@@ -43,6 +43,7 @@ _IN_EVERY_PROJECT = pattern(
 _EVERYWHERE = pattern(
     r"(?:(?:and |i mean )?(?:that|this|same)(?:'?s| is| goes| applies)? )?(?:(?:for|in|to) )?"
     r"(?:everywhere|globally|everything we (?:do|work on)(?! here| in)"
+    r"|(?:any|all)(?: the)? work (?:we|you) do(?! here| in| on)"
     r"|(?:all|every|any)(?: of)?(?: my)? (?:repo|project)s?)\b.{0,20}$",
     re.I,
 )

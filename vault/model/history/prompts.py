@@ -62,7 +62,7 @@ _WISH = pattern(
 )
 _OF_THE_MOMENT = pattern(
     r"""^(?:this\b(?!\ (?:repo|project|codebase))|that\b|let\ us)
-    |\b(?:i\ (?:\w+\ ){0,2}(?:think|feel|guess|wonder|mean|understand|see|just|tried|wanted)
+    |\b(?:i\ (?:\w+\ ){0,2}(?:think|feel|guess|wonder|mean|understand|see(?!\ to)|just|tried|wanted)
     |not\ sure|maybe|might|seems?|idk|i\ am\ \w+ing|(?:can|could)\ (?:you|we))\b""",
     re.X,
 )
@@ -130,7 +130,8 @@ _PUTS_OFF = pattern(
 )
 _POSTPONES = pattern(
     r"""\b(?:(?:it|that|this|for)\ later|park\ (?:it|that)|some\ ?(?:time|day)|at\ some\ point
-    |another\ (?:time|day|week\w*)|not\ today|(?:can|will\ have\ to|has\ to)\ wait(?!\ for)
+    |(?:an|some\ )other\ (?:time|day|week\w*)|not\ today|not\ this\ (?:week|sprint|month)
+    |(?:can|will\ have\ to|has\ to)\ wait(?!\ for)
     |(?:come|get|circle)\ back\ to\ (?:it|that|this|those|them)|revisit\ (?:it|that|this)
     |not\ (?:start|do|touch|tackl)\w*\ (?:on\ )?(?:it|that|this)\ (?:until|till|yet)
     |(?:leave|shelve|defer)\ (?:it|that|this)\ (?:until|till|for\ next)

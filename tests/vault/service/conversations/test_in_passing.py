@@ -57,7 +57,12 @@ def test_a_new_value_given_as_an_order_outlasts_the_work(local_vault):
 
 @pytest.mark.parametrize(
     "later",
-    ["That can wait.", "We'll get back to it after launch.", "Not touching that until March."],
+    [
+        "That can wait.",
+        "I will see to it some other day.",
+        "We'll get back to it after launch.",
+        "Not touching that until March.",
+    ],
 )
 def test_work_that_is_put_off_is_briefed_until_it_is_done(local_vault, later):
     talk(local_vault, (f"The invoice footer overlaps the totals. {later}", "Noted."))
@@ -97,6 +102,11 @@ def test_a_rule_for_a_few_hours_is_not_kept(local_vault):
 def test_a_rule_may_say_that_it_holds_everywhere(reach, is_global):
     [clause] = spot(f"Always run the linter before pushing {reach}.")
     assert clause.is_global == is_global
+
+
+def test_the_next_sentence_may_say_so():
+    clauses = spot("Always run the linter before pushing. That goes for all the work we do.")
+    assert [clause.is_global for clause in clauses] == [True]
 
 
 def test_what_is_not_about_work_waits_to_be_asked_for(local_vault):
