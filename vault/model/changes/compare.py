@@ -321,7 +321,10 @@ def _reported(report: Report, task: Statement, new: Statement) -> Finding | None
     told = [word for word in terms(report.phrase) if word not in _WORK_FRAMING]
     wanted, named = (set(words) - _LIGHT_VERBS or set(words) for words in (work, told))
     shared = wanted & named
-    if not shared or (wanted - named and swaps_a_modifier(task.text, report.phrase)):
+    # An opening "fixed" is no modifier of the word after it.
+    verb, _, rest = report.phrase.partition(" ")
+    thing = rest if _LIGHT_VERBS.intersection(terms(verb)) else report.phrase
+    if not shared or (wanted - named and swaps_a_modifier(task.text, thing)):
         return None
     # "Fixed a typo in the export" is about the typo.
     head = set(terms(_PREPOSITION.split(report.phrase)[0])) - _WORK_FRAMING - _LIGHT_VERBS

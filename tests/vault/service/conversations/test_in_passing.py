@@ -81,6 +81,13 @@ def test_a_step_is_finished_under_its_short_name(local_vault, prompt, is_open):
     assert bool(under("Unfinished", briefing(local_vault))) == is_open
 
 
+def test_a_fix_may_name_the_fault_in_another_order(local_vault):
+    talk(local_vault, ("The route map renders empty on tablets. That can wait.", "Noted."))
+    assert "renders empty" in briefing(local_vault)
+    talk(local_vault, ("Could you look at the map?", "Fixed the empty route map on tablets."))
+    assert "renders empty" not in briefing(local_vault)
+
+
 def test_a_choice_is_briefed_with_its_reason(local_vault):
     talk(local_vault, ("Polling it is, because their proxy drops sockets.", "Understood."))
     assert "proxy drops sockets" in briefing(local_vault)
