@@ -13,6 +13,8 @@ from tests.support.vaults import RunningVault, refusal
 from vault.recall import models
 from vault.store.cipher import connect
 
+pytestmark = pytest.mark.slow
+
 PRIVATE = "marmalade"
 
 

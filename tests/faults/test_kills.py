@@ -1,6 +1,10 @@
 from contextlib import closing
 
+import pytest
+
 from tests.faults.kills import WORK, Victim
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_kill_at_any_moment_breaks_no_promise(tmp_path):

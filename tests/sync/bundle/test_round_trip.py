@@ -14,6 +14,8 @@ from tests.support.schemas import published_schema
 from tests.support.vaults import RunningVault
 from vault.model.errors import VaultError
 
+pytestmark = pytest.mark.slow
+
 BUNDLE_PASSPHRASE = {"MEMVAULT_EXPORT_PASSPHRASE": "lantern över brook"}
 
 

@@ -11,6 +11,8 @@ from pyrage import x25519
 from tests.support.vaults import MEMVAULT
 from tests.sync.importers.support import Found, chat, write
 
+pytestmark = pytest.mark.slow
+
 
 def texts(vault):
     return {each["text"] for each in vault.records()}

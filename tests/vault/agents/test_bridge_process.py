@@ -18,6 +18,8 @@ from tests.vault.agents.support import (
     scrubbed,
 )
 
+pytestmark = pytest.mark.slow
+
 
 def sdk_client(vault, agent, folder, **options):
     vault.add_agent(agent)

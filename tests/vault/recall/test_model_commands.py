@@ -10,6 +10,8 @@ from vault.model.errors import VaultError
 from vault.recall import models
 from vault.recall.models import DEFAULT_MODEL
 
+pytestmark = pytest.mark.slow
+
 E5 = "intfloat/e5-small-v2"
 
 

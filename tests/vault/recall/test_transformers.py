@@ -15,6 +15,8 @@ from vault.recall.embedding.onnx import OnnxEmbedder
 from vault.recall.embedding.transformers import TransformersEmbedder
 from vault.recall.embedding.worker import prefixes
 
+pytestmark = pytest.mark.slow
+
 E5 = "intfloat/e5-small-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ORIGINAL = "sentence-transformers/all-MiniLM-L6-v2"
