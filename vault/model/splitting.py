@@ -26,6 +26,7 @@ _CONTRACTIONS = (
     (pattern(r"'d\b"), " would"),
     (pattern(r"'s\b"), ""),
 )
+_MAY_BE_CONTRACTED = pattern(r"'|cannot|dont")
 
 
 def sentences(text: str) -> list[str]:
@@ -48,7 +49,7 @@ def stem(word: str) -> str:
 def words(text: str) -> list[str]:
     """Folded words, with contractions spelled out."""
     folded = normal_form(text)
-    for contraction, spelled_out in _CONTRACTIONS:
+    for contraction, spelled_out in _CONTRACTIONS if _MAY_BE_CONTRACTED.search(folded) else ():
         folded = contraction.sub(spelled_out, folded)
     return _WORD.findall(folded)
 

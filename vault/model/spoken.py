@@ -2,11 +2,10 @@
 
 Hooks, importers and programs on the socket share this filter. A paste stays in the text as context,
 and `turns.own_words` tells it from what was typed. A hook loads this module for every event,
-so its patterns are compiled only when they are used.
+so it does without `typing`, and its patterns are compiled only when they are used.
 """
 
 import re
-from typing import NamedTuple
 
 # Blocks that clients wrap around their own additions: context, tool output and reasoning.
 _MACHINE_TAGS = (
@@ -39,11 +38,12 @@ _NO_REPLY = "[no response text]"
 _MOST_PRIVATE_WORDS = 500
 
 
-class Spoken(NamedTuple):
-    text: str
-    """What may be stored."""
-    private_words: list[str]
-    """The words that occur only inside `<private>` tags, which a reply may repeat."""
+class Spoken:
+    def __init__(self, text: str, private_words: list[str]) -> None:
+        self.text = text
+        """What may be stored."""
+        self.private_words = private_words
+        """The words that occur only inside `<private>` tags, which a reply may repeat."""
 
 
 def spoken_text(text: str, speaker: str = "user") -> Spoken:

@@ -44,7 +44,7 @@ _STACKS = {
     "latex": (r"(?-i:LaTeX)|bibtex", "*.tex"),
 }
 _WORDS = pattern(
-    r"\b(?:"
+    r"\b(?=\w)(?:"
     + "|".join(f"(?P<{name}>{words})" for name, (words, _) in _STACKS.items())
     + r")(?!\w)",
     re.IGNORECASE,
@@ -58,7 +58,8 @@ _FILE_NAME = pattern(r"\b[\w-]{1,60}\.[a-z]{1,6}\b")
 def stacks_named(text: str) -> set[str]:
     """By their names, or by the names of their files."""
     named = {found.lastgroup for found in _WORDS.finditer(text) if found.lastgroup}
-    return named | stacks_of_files(_FILE_NAME.findall(text))
+    files = _FILE_NAME.findall(text)
+    return named | stacks_of_files(files) if files else named
 
 
 def stacks_of_files(names: Iterable[str]) -> set[str]:

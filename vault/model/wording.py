@@ -21,6 +21,7 @@ _SPELLED_OUT = tuple(
         (r"\b(it|that|he|she|there|here|what|name)'s\b", r"\1 is"),
     )
 )
+_MAY_BE_SHORTENED = pattern(r"'|nt\b|cannot|im\b|lets")
 _LEAD_IN = pattern(
     r"(?:[-*•] |\d{1,2}[.)] )?(?:(?:actually|also|and|but|btw|by the way|fyi|oh|ok|okay|so|well|hi"
     r"|hey|hello|yes|yeah|yep|right|great|good|thanks|sorry|anyway|honestly|personally|plus|again"
@@ -39,7 +40,7 @@ def plain(sentence: str) -> str:
     """Lower case, contractions spelled out, and no greeting or filler in front."""
     text = sentence.strip('"“”').lower().replace("’", "'").replace("**", "")
     text = " ".join(text.replace("\n", ", ").split())
-    for short, long in _SPELLED_OUT:
+    for short, long in _SPELLED_OUT if _MAY_BE_SHORTENED.search(text) else ():
         text = short.sub(long, text)
     lead_in = _LEAD_IN.match(text)
     return text[lead_in.end() if lead_in else 0 :].rstrip(".!… ")

@@ -30,6 +30,7 @@ _BATCH_RECORDS = 256
 _BATCH_SECONDS = 1
 _RETRY_SECONDS = 10
 _QUIET_SECONDS = 2
+_SETTLING_SECONDS = 0.05
 _MOST_THREADS = 4
 
 _Text = tuple[int, str, str | None]
@@ -139,6 +140,8 @@ class Indexer:
     def _run(self) -> None:
         while not self._closed:
             self._wait(lambda: self._has_work or self._model_round != self._round, None)
+            # Whoever wrote is often still waiting for an answer, which embedding would slow.
+            self._wait(lambda: self._model_round != self._round, _SETTLING_SECONDS)
             self._has_work = False
             try:
                 if self._model_round != self._round:

@@ -96,13 +96,13 @@ def newest_holding(
     condition: str,
     values: tuple[object, ...],
     needles: Sequence[Sequence[str]],
-) -> list[int]:
-    """The numbers of recent short records that hold one needle of each group."""
+) -> dict[int, str]:
+    """By number, the wording of recent short records that hold one needle of each group."""
     holds_each = "".join(f" AND ({' OR '.join(['wording LIKE ?'] * len(g))})" for g in needles)
     rows = connection.execute(
-        "SELECT number FROM (SELECT number, text || coalesce(quote, '') AS wording FROM records "
+        "SELECT * FROM (SELECT number, text || coalesce(quote, '') AS wording FROM records "
         f"WHERE {condition} ORDER BY number DESC LIMIT {_NEWEST}) "
         f"WHERE length(wording) < 2000{holds_each}",
         (*values, *(f"%{needle}%" for group in needles for needle in group)),
     )
-    return [number for (number,) in rows.fetchall()]
+    return dict(rows.fetchall())

@@ -10,7 +10,6 @@ from vault.store.reader import CURRENT, IN_LIST, UNEXPIRED, Reader, as_list
 
 Shelf = Literal["rules", "profile", "work", "facts", "scratch"]
 
-_NEWEST = 400
 _RECENT_READS = 300
 _RECENT_ENDINGS = 150
 _LEAN_TEXT = "substr(text, 1, 600)"
@@ -29,8 +28,13 @@ class Candidate(NamedTuple):
     length: int
 
 
+def pool_size(budget: int) -> int:
+    """How many of a project's shelf compete: over twice as many lines as `budget` tokens hold."""
+    return min(max(budget // 8, 100), 400)
+
+
 def candidates(
-    visible: Reader, shelf: Shelf, used: Collection[str], *, confirmed_only: bool
+    visible: Reader, shelf: Shelf, used: Collection[str], budget: int, *, confirmed_only: bool
 ) -> list[Candidate]:
     """The newest of each project in view, and those with an id in `used`. Of the rules, all."""
     select = (
@@ -45,10 +49,10 @@ def candidates(
             f"{select} {condition} AND {place} ORDER BY confirmed DESC, number DESC LIMIT ?",
             shelf,
             *values,
-            -1 if shelf == "rules" else _NEWEST,
+            -1 if shelf == "rules" else pool_size(budget),
         )
     ]
-    if used and len(rows) >= _NEWEST:
+    if used and len(rows) >= pool_size(budget):
         rows += visible.rows(f"{select} +{condition} AND id {IN_LIST}", shelf, as_list(used))
     return [Candidate(*row) for row in dict.fromkeys(rows)]
 

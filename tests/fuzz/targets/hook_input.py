@@ -24,7 +24,7 @@ _HIDDEN = "\U0010fffd"
 
 def run(data):
     typed = data.decode(errors="replace").replace(_HIDDEN, "")
-    assert _HIDDEN not in spoken_text(f"{typed}\n<private>{_HIDDEN}</private>")[0]
+    assert _HIDDEN not in spoken_text(f"{typed}\n<private>{_HIDDEN}</private>").text
     stored = spoken_text(typed).text
     assert all(part in spoken_text(stored).text for part in typed_parts(stored))
 

@@ -76,7 +76,7 @@ class Hook:
         from vault.model.secrets import find_secrets
 
         prompt = text_field(self._payload, "prompt")[:_SCANNED]
-        if os.path.isdir(self._home.folder) and (
+        if os.path.isdir(self._home.path) and (
             "<private" in prompt.lower() or find_secrets(prompt)
         ):
             try:  # noqa: SIM105 - contextlib would slow every hook's start

@@ -31,4 +31,4 @@ def was_told(transcript: str, notice: str) -> bool:
 
 
 def _path(home: Home, conversation: str, mark: str) -> str:
-    return os.path.join(home.folder, mark, conversation.encode(errors="replace")[-120:].hex())
+    return os.path.join(home.path, mark, conversation.encode(errors="replace")[-120:].hex())

@@ -95,7 +95,7 @@ def compile_briefing(
     def render(entry: Entry) -> str:
         return line_of(entry, now, zone, dated=unasked or entry.identity in doubting)
 
-    page = _fill(candidates, room, render)
+    page = _Page(room, render) if unread else _fill(candidates, room, render)
     left_out = [] if unasked else _left_out(candidates, others, page)
     more = partial(_index_line, is_floor=unread_is_floor)
     if left_out or unread:

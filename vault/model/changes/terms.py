@@ -12,6 +12,7 @@ from vault.model.wording import root, topic_words
 
 _KEY_LETTERS = 6
 _LISTENS = pattern(r"\blisten(?:s|ing)? on(?= \d)")
+_CENTURY = pattern(r"^19(?=\d0s$)")
 _IRREGULAR = dict(
     pair.split(":")
     for pair in """bought:buy wrote:write written:write rewrote:rewrite sent:send paid:pay made:make
@@ -35,8 +36,9 @@ def terms(text: str) -> list[str]:
 
 def _key(word: str) -> str:
     if not word.isalpha():
-        return re.sub(r"^19(?=\d0s$)", "", word)
-    return re.sub(r"y$", "i", _BY_ROOT.get(word, word))[:_KEY_LETTERS]
+        return _CENTURY.sub("", word)
+    word = _BY_ROOT.get(word, word)
+    return (word[:-1] + "i" if word.endswith("y") else word)[:_KEY_LETTERS]
 
 
 _BY_ROOT = {root(form): root(base) for form, base in (_IRREGULAR | _SYNONYMS).items()}

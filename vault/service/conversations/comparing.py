@@ -3,12 +3,14 @@
 It runs inside a turn's transaction, so every search here is bounded.
 """
 
+from itertools import islice
+
 from vault.model.changes import Finding, Statement, compare, search_hints
 from vault.model.record import STATE_KINDS, Kind, Record
 from vault.recall.selection import Selection
 from vault.service.caller import Caller
 from vault.service.change import Change
-from vault.service.conversations.lookup import in_use
+from vault.service.conversations.lookup import hinted_at
 from vault.service.look_alikes import InUse
 from vault.service.reading.remarks import Remark, unsettled
 from vault.store.reader import CURRENT
@@ -18,7 +20,7 @@ LONGEST_COMPARED = 600
 
 _VALUES = STATE_KINDS - {"identity", "approval", "task", "milestone", "handoff"}
 _EITHER: tuple[Kind, ...] = ("fact", "task")
-_RECORDS_COMPARED = 150
+_RECORDS_COMPARED = 32
 _NEAREST = 3
 # Cosines under the default model. The weaker the sign of a change, the closer the two must be.
 _ALIKE, _CLOSE, _RELATED = 0.6, 0.5, 0.3
@@ -29,12 +31,9 @@ def findings(
 ) -> list[tuple[Record, Finding]]:
     """By their words. The strongest first, and of equals the newest."""
     hints = search_hints(statement)
-    records = in_use(change, caller, *shelves, hints=hints) if hints else []
-    older = [record for record in records if _is_older(record, turn)]
-    older.sort(key=lambda record: sum(hint in record.text.lower() for hint in hints))
-    found = [
-        (old, finding) for old in older[-_RECORDS_COMPARED:] if (finding := compare(statement, old))
-    ]
+    records = hinted_at(change, caller, hints, shelves) if hints else ()
+    older = islice((record for record in records if _is_older(record, turn)), _RECORDS_COMPARED)
+    found = [(old, finding) for old in older if (finding := compare(statement, old))]
     return sorted(found, key=lambda pair: (pair[1].strength, pair[0].number), reverse=True)
 
 

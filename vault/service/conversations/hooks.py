@@ -164,6 +164,7 @@ class Hooks:
             notes=event.notes,
             folder=event.folder,
             has_tool_hook=event.has_tool_hook,
+            counts_all=False,
         )
         is_lost = event.repeat_briefing and told.prompts_since_briefing >= PROMPTS_BETWEEN_BRIEFINGS
         now = vault.now()

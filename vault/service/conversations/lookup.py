@@ -3,8 +3,9 @@
 It runs inside a turn's transaction, so every search here is bounded.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from vault.model.record import Record
 from vault.model.times import HOUR
@@ -21,6 +22,7 @@ Needles = Sequence[Sequence[str]]
 
 _SHELVES = ("rules", "profile", "work", "facts")
 _SAME_EXCHANGE = HOUR
+_READ_AT_ONCE = 16
 
 
 def proposer(caller: Caller) -> Caller:
@@ -28,22 +30,36 @@ def proposer(caller: Caller) -> Caller:
     return replace(caller, name=THE_VAULT.name, party="agent") if caller.is_owner else caller
 
 
-def in_use(
-    change: Change, caller: Caller, *shelves: str, hints: Sequence[str] = ()
-) -> list[Record]:
-    """The newest current records of these parts of the caller's briefing that hold any hint."""
-    numbers = _newest_on(change, caller, shelves or _SHELVES, [hints] if hints else [])
-    return [each for each in _in_scope(change, caller, numbers) if each.is_current(change.now)]
+def in_use(change: Change, caller: Caller) -> list[Record]:
+    """The newest current records of the caller's briefing."""
+    return _current(change, caller, _newest_on(change, caller, _SHELVES, []))
+
+
+def hinted_at(
+    change: Change, caller: Caller, hints: Sequence[str], shelves: Sequence[str]
+) -> Iterator[Record]:
+    """Those in use that hold any hint, read as they are needed. The rarest hints come first."""
+    wordings = _newest_on(change, caller, shelves or _SHELVES, [hints])
+    lowered = {number: wording.lower() for number, wording in wordings.items()}
+    weights = dict.fromkeys(lowered, 0.0)
+    for hint in dict.fromkeys(hints):
+        holders = [number for number, wording in lowered.items() if hint in wording]
+        for number in holders:
+            weights[number] += 1 / len(holders)
+    best = sorted(weights, key=lambda number: (weights[number], number), reverse=True)
+    for start in range(0, len(best), _READ_AT_ONCE):
+        records = _current(change, caller, best[start : start + _READ_AT_ONCE])
+        yield from sorted(records, key=lambda record: -weights[record.number])
 
 
 def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Record]:
     """Records in the caller's scope that say this already, held, hidden and rejected ones too."""
     needles: Needles = [[each] for each in telltales(sentence)]
     numbers = _newest_on(change, caller, _SHELVES, needles)
-    numbers += newest_holding(
+    numbers |= newest_holding(
         change.connection, "(status = 'proposed' OR forget_requested)", (), needles
     )
-    numbers += newest_holding(
+    numbers |= newest_holding(
         change.connection, "kind != 'turn' AND text_hash = ?", (text_hash(sentence),), []
     )
     meaning = gist(sentence)
@@ -58,27 +74,21 @@ def saying_the_same(change: Change, caller: Caller, sentence: str) -> list[Recor
 
 
 def _newest_on(
-    change: Change,
-    caller: Caller,
-    shelves: tuple[str, ...],
-    needles: Needles,
-) -> list[int]:
-    return [
-        number
-        for shelf in shelves
-        for project in {caller.project, None}
-        for confirmed in (False, True)
-        for number in newest_holding(
-            change.connection,
-            "shelf = ? AND project IS ? AND confirmed = ?",
-            (shelf, project, confirmed),
-            needles,
-        )
-    ]
+    change: Change, caller: Caller, shelves: Sequence[str], needles: Needles
+) -> dict[int, str]:
+    found: dict[int, str] = {}
+    condition = "shelf = ? AND project IS ? AND confirmed = ?"
+    for place in product(shelves, {caller.project, None}, (False, True)):
+        found |= newest_holding(change.connection, condition, place, needles)
+    return found
 
 
-def _in_scope(change: Change, caller: Caller, numbers: list[int]) -> list[Record]:
-    found = change.records.where(f"number {IN_LIST} ORDER BY number", as_list(set(numbers)))
+def _current(change: Change, caller: Caller, numbers: Iterable[int]) -> list[Record]:
+    return [each for each in _in_scope(change, caller, numbers) if each.is_current(change.now)]
+
+
+def _in_scope(change: Change, caller: Caller, numbers: Iterable[int]) -> list[Record]:
+    found = change.records.where(f"number {IN_LIST} ORDER BY number", as_list(numbers))
     return [
         each
         for each in found

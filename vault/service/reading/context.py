@@ -57,6 +57,8 @@ class Request:
     """The project's files, which show what it is written in."""
     has_tool_hook: bool = False
     """The client will be shown a rule for some paths or commands when it touches them."""
+    counts_all: bool = True
+    """Count what is left out exactly. In a large vault, that takes as long as the briefing."""
 
 
 def context(vault: Vault, caller: Caller, request: Request, *, log: bool = True) -> types.Briefing:
@@ -166,7 +168,13 @@ def gather(vault: Vault, caller: Caller, request: Request) -> Gathered:
     with vault.reading(viewer) as visible:
         names = _BEFORE_AN_ACTION if strict else _SHELVES
         shelved = state.read_shelves(
-            visible, names, uses, request.budget, now, confirmed_only=strict
+            visible,
+            names,
+            uses,
+            request.budget,
+            now,
+            confirmed_only=strict,
+            counts_all=request.counts_all,
         )
         on_shelves = [record for records in shelved.records.values() for record in records]
         current = [*(entry.record for entry in relevant if entry.record), *on_shelves]

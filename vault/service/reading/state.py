@@ -19,10 +19,12 @@ from vault.model.stacks import stacks_named, stacks_of_files
 from vault.model.turns.own_words import holds_paste
 from vault.store import shelves
 from vault.store.reader import Reader
-from vault.store.shelves import Shelf
+from vault.store.shelves import Candidate, Shelf
 
 _CHARS_A_TOKEN = 4
 _LINE_OVERHEAD = 15
+_LARGEST_SHARE = 1.6
+"""Of shelves that could each fill a briefing, none gets more than this times an even share."""
 _COUNTED_UP_TO = 1000
 _IMPORTED_GLOBAL_FACTS = 5
 _HANDOFFS_SHOWN = 4
@@ -46,36 +48,48 @@ def read_shelves(
     now: int,
     *,
     confirmed_only: bool = False,
+    counts_all: bool = True,
 ) -> Shelved:
-    """From each shelf, as much of its best as could fill the whole budget. Of the rules, all."""
+    """From each shelf, as much of its best as the budget could give it. Confirmed rules, all."""
+    found = {
+        shelf: shelves.candidates(visible, shelf, uses, budget, confirmed_only=confirmed_only)
+        for shelf in names
+    }
+    room = budget * _CHARS_A_TOKEN
+    overfull = sum(sum(map(_chars, on_shelf)) > room for on_shelf in found.values())
+    room = min(room, int(room * _LARGEST_SHARE / max(1, overfull)))
     shelved = Shelved({})
-    for shelf in names:
-        found = shelves.candidates(visible, shelf, uses, confirmed_only=confirmed_only)
-        found.sort(key=lambda c: (worth(c, uses[c.id], now), c.number), reverse=True)
-        numbers, room, imports = [], budget * _CHARS_A_TOKEN, 0
-        for candidate in found:
-            is_stray = shelf == "facts" and candidate.origin == "imported"
-            if (
-                is_stray
-                and visible.viewer.project
-                and not (candidate.project or candidate.confirmed)
-            ):
-                imports += 1
-                if imports > _IMPORTED_GLOBAL_FACTS:
-                    continue
-            if room > 0 or (shelf == "rules" and candidate.confirmed):
-                numbers.append(candidate.number)
-                room -= min(candidate.length, LONGEST_EXCERPT) + _LINE_OVERHEAD
+    for shelf, on_shelf in found.items():
+        on_shelf.sort(key=lambda c: (worth(c, uses[c.id], now), c.number), reverse=True)
+        numbers = _filling(room, shelf, on_shelf, in_project=bool(visible.viewer.project))
         by_number = visible.by_numbers(numbers)
         records = [by_number[number] for number in numbers if number in by_number]
-        if shelf == "rules":
-            records = _in_rule_order(records)
-        shelved.records[shelf] = records
-        if len(numbers) < len(found):
-            total = shelves.count(visible, shelf, _COUNTED_UP_TO, confirmed_only=confirmed_only)
-            shelved.unread += max(0, total - len(numbers))
-            shelved.unread_is_floor |= total >= _COUNTED_UP_TO
+        shelved.records[shelf] = _in_rule_order(records) if shelf == "rules" else records
+        total = len(on_shelf)
+        if shelf != "rules" and total >= shelves.pool_size(budget):
+            if counts_all:
+                total = shelves.count(visible, shelf, _COUNTED_UP_TO, confirmed_only=confirmed_only)
+            shelved.unread_is_floor |= total >= _COUNTED_UP_TO or not counts_all
+        shelved.unread += max(0, total - len(numbers))
     return shelved
+
+
+def _filling(room: int, shelf: Shelf, best: list[Candidate], *, in_project: bool) -> list[int]:
+    numbers, imports = [], 0
+    for candidate in best:
+        is_stray = shelf == "facts" and candidate.origin == "imported" and in_project
+        if is_stray and not (candidate.project or candidate.confirmed):
+            imports += 1
+            if imports > _IMPORTED_GLOBAL_FACTS:
+                continue
+        if room > 0 or (shelf == "rules" and candidate.confirmed):
+            numbers.append(candidate.number)
+            room -= _chars(candidate)
+    return numbers
+
+
+def _chars(candidate: Candidate) -> int:
+    return min(candidate.length, LONGEST_EXCERPT) + _LINE_OVERHEAD
 
 
 def with_newer(visible: Reader, entry: Entry, now: int, depth: int = _LONGEST_CHAIN) -> Entry:
