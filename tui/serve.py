@@ -9,6 +9,7 @@ import os
 import sys
 
 from memvault.launch import PASSPHRASE_VARIABLE
+from memvault.system.processes import forbid_core_dumps
 from tui.failure import from_os_error, report_failure
 from vault.home import Home
 from vault.model.errors import VaultError
@@ -45,12 +46,20 @@ def main(argv: list[str]) -> int:
 def _serve(home: Home, passphrase: str | None, tcp_port: int | None) -> None:
     # Importing makes no garbage, and looking for some would take a quarter of its time.
     gc.disable()
-    from sync.daemon import ReplicatedVault, whole_api
+    # Else pydantic reads every installed package's metadata, and shows what it validates to any
+    # plug-in that it finds.
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"
+    from vault.keys.slots import KeyFile
+
+    if passphrase and home.has_vault and not home.locked_marker.exists():
+        forbid_core_dumps()
+        KeyFile(home.keys).prepare_to_unlock(passphrase)
+    from sync.daemon import ReplicatedVault, api_on_demand
     from vault.server import daemon
 
     gc.freeze()
     gc.enable()
-    daemon.serve(home, whole_api(), ReplicatedVault, passphrase, tcp_port)
+    daemon.serve(home, api_on_demand(), ReplicatedVault, passphrase, tcp_port)
 
 
 if __name__ == "__main__":

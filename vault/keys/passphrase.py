@@ -2,6 +2,7 @@
 
 import threading
 import unicodedata
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
@@ -11,6 +12,7 @@ from vault.model.errors import VaultError
 
 # One at a time bounds both the memory that guesses take and the rate at which they are tried.
 _stretching = threading.Lock()
+_ahead: dict[tuple[str, Stretching], Future[bytes]] = {}
 
 
 def passphrase_bytes(passphrase: str) -> bytes:
@@ -25,7 +27,19 @@ def passphrase_bytes(passphrase: str) -> bytes:
     return unicodedata.normalize("NFC", text).encode(errors="surrogateescape")
 
 
+def stretch_ahead(passphrase: str, how: Stretching) -> None:
+    """Begin in the background what the next `stretch` will be asked for."""
+    pool = ThreadPoolExecutor(1)
+    _ahead[passphrase, how] = pool.submit(_derive, passphrase, how)
+    pool.shutdown(wait=False)
+
+
 def stretch(passphrase: str, how: Stretching) -> bytes:
+    begun = _ahead.pop((passphrase, how), None)
+    return begun.result() if begun else _derive(passphrase, how)
+
+
+def _derive(passphrase: str, how: Stretching) -> bytes:
     argon2 = Argon2id(
         salt=bytes.fromhex(how.salt),
         length=KEY_BYTES,

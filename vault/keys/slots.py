@@ -1,17 +1,18 @@
 """The vault's master key, and the slots that unlock it: OS keyring, passphrase, recovery code."""
 
 import hmac
+import math
 import secrets
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from filelock import FileLock
-
+from memvault.system.locks import try_lock
 from vault.files import make_private_folder
 from vault.keys.derivation import KEY_BYTES, derive_key
 from vault.keys.os_keyring import OsKeyring
-from vault.keys.passphrase import passphrase_bytes, stretch
+from vault.keys.passphrase import passphrase_bytes, stretch, stretch_ahead
 from vault.keys.recovery import new_recovery_code, recovery_key, recovery_recipient
 from vault.keys.slot_format import (
     KeyringSlot,
@@ -124,6 +125,13 @@ class KeyFile:
             )
         return self._accept(VaultKeys(master), slots)
 
+    def prepare_to_unlock(self, passphrase: str) -> None:
+        """If the passphrase is the only way in, stretch it while the caller does other work."""
+        with suppress(VaultError):  # Unlocking reports it.
+            slots = read_slots(self.path)
+            if slots.passphrase and not slots.keyring:
+                stretch_ahead(passphrase, slots.passphrase.stretching)
+
     def unlock_with_passphrase(self, passphrase: str) -> VaultKeys:
         slots = read_slots(self.path)
         if slots.passphrase is None:
@@ -224,8 +232,14 @@ class KeyFile:
         wrapped = Wrapped.wrap(keys.master, key, _context(slots.vault_id, "keyring"))
         return slots.model_copy(update={"keyring": KeyringSlot(entry=entry, master=wrapped)})
 
-    def _changing(self) -> FileLock:
-        return FileLock(self.path.with_suffix(".lock"), mode=0o600)
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        lock = try_lock(self.path.with_suffix(".lock"), patience=math.inf)
+        assert lock
+        try:
+            yield
+        finally:
+            lock.release()
 
     def _write(self, keys: VaultKeys, slots: Slots) -> None:
         seal_key = _seal_key(keys)

@@ -54,6 +54,13 @@ class Api:
     """
 
     methods: dict[str, Method] = field(default_factory=dict)
+    load_whole: "Callable[[], Api] | None" = None
+    """If these are only some of the methods: gives them all, once another is asked for."""
+
+    def find(self, name: str) -> Method | None:
+        if name not in self.methods and (load_whole := self.load_whole):
+            self.methods, self.load_whole = load_whole().methods, None
+        return self.methods.get(name)
 
     def for_anyone(self, name: Rpc[R]) -> Register[R]:
         return self._register(name, owner_only=False, gate=None, works_locked=False)

@@ -109,7 +109,7 @@ class Session:
         handshake = self._handshake
         if handshake is None:
             raise VaultError("unauthenticated", "Call `hello` with a token first.")
-        method = self._api.methods.get(name)
+        method = self._api.find(name)
         is_owner = handshake.token_hash is None
         if method is None:
             names = sorted(n for n, each in self._api.methods.items() if not each.owner_only)
