@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from vault.model.patterns import scanned_once
 from vault.model.secret_patterns import MASK, PATTERNS, Pattern
+from vault.model.text import lower_in_place
 
 _HINTS = frozenset(hint for pattern in PATTERNS for hint in pattern.hints)
 
@@ -21,7 +22,7 @@ class FoundSecret:
 @scanned_once
 def find_secrets(text: str) -> tuple[FoundSecret, ...]:
     """Findings in the order of the text. They never overlap."""
-    lowered = text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+    lowered = lower_in_place(text)
     places = {hint: list(_places(hint, lowered)) for hint in _HINTS if hint in lowered}
     found = []
     for pattern in PATTERNS:

@@ -6,7 +6,7 @@ alone is therefore not enough: "the diabetes dashboard" is work, "Mum has diabet
 
 import re
 
-from vault.model.patterns import pattern
+from vault.model.patterns import pattern, scanned_once
 from vault.model.splitting import sentences
 
 _WHOSE = r"(?:my|your|our|his|her|user's|owner's|wife's|husband's|partner's|mother's|father's)"
@@ -108,7 +108,7 @@ _RULES = {
             \ (?:\w+ly\ |just\ )?(?:died|passed\ away)
     """,
 }
-_SENSITIVE = pattern(r"(?<![\w-])(?:" + "|".join(_RULES.values()) + ")", re.X)
+_SENSITIVE = pattern(r"(?<![\w-])(?=[a-z$€£])(?:" + "|".join(_RULES.values()) + ")", re.X)
 
 
 _TECHNICAL = pattern(
@@ -137,16 +137,21 @@ _TERM = pattern(
 
 
 def is_sensitive(text: str) -> bool:
+    return bool(_first_sensitive_sentence(text))
+
+
+@scanned_once
+def _first_sensitive_sentence(text: str) -> tuple[int, ...]:
     """In a technical sentence, "the user's IBAN" is nobody's. "My IBAN" still is."""
     if not _SENSITIVE.search(_folded(text)):
-        return False
-    for sentence in map(_folded, sentences(text)):
+        return ()
+    for number, sentence in enumerate(map(_folded, sentences(text))):
         for found in _SENSITIVE.finditer(sentence):
             around = max(found.start() - 16, 0), found.end()
             has_value = re.match(r"(?: is| of|:) \W?[a-z]{0,2}\d", sentence[found.end() :][:12])
             if has_value or not is_technical(sentence) or _A_REAL_PERSON.search(sentence, *around):
-                return True
-    return False
+                return (number,)
+    return ()
 
 
 def is_technical(text: str) -> bool:

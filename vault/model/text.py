@@ -86,6 +86,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def lower_in_place(text: str) -> str:
+    """Lower case, with every character at its old position. It is far quicker than `re.I`."""
+    return text.replace("İ", "i").lower()  # The one letter whose lower case is longer.
+
+
 def one_line(text: str, width: int) -> str:
     line = printable(" ".join(text[: width * 8].split()))
     return line if len(line) <= width and len(text) <= width * 8 else line[: width - 1] + "…"

@@ -28,8 +28,8 @@ _SUGGESTED_IF_FOREIGN = 0.05
 _NO_TRACE = 0.02
 
 # The model reads this many words of a turn, from both ends, so that a hook never waits long.
-_WORDS_READ = 400
-_WORDS_READ_OF_A_PASTE, _LONGEST_TYPED = 150, 8000
+_WORDS_READ, _WORDS_READ_BESIDE_A_PASTE, _WORDS_READ_OF_A_PASTE = 400, 160, 110
+_LONGEST_TYPED, _LONG_PASTE = 8000, 20_000
 _LONGEST_MERGED = 400
 _IN_EVERY_PROJECT = pattern(
     r"""\b(?:(?:any|every|all(?:\ of)?(?:\ my|\ our)?|across(?:\ my|\ our)?
@@ -83,7 +83,7 @@ def spot(turn_text: str, model: ClauseModel = MODEL) -> list[Clause]:
     said = list(own_sentences(turn_text))
     if requests.is_withheld(said):
         return []
-    read, from_turn = _within_budget(said), doubt_from_turn(said)
+    read, from_turn = _within_budget(said, turn_text), doubt_from_turn(said)
     found: list[Clause] = []
     for number, (sentence, following) in enumerate(zip_longest(said, said[1:], fillvalue="")):
         if MASK in sentence or requests.is_bare_request(sentence) or _EVERYWHERE.match(sentence):
@@ -111,14 +111,17 @@ def sensitivity(text: str, model: ClauseModel = MODEL) -> float:
     # One run over a short text costs less than one for each sentence, and clears most texts.
     if len(said) > 1 and model.reads_whole(text) and model.score(text).sensitive < _NO_TRACE:
         return 0.0
-    return max((model.score(said[at]).sensitive for at in _within_budget(said)), default=0.0)
+    read = _within_budget(said, text)
+    return max((model.score(said[at]).sensitive for at in read), default=0.0)
 
 
-def _within_budget(sentences: list[str]) -> set[int]:
+def _within_budget(sentences: list[str], text: str) -> set[int]:
     """People say what they mean before and after what they paste."""
     chosen: set[int] = set()
     words = 0
-    budget = _WORDS_READ if sum(map(len, sentences)) < _LONGEST_TYPED else _WORDS_READ_OF_A_PASTE
+    budget = _WORDS_READ if len(text) < _LONG_PASTE else _WORDS_READ_BESIDE_A_PASTE
+    if sum(map(len, sentences)) >= _LONGEST_TYPED:
+        budget = _WORDS_READ_OF_A_PASTE
     for number in sorted(range(len(sentences)), key=lambda at: min(at, len(sentences) - 1 - at)):
         # Each run of the model has a fixed cost, of about ten words.
         words += 10 + min(len(sentences[number].split()), 100)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import Literal
 
 from vault.model.history.subjects import subject_of
@@ -164,14 +164,15 @@ def error_line(prompt: str) -> str | None:
     ends = prompt if len(prompt) <= 2 * _END_CHARS else _ends(prompt)
     lines = [line.strip() for line in ends.splitlines()]
     marked = [at for at, line in enumerate(lines) if _ERROR_LINE.search(line[:500])]
-    # "Build failed with an exception" names nothing, and a line after it does.
-    telling = [at for at, line in enumerate(lines) if len(subject_of(line) - _ANY_ERROR) > 1]
-    found = [at for at in marked if at in telling]
-    found = found or [at for at in telling if marked and at > marked[0]][:1]
-    found = found or [at for at in marked if len(subject_of(lines[at])) > 1]
-    if not found:
+    if not marked:
         return None
-    return one_line(lines[found[-1 if "Traceback" in prompt else 0]], _SYMPTOM_CHARS)
+    errors = [lines[at] for at in (marked[::-1] if "Traceback" in prompt else marked)]
+    # "Build failed with an exception" names nothing, and a line after it does.
+    telling = (
+        line for line in errors + lines[marked[0] + 1 :] if len(subject_of(line) - _ANY_ERROR) > 1
+    )
+    found = next(chain(telling, (line for line in errors if len(subject_of(line)) > 1)), None)
+    return one_line(found, _SYMPTOM_CHARS) if found else None
 
 
 def symptom_of(prompt: str) -> str | None:

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from vault.model.patterns import pattern, scanned_once
 from vault.model.splitting import sentences
 from vault.model.spoken import spoken_text
+from vault.model.text import lower_in_place
 
 LONGEST_SENTENCE = 600
 
@@ -69,17 +70,17 @@ _HANDOVER = pattern(
         |@?[\w.]+(?:\ \w+)?\ (?:\((?:slack|teams|discord|chat|e?mail)\)|(?:in|on|via)\ (?:\#[\w-]+
             |slack|teams|discord|chat)):
         |@?[\w.]+(?:\ \w+)?\ {1,3}\[?\d\d?:\d\d(?:\ ?[ap]m)?\]?$)
-    |\b(?:feedback|comments?|review|suggestions?|findings?|plan|report|issue|error|response|answer)
+    |\b(?=[a-z])(?:(?:feedback|comments?|review|suggestions?|findings?|plan|report|issue|error|response|answer)
         :(?=[ \t]*+\n)
-    |(?<!\bi\ )(?<!\bwe\ )\b(?:wrote|writes|said|says|sent|replied|asked|posted|reads
+    |(?<!\bi\ )(?<!\bwe\ )(?:wrote|writes|said|says|sent|replied|asked|posted|reads
         |told\ me|texted|emailed|pasted
         |translate|proofread|rewrite|rephrase|summari[sz]e|reply\ to|respond\ to|pretend|imagine
         |role-?play|(?:this|the\ following|an?|the|his|her|their)\ (?:\w+\ )?(?:e-?mail|message
         |text|review|post|letter|transcript|article|ticket|comment|story|draft|paragraph|sentence
         |essay|bio|log|output|page|readme|poem|quote|document))\b[^.!?:\n]{0,80}+(?::\s|:$)
-    |^[ \t]*+(?:please\ )?(?:translate|proofread|rewrite|summari[sz]e)\b.{0,80}\n
-    |(?:^|(?<=[.!?]\ ))(?:(?:let's|please)\ )?(?:pretend|role-?play|imagine|suppose)\b""",
-    re.I | re.M | re.X,
+    |(?:^|(?<=[.!?]\ ))(?:(?:let's|please)\ )?(?:pretend|role-?play|imagine|suppose)\b)
+    |^[ \t]*+(?:please\ )?(?:translate|proofread|rewrite|summari[sz]e)\b.{0,80}\n""",
+    re.M | re.X,
 )
 _SPEAKER_LABEL = pattern(
     r"^(?:\[[^\]\n]{1,30}\] )?(?!(?i:note|remember|fyi|btw|todo|decision|correction|update|also|ps"
@@ -149,7 +150,7 @@ def _pasted_blocks(text: str) -> tuple[Span, ...]:
         if len(run[0].strip()) > _LONGEST_TYPED_LINES
     ]
     starts = []
-    if handover := _HANDOVER.search(prose):
+    if handover := _HANDOVER.search(lower_in_place(prose)):
         lead_in = sentences(text[: handover.start() + 1])[-1:]
         starts.append(text.rfind("".join(lead_in), 0, handover.start() + 1))
     if len(headings := [match.start() for match in _HEADING.finditer(prose)]) > 1:
