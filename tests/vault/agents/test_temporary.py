@@ -7,6 +7,8 @@ import pytest
 from tests.support.vaults import PASSPHRASE
 from tests.vault.agents.support import Session, context_in
 from tests.vault.agents.test_tool_hook import CLIENTS, NO_FORCE, PUSH, decision
+from vault.agents.hooks.tool_input import OUR_TOOLS
+from vault.agents.mcp.tools import TOOLS
 from vault.model.temporary import NOTICE
 
 PRIVATE_CHAT = {"session_key": "agent:main:main"}
@@ -38,6 +40,14 @@ def test_the_person_sees_it_and_it_works_while_the_vault_is_locked(vault, tmp_pa
     talk.prompt("My neighbour keeps bees")
     talk.reply("Bees are good neighbours.")
     assert vault.records(kind="turn") == []
+
+
+def test_the_hook_knows_our_tools_from_those_of_a_server_with_a_like_name(vault, tmp_path):
+    assert set(OUR_TOOLS) == set(TOOLS)
+    vault.add_agent("claude-code")
+    vault.owner.remember("Never force-push", **NO_FORCE)
+    talk = Session(vault, "claude-code", tmp_path)
+    assert decision(talk.tool("mcp__memvault-dev__shell", PUSH)) == "deny"
 
 
 def test_memory_tools_are_refused_there_and_rules_still_bind(vault, tmp_path):

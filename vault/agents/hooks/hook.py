@@ -154,11 +154,11 @@ class Hook:
         return f"{notice} What it stored earlier stays, until `memvault forget` erases it."
 
     def _before_tool(self, is_off: bool) -> Json | None:
-        from vault.agents.hooks.tool_input import tool_params
+        from vault.agents.hooks.tool_input import is_our_tool, tool_params
 
         dialect, payload = self._dialect, self._payload
         name = text_field(payload, "tool_name")
-        if "memvault" in name:
+        if is_our_tool(name):
             return self._before_our_own_tool(is_off)
         params = tool_params(name, payload.get("tool_input"))
         if not params:

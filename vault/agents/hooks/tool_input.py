@@ -8,6 +8,9 @@ import json
 from vault.agents.hooks.dialects import Json, text_field
 from vault.agents.hooks.payload import storable
 
+OUR_TOOLS = (
+    "context", "recall", "get", "remember", "update", "forget", "authorize", "use_secret",
+)  # fmt: skip
 _COMMANDS = ("command", "cmd")
 _PATHS = (
     "file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "dirPath",
@@ -21,6 +24,11 @@ _PATCH = "*** Begin Patch"
 _PATCHED = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
 _MOST_PATHS = 500
 _COMMAND_CHARS = 30_000
+
+
+def is_our_tool(name: str) -> bool:
+    """Each client joins a server's name to its tool's in a way of its own."""
+    return "memvault" in name and name.endswith(OUR_TOOLS)
 
 
 def tool_params(name: str, given: object) -> Json:
