@@ -34,6 +34,8 @@ def describe(command):
             value = f" {each.metavar or each.name.upper()}" if takes_value else ""
             need = "Required. " if each.required and is_option else ""
             meaning = (getattr(each, "help", None) or "").replace("|", "\\|")
+            if choices := getattr(getattr(each, "type_descriptor", None), "choices", None):
+                meaning += f" One of {', '.join(f'`{choice}`' for choice in choices)}."
             rows.append(f"| `{', '.join(names)}{value}` | {need}{meaning} |")
     table = "\n".join(["| Argument | Meaning |", "|---|---|", *rows]) if rows else ""
     return f"{inspect.cleandoc(command.help or '')}\n\n{table}".strip()

@@ -136,7 +136,9 @@ def list_projects() -> None:
     emit(result, lambda: print_table(("Project", "Records", "Memory", "Known by"), rows, empty))
 
 
-def rename(project: Project, new_name: Annotated[str, typer.Argument()]) -> None:
+def rename(
+    project: Project, new_name: Annotated[str, typer.Argument(help="Its new name.")]
+) -> None:
     """Rename a project. Its records, folders and agents follow."""
     with owner() as client:
         result = client.call(PROJECT_RENAME, project=project_argument(project), to=new_name)

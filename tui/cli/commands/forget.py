@@ -38,7 +38,7 @@ def register(app: typer.Typer) -> None:
 
 
 def forget(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...")] = None,
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="The records.")] = None,
     about: Annotated[
         str | None, typer.Option(metavar="WORDS", help="All that names a person or a subject.")
     ] = None,

@@ -228,7 +228,9 @@ def edit(
 
 
 def _decision(action: Action, done: str) -> Callable[[list[str]], None]:
-    def decide(ids: Annotated[list[str], typer.Argument(metavar="ID...")]) -> None:
+    def decide(
+        ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The records.")],
+    ) -> None:
         with owner() as client:
             result = client.call(DECISIONS[action], ids=ids)
         emit(result, f"{done} {count_of(len(result['items']), 'record')}.")
