@@ -72,8 +72,9 @@ def reports_in(turns: Sequence[Record]) -> list[Item]:
     """Of each reply, the first thing that it did, decided and learned: replies lead with it."""
     items: list[Item] = []
     for reply, following in zip_longest(turns, turns[1:]):
-        is_refuted = following is not None and verdict_on_a_fix(following.text) == "failed"
-        if reply.speaker != "assistant" or is_refuted:
+        if reply.speaker != "assistant":
+            continue
+        if following is not None and verdict_on_a_fix(following.text) == "failed":
             continue
         firsts: dict[str, Item] = {}
         for sort, text in read_reply(reply.text):

@@ -51,8 +51,9 @@ def read_shelves(
     counts_all: bool = True,
 ) -> Shelved:
     """From each shelf, as much of its best as the budget could give it. Confirmed rules, all."""
+    most_used = [record_id for record_id, _ in uses.most_common(shelves.pool_size(budget))]
     found = {
-        shelf: shelves.candidates(visible, shelf, uses, budget, confirmed_only=confirmed_only)
+        shelf: shelves.candidates(visible, shelf, most_used, budget, confirmed_only=confirmed_only)
         for shelf in names
     }
     room = budget * _CHARS_A_TOKEN
