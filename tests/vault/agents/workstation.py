@@ -174,6 +174,11 @@ class Terminal:
         """Submit a slash command that clears the screen or opens another."""
         self.type(line, then=lambda: line not in self.screen())
 
+    def answer(self, dialog, key):
+        """Close the dialog that shows this text. One that has only just opened ignores keys."""
+        self.expect(dialog)
+        self._press(repeat((key,)), lambda: dialog not in self.screen(), seconds=5)
+
     def paste(self, text):
         self.tmux("set-buffer", text)
         self.tmux("paste-buffer", "-p")
