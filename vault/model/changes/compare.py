@@ -208,9 +208,11 @@ def _variant(new: Statement, old: Statement) -> Finding | None:
     """ "Use db-stg-5.internal" against "Staging is on db-stg-2.internal"."""
     if not new.leans_to_change:
         return None
+    given, had = (set(_COMPOUND.findall(statement.holds)) for statement in (new, old))
+    if not (given and had):
+        return None
     if swaps_a_modifier(_COMPOUND.sub("", new.holds), _COMPOUND.sub("", old.holds)):
         return None
-    given, had = (set(_COMPOUND.findall(statement.holds)) for statement in (new, old))
     is_about_it = bool(new.terms.all & old.terms.all - CATEGORIES)
     for value, earlier in product(given - had, had - given):
         one, other = _SEGMENT.findall(value), _SEGMENT.findall(earlier)
@@ -236,14 +238,14 @@ def _new_value(new: Statement, old: Statement) -> Finding | None:
     dropped = [word for word in had.subject if word not in said.all]
     if new.is_against(said.all - had.all or shared) != old.is_against(had.all - said.all or shared):
         return _reversal(new, old, shared, added)
-    if changed and swaps_a_modifier(new.holds, old.holds):
-        return None
     known = (shared | (new.context & had.all)) - CATEGORIES
     if known and known <= MEASURES:
         return None
     # Long sentences share a word or two by chance.
     longer = max(len(said.all), len(had.all))
     if len(known) < longer / _TERMS_FOR_EACH_SHARED - 0.5 - new.signals.changes:
+        return None
+    if changed and swaps_a_modifier(new.holds, old.holds):
         return None
     score = 1 + len(known) / max(len(had.all), 1)
     if changed:

@@ -197,7 +197,8 @@ def swaps_a_modifier(one: str, other: str) -> bool:
         # "Tokens last an hour, refresh tokens a month" is also about plain tokens.
         return set(heads) - set(subject[:1])
 
-    return bool(modified(one, set(terms(other))) & modified(other, set(terms(one))))
+    heads = modified(one, set(terms(other)))
+    return bool(heads and heads & modified(other, set(terms(one))))
 
 
 def _sort_of(term: str) -> str | None:
