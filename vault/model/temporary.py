@@ -7,12 +7,12 @@ NOTICE = "Memory is off: this conversation is temporary, so memvault reads and s
 """What a hook tells the model, and so what a transcript shows."""
 
 # Plain words, since clients take `/`, `#`, `@` and `!` for their own menus.
-_ASKED = re.compile(
-    r"\A\s*(?:memvault:? off(?![\w-])|/\S*memvault\S{0,3}off\b)|^[ \t]*memvault:? off[.! \t\r]*$",
-    re.IGNORECASE | re.MULTILINE,
+_ASKED = (
+    r"(?im)\A\s*(?:memvault:? off(?![\w-])|/\S*memvault\S{0,3}off\b)"
+    r"|^[ \t]*memvault:? off[.! \t\r]*$"
 )
 
 
 def asks_for_temporary(prompt: str) -> bool:
     """Whether the switch opens the prompt, or has a line to itself."""
-    return "memvault" in prompt.lower() and _ASKED.search(prompt) is not None
+    return "memvault" in prompt.lower() and re.search(_ASKED, prompt) is not None

@@ -5,8 +5,8 @@ ends in time with status 0 and an answer that the client accepts. (Status 2, whi
 parsers use, would reject the user's prompt.)
 """
 
-import gc
 import json
+import os
 import sys
 
 from memvault.errors import VaultError
@@ -50,8 +50,7 @@ def main(argv: list[str]) -> int:
         _write({})
         return 0
     _write(_answer_in_time(Hook(names[0], options, DEADLINE_SECONDS)))
-    gc.freeze()  # The client waits for our exit, which need not collect garbage first.
-    return 0
+    os._exit(0)  # The client waits for our exit, and nothing is left to flush or clean up.
 
 
 def _answer_in_time(hook: Hook) -> Json | None:

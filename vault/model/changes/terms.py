@@ -119,6 +119,7 @@ _NAME = pattern(r"(?<=[\w,] )[A-Z][a-z][\w'’-]*")
 _VERSIONED = pattern(r"(\w+) (?:is )?v?\d+\.\d")
 _SPEAKER = pattern(r"(?:i|we)\b", re.I)
 _VERB = pattern(r"\b(?:i|we|keep|must|should|(?:have|need|want) to) (\w+)", re.I)
+_WITH_UNIT = pattern(r"(?<![\w.])(?=(\d[\d.,]*+) ?([a-z%]+))")
 _DOTFILE = pattern(r"(?<!\S)~?/?\.[A-Za-z]\w+")
 
 
@@ -139,13 +140,11 @@ class Terms(NamedTuple):
         subject: list[str] = []
         values: dict[str, set[str]] = {}
         units: set[str] = set()
+        unit_of = dict(reversed(_WITH_UNIT.findall(text)))  # A number's first mention counts.
         for term in content(terms(text)):
             sort = _sort_of(term) or ("path" if term in paths else "name" if term in names else "")
-            if sort == "number":
-                unit = re.search(
-                    rf"(?<![\w.]){re.escape(term.rstrip(ascii_lowercase))} ?([a-z%]+)", text
-                )
-                units.update(content(terms(_UNITS.get(unit[1], unit[1]))) if unit else ())
+            if sort == "number" and (unit := unit_of.get(term.rstrip(ascii_lowercase))):
+                units.update(content(terms(_UNITS.get(unit, unit))))
             if sort:
                 values.setdefault(sort, set()).add(term)
             else:
