@@ -7,6 +7,7 @@ NOTICE = "Memory is off: this conversation is temporary, so memvault reads and s
 """What a hook tells the model, and so what a transcript shows."""
 
 # Plain words, since clients take `/`, `#`, `@` and `!` for their own menus.
+# Left as text: compiling it, or importing `patterns`, would slow every prompt's hook.
 _ASKED = (
     r"(?im)\A\s*(?:memvault:? off(?![\w-])|/\S*memvault\S{0,3}off\b)"
     r"|^[ \t]*memvault:? off[.! \t\r]*$"

@@ -51,6 +51,7 @@ def read_shelves(
     counts_all: bool = True,
 ) -> Shelved:
     """From each shelf, as much of its best as the budget could give it. Confirmed rules, all."""
+    # Each id costs a page to decrypt, and most of them name turns, which are on no shelf.
     most_used = [record_id for record_id, _ in uses.most_common(shelves.pool_size(budget))]
     found = {
         shelf: shelves.candidates(visible, shelf, most_used, budget, confirmed_only=confirmed_only)
